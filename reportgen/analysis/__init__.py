@@ -1,0 +1,1 @@
+"""A `Series` in, `Findings` out. Knows no file, figure or sentence."""

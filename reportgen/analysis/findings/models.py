@@ -1,0 +1,98 @@
+"""The one result type of every model, and the checks of its assumptions."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.analysis.findings.common import Interval, Skipped, Test
+from reportgen.arrays import Floats
+from reportgen.config.analysis import ModelConfig
+
+Verdict = Literal["holds", "doubtful", "fails", "not tested"]
+
+
+@dataclass(frozen=True)
+class Term:
+    estimate: float
+    se: float | None
+    statistic: float | None
+    p_value: float | None
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class Outlier:
+    date: str
+    value: float
+    fitted: float
+    studentized: float
+
+
+@dataclass(frozen=True)
+class Checks:
+    linearity: Verdict
+    normality: Verdict
+    constant_variance: Verdict
+    independence: Verdict
+    reset: Test | Skipped
+    shapiro_wilk: Test | Skipped
+    breusch_pagan: Test | Skipped
+    ljung_box: Test | Skipped
+    breusch_godfrey: Test | Skipped
+    max_studentized: float | None
+    outlier_count: int
+    outliers: tuple[Outlier, ...]
+    """The ten largest at most."""
+    acf: tuple[float | None, ...]
+    band: float
+    normal_quantiles: Floats
+    sorted_residuals: Floats
+    """Standardised, for the Q-Q plot."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    spec: ModelConfig
+    n: int
+    r2: float | None
+    adj_r2: float | None
+    sigma: float | None
+    f: float | None
+    f_p_value: float | None
+    loglik: float | None
+    aic: float | None
+    bic: float | None
+    durbin_watson: float | None
+    terms: dict[str, Term]
+    dynamics: Literal["stationary", "random walk", "explosive"] | None
+    dispersion: float | None
+    """The negative binomial's alpha, or the Poisson's Pearson chi-square over its degrees of freedom."""
+    levels: dict[str, dict[str, Interval]]
+    """With dummies: for `year`, `month` and so on, each level's adjusted mean in the data's units."""
+    checks: Checks | Skipped
+    fitted: Floats
+    """In the data's units, one for each period; NaN where the model has no row."""
+    fitted_on_scale: Floats
+    residuals: Floats
+    """On the model's scale."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """BIC on the rows that the compared models share."""
+
+    rows: int
+    bic: dict[str, float]
+    left_out: tuple[str, ...]
+    """Fitted models whose likelihood cannot be compared with the rest."""
+    named: bool
+    """Whether the config named the models."""
+
+
+@dataclass(frozen=True)
+class Models:
+    """Its three fields are at the top level of `results.json`."""
+
+    models: dict[str, Fit | Skipped]
+    selected: str | None
+    comparison: Comparison

@@ -1,0 +1,25 @@
+"""Everything that was found about one series."""
+
+from dataclasses import dataclass
+
+from reportgen.analysis.findings.common import Skipped
+from reportgen.analysis.findings.description import Description
+from reportgen.analysis.findings.forecast import Forecast
+from reportgen.analysis.findings.latest import Latest, SeasonTiming
+from reportgen.analysis.findings.models import Models
+from reportgen.analysis.findings.trend import CovariateLink, Trend
+from reportgen.analysis.scale import Scale
+
+
+@dataclass(frozen=True)
+class Findings:
+    alpha: float
+    scale: Scale
+    description: Description | None
+    latest: Latest | None
+    """None, like `description`, where no period is usable."""
+    timing: tuple[SeasonTiming, ...]
+    trend: Trend
+    covariates: dict[str, CovariateLink | Skipped]
+    models: Models
+    forecast: Forecast | Skipped

@@ -1,0 +1,1 @@
+"""A YAML file and `--set` overrides in, a validated `Config` out. Imports no heavy library."""

@@ -1,0 +1,51 @@
+"""The `report` block: what is written, and how it looks."""
+
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BeforeValidator, Field, PositiveInt
+
+from reportgen.config.fields import Block, Text, as_list
+
+Section = Literal[
+    "background", "history", "season", "trend", "memory", "covariates", "outlook", "models", "checks",
+    "conclusions", "notes", "data", "methods",
+]  # fmt: skip
+
+
+def _listed(value: Any) -> Any:
+    return [word.strip() for word in value.split(",")] if isinstance(value, str) else as_list(value)
+
+
+def _colour(value: Any) -> Any:
+    if value is None:
+        raise ValueError('put the colour in quotes, as in "#1f5f8b": YAML reads a bare # as a comment')
+    return value
+
+
+class ReportConfig(Block):
+    formats: Annotated[
+        tuple[Literal["html", "pdf", "json"], ...], BeforeValidator(_listed), Field(min_length=1)
+    ] = ("html", "pdf")
+    """What to write beside the data files. `json` alone writes only those."""
+    sections: Annotated[tuple[Section, ...], BeforeValidator(_listed)] = get_args(Section)
+    """The sections after page one, in order."""
+    author: Text | None = None
+    """Shown under the title."""
+    background: Text | None = None
+    """Markdown for a section before the analysis. It may use the results: `{{ latest.value | number }}`."""
+    conclusions: Text | None = None
+    """Markdown for a section after the analysis, with the same variables."""
+    notes: Text | None = None
+    """Markdown for a section of notes, with the same variables."""
+    logo: Text | None = None
+    """A PNG, JPEG or SVG file for page one."""
+    accent: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$"), BeforeValidator(_colour)] = "#1f5f8b"
+    """The colour of headings and main lines, in quotes."""
+    font: Text | None = None
+    """A TTF or OTF file for characters that the built-in font lacks, such as Japanese or Thai."""
+    paper: Annotated[Literal["A4", "Letter"], BeforeValidator(lambda name: str(name).capitalize())] = "A4"
+    """The PDF's page size."""
+    template: Text | None = None
+    """A Jinja file that extends `report.html` and overrides some of its blocks."""
+    keep_runs: PositiveInt | None = None
+    """Delete all but this many of the newest runs. Default: keep every run."""

@@ -1,0 +1,26 @@
+"""The whole config."""
+
+from pydantic import Field
+
+from reportgen.config.analysis import AnalysisConfig
+from reportgen.config.fields import Block, Text
+from reportgen.config.report import ReportConfig
+from reportgen.config.series import SeriesConfig
+from reportgen.config.source import SourceConfig
+
+
+class Config(Block):
+    """A reportgen config. Paths are relative to the config's folder."""
+
+    name: Text | None = None
+    """The output folder's name. Default: the file's name without its ending."""
+    title: Text | None = None
+    """The report's title. Default: the series' label."""
+    source: SourceConfig
+    """Where the rows come from."""
+    series: SeriesConfig = Field(default_factory=SeriesConfig)
+    """How rows become one value for each period. A key left out is guessed, and the report says how."""
+    analysis: AnalysisConfig = Field(default_factory=AnalysisConfig)
+    """The models, and the choices that the methods leave open."""
+    report: ReportConfig = Field(default_factory=ReportConfig)
+    """What is written, and how it looks."""

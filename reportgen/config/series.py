@@ -1,0 +1,94 @@
+"""The `series` block: how rows become one value for each period. A key left out is guessed and reported."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat, model_validator
+
+from reportgen.config.fields import Block, FirstDay, LastDay, Text, Texts
+from reportgen.errors import suggest
+
+Aggregate = Literal["sum", "mean", "median", "min", "max", "count"]
+NAMED_SPACINGS = ("hour", "day", "week", "epiweek", "week52", "fortnight", "month", "quarter", "year")
+
+
+def _checked_spacing(every: str) -> str:
+    minutes = re.fullmatch(r"([1-9]\d*)min", every)
+    if every in NAMED_SPACINGS or (minutes and 1440 % int(minutes[1]) == 0 and int(minutes[1]) < 1440):
+        return {"60min": "hour"}.get(every, every)
+    raise ValueError(
+        f"use {', '.join(NAMED_SPACINGS)}, or minutes that divide a day, such as 5min."
+        + suggest(every, NAMED_SPACINGS)
+    )
+
+
+class PerColumn(Block):
+    column: Text
+    """The column that holds the effort or the population."""
+
+
+class Covariate(Block):
+    aggregate: Aggregate = "mean"
+    """How a period's rows become one number."""
+    column: Text | None = None
+    """The column to read. Default: the covariate's name."""
+    file: Text | None = None
+    """A second file, joined by period. Default: the source itself."""
+    date: Texts | None = None
+    """The second file's date column or columns. Default: detected."""
+    date_format: Text | None = None
+    """The second file's date format. Default: detected."""
+
+
+def _covariate(value: Any) -> Any:
+    return {"aggregate": value} if isinstance(value, str) else value
+
+
+class SeriesConfig(Block):
+    date: Texts | None = None
+    """The date column, or several, such as `[year, week]` or `[year, month]`."""
+    date_format: Text | None = None
+    """The dates' spelling in `strptime` codes, in quotes: `"%d/%m/%Y"`."""
+    value: Text | None = None
+    """The column to report on. A line list, with one row a case, has none."""
+    label: Text | None = None
+    """What the report calls the quantity. Default: the column's name."""
+    unit: Text | None = None
+    """Written beside each number: `cases`, `°F`, `$`. Default: a sign that the cells carry, or none."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, for a column that could be read either way."""
+    replace: dict[Text, FiniteFloat | None] = {}
+    """The number that a cell's text stands for, or `null` for missing: `{"<5": 2.5, "-999": null}`."""
+    where: dict[Text, Texts] = {}
+    """Keep the rows that have one of these values in each of these columns."""
+    sampled: dict[Text, Texts] | None = None
+    """Rows without these values mean "not sampled", whatever their value. `{}` says that all rows were."""
+    start: FirstDay | None = None
+    """The first day that the data covers. Earlier rows are left out."""
+    end: LastDay | None = None
+    """The last day that the data covers. Later rows are left out."""
+    by: Texts = ()
+    """Write a report for each group of these columns, and an overview."""
+    site: Texts | None = None
+    """The column or columns that identify a trap or a place."""
+    every: Annotated[Text, AfterValidator(_checked_spacing)] | None = None
+    """The period: minutes such as `5min`, `hour`, `day`, `week` (ISO), `epiweek` (MMWR), `week52` (52 a year,
+    restarting on 1 January), `fortnight`, `month`, `quarter` or `year`."""
+    season_start: Annotated[int, Field(ge=1, le=12)] | None = None
+    """The month in which a season begins. Default: January, unless that would cut the busy time in two."""
+    aggregate: Aggregate | None = None
+    """How a period's rows become one number. `count` counts the rows."""
+    per: Literal["collection", "trap_night", "none"] | PerColumn | None = None
+    """Divide by effort. Default for trap data: `trap_night` if every row has a start date, else `collection`."""
+    gaps: Literal["keep", "zero", "interpolate"] | None = None
+    """What a period without rows becomes. Default: `keep` it as not sampled; `zero` for a line list."""
+    duplicates: Literal["once", "keep"] = "once"
+    """Whether a trap row that is present in two datasets counts `once` or each time."""
+    covariates: dict[Text, Annotated[Covariate, BeforeValidator(_covariate)]] = {}
+    """Other quantities to test, each with its aggregation: `{MaxTemp: mean, Precip: sum}`."""
+
+    @model_validator(mode="after")
+    def _ordered_span(self) -> Self:
+        if self.start and self.end and self.start > self.end:
+            raise ValueError(f"`start` ({self.start}) is after `end` ({self.end})")
+        return self

@@ -1,0 +1,48 @@
+"""The `source` block: where the rows come from."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+
+from reportgen.config.fields import Block, Duration, Text, as_list
+
+
+class VecdynSearch(Block):
+    search: Text
+    """Keywords. Every dataset that matches is used, so next year's is picked up by itself."""
+
+
+def _ids_or_search(value: Any) -> Any:
+    if isinstance(value, dict | VecdynSearch):
+        return value
+    return value.split(",") if isinstance(value, str) else as_list(value)
+
+
+Vecdyn = Annotated[
+    Annotated[tuple[PositiveInt, ...], Field(min_length=1)] | VecdynSearch, BeforeValidator(_ids_or_search)
+]
+
+
+class SourceConfig(Block):
+    csv: Text | None = None
+    """A file (CSV, TSV, gzip or Excel), a pattern such as `data/traps-*.csv`, or an http(s) URL."""
+    vecdyn: Vecdyn | None = None
+    """VecDyn dataset ids, such as `[635, 667]`, or `{search: WORDS}`."""
+    sheet: Text | None = None
+    """The Excel sheet to read. Needed when several hold data."""
+    delimiter: Text | None = None
+    """The character between columns. Default: detected."""
+    encoding: Text | None = None
+    """The text encoding, such as `cp1250`. Default: detected among UTF-8, UTF-16 and Windows-1252."""
+    stale_after: Duration | None = None
+    """Exit with 3 when the latest observed period ended longer ago than this, such as `3 weeks`."""
+    refresh_after: Duration = "28 days"
+    """Download a cached VecDyn dataset again after this long, even if its row count is unchanged."""
+    ca_bundle: Text | None = None
+    """A PEM file of certificates to trust, for a server or proxy that the system does not know."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.csv is None) == (self.vecdyn is None):
+            raise ValueError("give either `csv` or `vecdyn`, and not both")
+        return self

@@ -1,0 +1,1 @@
+"""`Findings` in, the bytes of each output file out. Computes no statistic."""

@@ -1,0 +1,1 @@
+"""Run folders, manifests and batches. The only stage that writes reports to disk."""

@@ -1,0 +1,82 @@
+"""The record of how a series was made: what was guessed, dropped, filled or found odd.
+
+These are codes and numbers. `templates/prose/data.html` has a sentence for each code.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.sources.fetched import Origin
+
+StepCode = Literal[
+    "read",  # rows below the header
+    "blank",  # wholly empty rows
+    "total",  # total, footnote and repeated header rows
+    "no_date",
+    "span",  # outside `start` and `end`
+    "duplicate",  # present in an earlier dataset
+    "where",
+    "group",  # rows of other groups
+    "not_sampled",  # ruled out by `sampled`
+    "empty_trap",  # species BLANK: effort, but no catch
+    "no_value",
+]
+
+NoticeCode = Literal[
+    "no_zeros",  # trap data in which no zero was recorded
+    "implied_zeros",  # count: collections with no row for the species, counted as zero
+    "mixed",  # column holds several trap types, sexes, stages or species: names, with counts of rows
+    "repeats",  # count: rows that repeat another row of the same dataset, and were kept
+    "replaced",  # count: cells changed by `replace`; names: their texts
+    "line_list",  # count: periods without a row, counted as zero
+    "filled_zero",  # count: periods
+    "interpolated",  # count: periods
+    "clock_change",  # count: readings in an hour that the clocks repeated
+    "covariate_gaps",  # column: the covariate; count: observed periods without it
+]
+
+
+@dataclass(frozen=True)
+class Step:
+    code: StepCode
+    rows_in: int
+    rows_out: int
+    detail: str = ""
+    """The user's own words for the step, such as `sample_sex = female`."""
+
+
+@dataclass(frozen=True)
+class Notice:
+    code: NoticeCode
+    count: int = 0
+    column: str = ""
+    names: tuple[str, ...] = ()
+    counts: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A setting that the config left open."""
+
+    key: str
+    """As `--set` takes it: `series.every`."""
+    value: str
+
+
+@dataclass(frozen=True)
+class About:
+    label: str
+    """What the quantity is called, in the user's words."""
+    unit: str = ""
+    """From the config or the data itself, never invented. It leaves out the effort: `individuals`, `$`, `%`."""
+    aggregate: str = "sum"
+    per: str = ""
+    """`collection`, `trap_night`, the name of a column, or empty."""
+    additive: bool = False
+    """Whether adding periods is known to mean something: cases and sales, but not rates or temperatures."""
+    group: tuple[tuple[str, str], ...] = ()
+    """With `by`: each column and its value."""
+    origin: Origin = Origin("frame")  # noqa: RUF009
+    choices: tuple[Choice, ...] = ()
+    ledger: tuple[Step, ...] = ()
+    notices: tuple[Notice, ...] = ()

@@ -1,0 +1,98 @@
+"""One value for each period of a calendar: all that the later stages know of the data."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Literal
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints, Times
+from reportgen.series.calendars import Calendar, Cycle
+from reportgen.series.record import About
+
+
+class Status(IntEnum):
+    OBSERVED = 0
+    NOT_SAMPLED = 1
+    PARTIAL = 2
+    FILLED = 3
+
+    @property
+    def label(self) -> str:
+        return self.name.lower().replace("_", " ")
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """The series split by site or by species: one entry for each period in which a part was sampled."""
+
+    kind: Literal["site", "species"]
+    names: tuple[str, ...]
+    period: Ints
+    """Positions in the series."""
+    part: Ints
+    """Positions in `names`."""
+    total: Floats
+    effort: Floats | None
+    """The part's own effort, where the series is a rate."""
+
+
+@dataclass(frozen=True)
+class Series:
+    """Every array has one entry for each period, with no period skipped."""
+
+    calendar: Calendar
+    first: int
+    """The calendar's number for the first period."""
+    value: Floats
+    """NaN where not sampled."""
+    status: Ints
+    rows: Ints
+    about: About
+    effort: Floats | None = None
+    """Where the series is a rate: `value` is `total / effort`."""
+    total: Floats | None = None
+    season_start: int = 1
+    covariates: dict[str, Floats] = field(default_factory=dict)
+    breakdowns: tuple[Breakdown, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.value)
+
+    @property
+    def usable(self) -> Floats:
+        """The values that fits and comparisons may use: NaN where not sampled or partial."""
+        return np.where(self.status == Status.PARTIAL, np.nan, self.value)
+
+    @property
+    def positions(self) -> Ints:
+        return np.arange(len(self))
+
+    @property
+    def starts(self) -> Times:
+        return self.calendar.start(self.first + self.positions)
+
+    @property
+    def cycles(self) -> tuple[Cycle, ...]:
+        """The cycles of which the record shows nearly two turns or more, shortest first."""
+        known = np.flatnonzero(~np.isnan(self.usable))
+        span = known[-1] - known[0] + 1 if len(known) else 0
+        return tuple(cycle for cycle in self.calendar.cycles if span >= 1.9 * cycle.length)
+
+    @property
+    def cycle(self) -> Cycle | None:
+        """The main cycle: the day for readings within a day, otherwise the longest that the record shows."""
+        cycles = self.cycles
+        return cycles[0 if self.calendar.subdaily else -1] if cycles else None
+
+    def dates(self, positions: Ints) -> list[str]:
+        """ISO dates of periods, which may lie beyond the end."""
+        return self.calendar.iso(self.first + positions)
+
+    def date(self, position: int) -> str:
+        return self.dates(np.array([position]))[0]
+
+    def place(self, cycle: Cycle, positions: Ints | None = None) -> tuple[Ints, Ints]:
+        """Each period's season and its slot in that season."""
+        numbers = self.first + (self.positions if positions is None else positions)
+        return self.calendar.place(numbers, cycle, self.season_start)

@@ -1,0 +1,20 @@
+import pytest
+from hypothesis import settings
+from threadpoolctl import threadpool_limits
+
+from tests.support import SHARED
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("seeded")
+threadpool_limits(1)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("realdata") and not (SHARED / "data").is_dir():
+        pytest.skip("the real surveillance files are not in ../shared")
+
+
+@pytest.fixture(autouse=True)
+def _no_real_cache_or_host(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("REPORTGEN_CACHE", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("REPORTGEN_VECDYN_URL", "http://127.0.0.1:9/")
