@@ -1,0 +1,262 @@
+"""Downloads that are whole or fail: timeouts, bounded retries, verified TLS and safe redirects.
+
+Messages never quote the libraries' exceptions, whose text holds the URL with its password and query.
+"""
+
+import io
+import logging
+import os
+import ssl
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http.client import responses
+from pathlib import Path
+from time import sleep
+from typing import IO, Any, Self
+from urllib.parse import urljoin, urlsplit
+
+import requests
+import urllib3
+from platformdirs import user_cache_path
+from requests.adapters import HTTPAdapter
+
+from reportgen.errors import InputError, RunError
+from reportgen.version import VERSION
+
+log = logging.getLogger("reportgen")
+
+CONNECT_SECONDS = 10.0
+READ_SECONDS = 30.0
+BACK_OFFS = (1.0, 2.0, 4.0)
+LONGEST_RETRY_AFTER = 60.0
+SLOWEST_BYTES_A_SECOND = 1000
+PASSING_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
+
+
+class StatusError(RunError):
+    """The server answered, but not with 200."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class _SetbackError(Exception):
+    """A failed attempt that another might get past. The message continues "the server …"."""
+
+    def __init__(self, what: str, *, status: int = 0, wait: float = 0.0, stalled: bool = False) -> None:
+        super().__init__(what)
+        self.status, self.wait, self.stalled = status, wait, stalled
+
+
+@dataclass(frozen=True)
+class Body:
+    size: int
+    framed: bool
+    """Whether the server marked where the body ends. If not, a cut looks like the end."""
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("REPORTGEN_CACHE")
+    return Path(chosen).expanduser().absolute() if chosen else user_cache_path("reportgen", appauthor=False)
+
+
+def shown(url: str) -> str:
+    """A URL without its user, password, query and fragment."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Give a path beside `target` to write to. It replaces `target` in one step if the block succeeds."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        yield draft
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+class Client:
+    """One connection at a time. `pace` is called before every request, retries and redirects included."""
+
+    def __init__(
+        self, ca_bundle: Path | None = None, *, one_host: bool = False, pace: Callable[[], None] | None = None
+    ) -> None:
+        self._one_host = one_host
+        self._session = requests.Session()
+        self._session.max_redirects = 10
+        self._session.headers["User-Agent"] = f"reportgen/{VERSION} (time-series reports)"
+        self._session.hooks["response"].append(self._check_redirect)
+        adapter = _Adapter(_trusting(ca_bundle) if ca_bundle else None, pace)
+        self._session.mount("https://", adapter)
+        self._session.mount("http://", adapter)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._session.close()
+
+    def download(self, url: str, target: Path, limit: int) -> None:
+        """Save at most `limit` bytes. `target` keeps its old content unless the whole body arrives."""
+        try:
+            with replacing(target) as draft, draft.open("wb") as sink:
+                self.copy(url, sink, limit)
+        except OSError as error:
+            raise cache_error(error) from error
+        finally:
+            self.close()
+
+    def read(self, url: str, limit: int) -> bytes:
+        sink = io.BytesIO()
+        self.copy(url, sink, limit)
+        return sink.getvalue()
+
+    def copy(
+        self,
+        url: str,
+        sink: IO[bytes],
+        limit: int,
+        *,
+        patience: float = 1.0,
+        received: Callable[[int], None] | None = None,
+    ) -> Body:
+        """Write the body to `sink`, afresh on each attempt. `patience` multiplies the read timeout."""
+        back_offs, stalls = iter(BACK_OFFS), 0
+        while True:
+            sink.seek(0)
+            sink.truncate()
+            try:
+                return self._attempt(url, sink, limit, READ_SECONDS * patience, received)
+            except _SetbackError as setback:
+                back_off = next(back_offs, None)
+                stalls += setback.stalled
+                # A stall has already cost a whole timeout, so it gets one more attempt only.
+                if back_off is None or stalls > 1 or setback.wait > LONGEST_RETRY_AFTER:
+                    message = f"Could not download {shown(url)}: the server {setback}. Try again later."
+                    raise (StatusError(message, setback.status) if setback.status else RunError(message)) from None
+                wait = max(back_off, setback.wait)
+                log.info("%s %s; trying again in %.0f s", shown(url), setback, wait)
+                sleep(wait)
+
+    def _attempt(
+        self, url: str, sink: IO[bytes], limit: int, timeout: float, received: Callable[[int], None] | None
+    ) -> Body:
+        with _explained(url), self._session.get(url, stream=True, timeout=(CONNECT_SECONDS, timeout)) as response:
+            _check_status(url, response)
+            stated = response.raw.length_remaining
+            _check_size(url, stated or 0, limit)
+            size, started = 0, time.monotonic()
+            while chunk := response.raw.read1(1 << 20, decode_content=True):
+                size += len(chunk)
+                _check_size(url, size, limit)
+                if time.monotonic() - started > timeout + size / SLOWEST_BYTES_A_SECOND:
+                    raise _SetbackError("sent its answer too slowly", stalled=True)
+                sink.write(chunk)
+                if received:
+                    received(size)
+            return Body(size, framed=stated is not None or response.raw.chunked)
+
+    def _check_redirect(self, response: requests.Response, **_: Any) -> None:
+        if not response.is_redirect:
+            return
+        # Left open, requests would read a redirect's body into memory, however long it is.
+        response.close()
+        target = urljoin(response.url, response.headers["Location"])
+        old, new = urlsplit(response.url), urlsplit(target)
+        same_server = new.hostname == old.hostname and new.port == old.port
+        if self._one_host and not same_server:
+            why = "another host"
+        elif new.scheme != "https" and not (same_server and new.scheme == old.scheme):
+            why = "an address that is not https"
+        else:
+            return
+        raise RunError(f"{shown(response.url)} redirects to {why}, {shown(target)}, which was not followed.")
+
+
+def cache_error(error: OSError) -> RunError:
+    return RunError(
+        f"Could not use the download cache, {cache_folder()}: {error.strerror or error}. "
+        "Make room there, or set REPORTGEN_CACHE to a folder that you can write to."
+    )
+
+
+class _Adapter(HTTPAdapter):
+    def __init__(self, context: ssl.SSLContext | None, pace: Callable[[], None] | None) -> None:
+        super().__init__()
+        self._context, self._pace = context, pace
+
+    def build_connection_pool_key_attributes(self, request: Any, verify: Any, cert: Any = None) -> Any:
+        host, pool = super().build_connection_pool_key_attributes(request, verify, cert)
+        # requests loads its own roots into this context, so the user's certificates add to them.
+        return host, {**pool, "ssl_context": self._context} if self._context else pool
+
+    def send(self, *args: Any, **kwargs: Any) -> requests.Response:
+        if self._pace:
+            self._pace()
+        return super().send(*args, **kwargs)
+
+
+def _trusting(ca_bundle: Path) -> ssl.SSLContext:
+    context = ssl.create_default_context()
+    try:
+        context.load_verify_locations(ca_bundle)
+    except OSError as error:
+        found = "holds no PEM certificate" if isinstance(error, ssl.SSLError) else "cannot be read"
+        raise InputError(f"source.ca_bundle: {ca_bundle.name} {found}. Name a PEM file of certificates.") from None
+    return context
+
+
+def _check_status(url: str, response: requests.Response) -> None:
+    status = response.status_code
+    what = f"answered {status} {responses.get(status, '')}".strip()
+    if status in PASSING_STATUSES:
+        try:
+            wait = urllib3.Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
+        except urllib3.exceptions.InvalidHeader:
+            wait = 0.0
+        asked = f" and asked for a pause of {wait:.0f} s" if wait > LONGEST_RETRY_AFTER else ""
+        raise _SetbackError(what + asked, status=status, wait=wait)
+    if status != 200:
+        advice = "Check the address, and that it opens without signing in."
+        raise StatusError(f"Could not download {shown(url)}: the server {what}. {advice}", status)
+
+
+def _check_size(url: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise InputError(f"{shown(url)} is larger than {limit / 1e6:,g} MB, the most that is downloaded.")
+
+
+@contextmanager
+def _explained(url: str) -> Iterator[None]:
+    """Turn the libraries' exceptions into ours."""
+    try:
+        yield
+    except requests.exceptions.SSLError as error:
+        if "certificate" not in str(error).lower():
+            raise _SetbackError("did not complete a secure connection") from None
+        raise RunError(
+            f"Could not verify the certificate of {shown(url)}. If the server omits its issuer's certificate, or "
+            "a proxy signs with its own, save that certificate in a PEM file and name it in `source.ca_bundle`."
+        ) from None
+    except (requests.Timeout, urllib3.exceptions.TimeoutError):
+        raise _SetbackError("did not answer in time", stalled=True) from None
+    except requests.TooManyRedirects:
+        raise RunError(f"Could not download {shown(url)}: it redirects without end.") from None
+    except requests.ConnectionError:
+        raise _SetbackError("could not be reached") from None
+    except ValueError:
+        raise InputError("The URL, or one that it redirects to, is not a valid http(s) address.") from None
+    except (requests.RequestException, urllib3.exceptions.HTTPError):
+        raise _SetbackError("broke off before the end of its answer") from None
