@@ -1,6 +1,9 @@
 """The whole config."""
 
-from pydantic import Field
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
 
 from reportgen.config.analysis import AnalysisConfig
 from reportgen.config.fields import Block, Text
@@ -9,10 +12,18 @@ from reportgen.config.series import SeriesConfig
 from reportgen.config.source import SourceConfig
 
 
+def _folder_name(name: str) -> str:
+    if not re.fullmatch(r'(?![. ])[^\x00-\x1f/\\:*?"<>|]{1,100}', name):
+        raise ValueError(
+            'it names a folder, so use up to 100 characters, none of / \\ : * ? " < > | and no dot first'
+        )
+    return name
+
+
 class Config(Block):
     """A reportgen config. Paths are relative to the config's folder."""
 
-    name: Text | None = None
+    name: Annotated[Text, AfterValidator(_folder_name)] | None = None
     """The output folder's name. Default: the file's name without its ending."""
     title: Text | None = None
     """The report's title. Default: the series' label."""

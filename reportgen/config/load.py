@@ -1,0 +1,93 @@
+"""Turn a target (a config, a data file, a URL or VecDyn ids) and its overrides into a job."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from reportgen.config.document import Document, parse_yaml
+from reportgen.config.schema import Config
+from reportgen.config.validate import validate
+from reportgen.errors import InputError
+
+LARGEST_CONFIG = 1_000_000
+KEYED_BY_COLUMN = ("series.where.", "series.sampled.", "series.replace.")
+"""What follows these is one name, even if it holds a dot."""
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    """The output folder's name."""
+    config: Config
+    folder: Path
+    """What the config's paths are relative to."""
+    path: Path | None
+    """The config file, if there is one."""
+
+
+def load_job(target: str, overrides: Mapping[str, Any]) -> Job:
+    path = Path(target) if target.lower().endswith((".yaml", ".yml")) else None
+    document = _read_config(path) if path else Document(target, {"source": _source_of(target)})
+    for key, value in overrides.items():
+        _override(document, key, value)
+    config = validate(document, Config)
+    return Job(config.name or _name_of(target), config, path.parent if path else Path(), path)
+
+
+def parse_overrides(settings: Iterable[str]) -> dict[str, Any]:
+    """Read `KEY=VALUE` pairs. A list, a mapping, quoted text and `null` are YAML; the rest is taken as typed."""
+    overrides = {}
+    for setting in settings:
+        key, equals, text = setting.partition("=")
+        if not equals or not key.strip():
+            raise InputError(f"--set {setting}: write it as KEY=VALUE, such as --set series.every=month.")
+        is_yaml = re.fullmatch(r"""\[.*\]|\{(?![{%]).*\}|".*"|'.*'|null|""", text, re.DOTALL)
+        parsed = parse_yaml(text, f"--set {key}") if is_yaml else Document(key, text)
+        if parsed.problems:
+            raise InputError("\n".join(parsed.problems))
+        overrides[key.strip()] = parsed.data
+    return overrides
+
+
+def _read_config(path: Path) -> Document:
+    try:
+        if path.stat().st_size > LARGEST_CONFIG:
+            raise InputError(f"{path} is over 1 MB, the limit for a config.")
+        document = parse_yaml(path.read_bytes(), str(path))
+    except OSError as error:
+        raise InputError(f"Cannot read the config {path}: {error.strerror}.") from None
+    if not isinstance(document.data, dict):
+        raise InputError(f"{path} holds no settings. The shortest config is `source: {{csv: data.csv}}`.")
+    return document
+
+
+def _source_of(target: str) -> dict[str, str]:
+    kind, _, ids = target.partition(":")
+    return {"vecdyn": ids} if kind.lower() == "vecdyn" else {"csv": target}
+
+
+def _name_of(target: str) -> str:
+    if "vecdyn" in _source_of(target):
+        return "-".join(["vecdyn", *re.findall(r"\d+", target)])[:80]
+    path = unquote(urlsplit(target).path) if re.match("https?://", target, re.IGNORECASE) else target
+    stem = Path(re.sub(r"(?i)\.gz$", "", path)).stem
+    return re.sub(r'[*?<>:"|\\]', "", stem).strip("-_. ") or "report"
+
+
+def _override(document: Document, key: str, value: Any) -> None:
+    *parents, last = key.split(".", 2 if key.startswith(KEYED_BY_COLUMN) else -1)
+    block = document.data
+    for depth, parent in enumerate(parents, 1):
+        if not isinstance(block.get(parent), dict):
+            block[parent] = {}
+            document.places[tuple(parents[:depth])] = "--set"
+        block = block[parent]
+    if key in ("source.csv", "source.vecdyn") and value is not None:
+        block.pop("vecdyn" if last == "csv" else "csv", None)
+    block[last] = value
+    path = (*parents, last)
+    document.places = {at: place for at, place in document.places.items() if at[: len(path)] != path}
+    document.places[path] = "--set"
