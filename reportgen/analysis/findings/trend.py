@@ -6,6 +6,9 @@ from typing import Literal
 from reportgen.analysis.findings.common import Interval, Skipped
 from reportgen.arrays import Floats, Ints
 
+Evidence = Literal["clear", "some", "fluctuation", "conflict", "none", "exact", "constant"]
+Per = Literal["year", "month", "week", "day", "hour"]
+
 
 @dataclass(frozen=True)
 class Step:
@@ -32,13 +35,15 @@ class Settling:
 @dataclass(frozen=True)
 class Trend:
     verdict: Literal["rising", "falling", "no clear trend", "too short"]
-    evidence: Literal["clear", "some", "fluctuation", "conflict", "none", "exact", "constant"]
-    """`fluctuation`: only plain OLS finds a trend. `conflict`: the pooled slope and the drawn line disagree."""
+    evidence: Evidence
+    """`fluctuation`: only plain OLS finds a trend. `conflict`: the pooled slope and the drawn line disagree.
+    `exact`: a line and the season leave nothing over, so there is no p-value; if that line is level, the verdict
+    is "no clear trend". `constant`: there is no change, p-value or line."""
     n: int
     short_record: bool
     too_short: Skipped | None = None
     p_value: float | None = None
-    per: Literal["year", "month", "week", "day", "hour"] | None = None
+    per: Per | None = None
     """The time to which `change` refers. It is shorter than a year only where the record is."""
     percent: bool = False
     """Whether `change` is in percent, and not in the data's units."""
@@ -57,6 +62,13 @@ class Trend:
     settling: Settling | None = None
     line: Floats | None = None
     """The line to draw, in the data's units, without the season."""
+    cycles: tuple[str, ...] = ()
+    """The cycles (`day`, `week`, `year`) that the `harmonics`, counted in pairs, belong to."""
+    may_be_seasonal: bool = False
+    """The record is under two years long, so a rise, fall or step may be the time of year or one odd year.
+    It describes this record and must not be worded as a long-run trend."""
+    block: int = 1
+    """The periods that were averaged into each point of the test. More than 1 only in very long records."""
 
 
 @dataclass(frozen=True)
@@ -83,3 +95,6 @@ class CovariateLink:
     correlation_by_lag: tuple[float | None, ...]
     """From lag 0, after removing the season and the trend from both."""
     band: float
+    """Correlations within this distance of zero are what chance gives, at any one lag."""
+    untested_lags: tuple[int, ...] = ()
+    """Lags that were asked for but left too few periods, or nothing to test."""

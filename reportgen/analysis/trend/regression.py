@@ -1,0 +1,76 @@
+"""Ordinary least squares for one term beside others, by partialling out (Frisch and Waugh, 1933)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from reportgen.arrays import Floats, Ints
+
+ROUNDING = 1e-12
+"""In values scaled to at most 1, anything smaller is the arithmetic's own error."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A coefficient whose error follows Student's t."""
+
+    value: float
+    se: float
+    df: int
+
+    @property
+    def p_value(self) -> float:
+        return float(2 * stdtr(self.df, -abs(self.value) / self.se)) if self.se else float(self.value == 0)
+
+    def margin(self, alpha: float) -> float:
+        return float(-stdtrit(self.df, alpha / 2) * self.se)
+
+
+def normalised(values: Floats) -> tuple[Floats, float]:
+    """The values scaled to at most 1, so that their squares neither overflow nor vanish, and the divisor."""
+    size = float(np.abs(values).max()) or 1.0
+    return values / size, size
+
+
+def rms(values: Floats) -> float:
+    return float(np.sqrt(values @ values / len(values)))
+
+
+def basis(*columns: Floats) -> Floats:
+    """Orthonormal columns that span a constant and these columns of order 1, without any that are redundant."""
+    design = np.column_stack([np.ones(len(columns[0])), *columns])
+    sizes, directions = np.linalg.eigh(design.T @ design)
+    kept = sizes > 1e-10 * sizes[-1]
+    return design @ (directions[:, kept] / np.sqrt(sizes[kept]))
+
+
+def without(values: Floats, others: Floats) -> Floats:
+    """The residuals from a `basis`. The second pass removes what rounding left of the first."""
+    once = values - others @ (others.T @ values)
+    return once - others @ (others.T @ once)
+
+
+def ols(values: Floats, term: Floats, others: Floats) -> tuple[Estimate, Floats]:
+    """The coefficient of `term` beside the `basis` of the others, and the residuals."""
+    response, own = without(values, others), without(term, others)
+    weight, df = max(own @ own, ROUNDING**2), len(values) - others.shape[1] - 1
+    slope = own @ response / weight
+    left = response - slope * own
+    return Estimate(float(slope), float(np.sqrt(left @ left / df / weight)), df), left
+
+
+def lag1(residuals: Floats, positions: Ints) -> float:
+    """The correlation of observations with the next, over the pairs that are no further apart than is usual."""
+    gaps = np.diff(positions)
+    near = gaps <= np.median(gaps)
+    earlier, later = residuals[:-1][near], residuals[1:][near]
+    spread = rms(earlier) * rms(later)
+    return float(np.clip(earlier @ later / len(later) / spread, -1, 1)) if spread else 0.0
+
+
+def whitened(columns: Floats, positions: Ints, memory: float) -> Floats:
+    """What is new in each row, where errors are AR(1) with the `lag1` of `memory` (Prais and Winsten, 1954)."""
+    gaps = np.diff(positions)
+    carried = np.append(0, np.clip(memory, 0, 0.999) ** (gaps / np.median(gaps)))
+    return ((columns.T - carried * np.roll(columns, 1, axis=0).T) / np.sqrt(1 - carried**2)).T

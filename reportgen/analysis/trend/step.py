@@ -1,0 +1,65 @@
+"""One change of level: dated by least squares, and tested beside a line by the pooled GLS.
+
+The p-value allows for the search over dates (Miller and Siegmund, 1982, "Maximally selected chi square statistics").
+"""
+
+import numpy as np
+from scipy.special import ndtri
+
+from reportgen.analysis.findings.trend import Step
+from reportgen.analysis.trend.regression import ROUNDING, basis, normalised, ols, without
+from reportgen.analysis.trend.sample import Sample
+from reportgen.series.series import Series
+
+SHORTEST_SHARE = 0.1
+FEWEST_ON_A_SIDE = 5
+
+
+def find_step(series: Series, sample: Sample, alpha: float) -> Step | None:
+    """The step, if it fits better than a parabola does and is clear even beside a line."""
+    n, line = len(sample.values), sample.line
+    edge = max(FEWEST_ON_A_SIDE, int(SHORTEST_SHARE * n))
+    split, left = _best_split(sample, edge)
+    smooth = without(sample.values, basis(sample.seasonal * np.sqrt(n), line, line**2))
+    if left >= smooth @ smooth or smooth @ smooth < n * ROUNDING**2:
+        return None
+    after = (np.arange(n) >= split).astype(float)
+    plain = ols(sample.values, after, basis(sample.seasonal * np.sqrt(n), line))[0]
+    if _after_search(plain.p_value, edge / n) >= alpha:
+        return None
+    jump = sample.pooled(after, line)[0]
+    p_value = _after_search(jump.p_value, edge / n)
+    before, later = _levels(series, sample, split)
+    if p_value >= alpha or np.sign(jump.value) != np.sign(later - before):
+        return None
+    last, first = sample.positions[split - 1 : split + 1].tolist()
+    levels = np.where(series.positions < first, before, later)
+    return Step(series.date(last), series.date(first), before, later, p_value, levels)
+
+
+def _best_split(sample: Sample, edge: int) -> tuple[int, float]:
+    """The number of observations before the step that fits best beside the season, and its residual sum."""
+    n, residuals = len(sample.values), without(sample.values, sample.seasonal)
+    splits = np.arange(edge, n - edge + 1)
+    unexplained = splits - (np.cumsum(sample.seasonal, axis=0)[splits - 1] ** 2).sum(axis=1)
+    gains = np.cumsum(residuals)[splits - 1] ** 2 / np.maximum(unexplained, 1e-6)
+    return int(splits[gains.argmax()]), float(residuals @ residuals - gains.max())
+
+
+def _after_search(p_value: float, trimmed: float) -> float:
+    """The chance that the best of all the dates, without a share at each end, gives so small a p-value."""
+    z = -ndtri(max(p_value, 1e-300) / 2)
+    if z < 1.5:
+        return 1.0
+    density = np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
+    return float(min(1, density * ((z - 1 / z) * 2 * np.log(1 / trimmed - 1) + 4 / z)))
+
+
+def _levels(series: Series, sample: Sample, split: int) -> tuple[float, float]:
+    """The means before and after, in the data's units, as if both sides had seen the same times of year."""
+    values, size = normalised(series.usable[sample.positions])
+    after = (np.arange(len(values)) >= split).astype(float)
+    jump = ols(values, after, sample.seasonal)[0].value
+    levels = values.mean() + jump * (np.array([0, 1]) - after.mean())
+    before, later = (np.clip(levels, values.min(), values.max()) * size).tolist()
+    return before, later
