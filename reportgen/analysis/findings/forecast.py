@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from reportgen.analysis.findings.common import Skipped
+from reportgen.series.calendars import CycleName
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Backtest:
     """From 0 to 1."""
     beats_naive: bool
     beats_seasonal_naive: bool | None
+    cycle: CycleName | None = None
+    """The seasonal naive repeats the same time of the last such cycle."""
 
 
 @dataclass(frozen=True)

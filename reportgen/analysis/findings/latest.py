@@ -33,6 +33,9 @@ class Usual:
     """In how many of the `checked` periods of this record the alert rule would have fired."""
     positions: Ints
     """The periods that were used."""
+    growth: float = 0.0
+    """Where the past seasons grew steadily: how far above the median that growth alone would put this period.
+    `alert` and `score` allow for it; the median and the usual range do not."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,10 @@ class ToDate:
     periods: int
     value: float
     usual: float | None
+    cycle: CycleName = "year"
+    """What the season is: the week for a short daily record, the day or week for readings within a day."""
+    missing: int = 0
+    """Periods of the season so far that have no complete value, and are in neither `value` nor `usual`."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,127 @@
+"""Seasonal patterns that tolerate gaps.
+
+Like STL (Cleveland and others, 1990), this alternates a local straight line with a weighted mean of each slot
+over nearby turns of the cycle. Unlike it, it needs no filled-in values, and it smooths and shrinks the pattern by
+how well the other turns predict each turn.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.analysis.forecast.histories import Histories
+from reportgen.analysis.latest.observed import ratio
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.series.calendars import Cycle
+
+FEWEST_TURNS = 1.4
+"""Two summers of trapping span a year and a half."""
+
+MEMORY = {"year": 0.85, "week": 0.93, "day": 0.93}
+"""A turn's weight relative to the next nearer one."""
+
+TREND_TURNS = 0.75
+"""The reach of the local line on each side."""
+
+
+@dataclass(frozen=True)
+class Pattern:
+    cycle: Cycle
+    effect: Floats
+    """For each period of the history and of the horizon; zero in a row that shows no such pattern."""
+    parameters: Floats
+    """The degrees of freedom that each row's pattern took."""
+
+
+def shows(histories: Histories, cycle: Cycle) -> Bools:
+    return histories.span >= FEWEST_TURNS * cycle.length
+
+
+def find_patterns(histories: Histories) -> list[Pattern]:
+    """A pattern for each cycle that some row shows, shortest first, each found after removing the one before."""
+    patterns, values = [], histories.values
+    for cycle in histories.series.calendar.cycles:
+        if cycle.slots > 1 and shows(histories, cycle).any():
+            patterns.append(_find_pattern(histories, values, cycle))
+            values = values - patterns[-1].effect[:, : histories.width]
+    return patterns
+
+
+def _find_pattern(histories: Histories, values: Floats, cycle: Cycle) -> Pattern:
+    width, known = histories.width, histories.known
+    table = _Table(histories.slots(cycle), known, cycle)
+    rough = table.slot_means(values - _local_line(values, known, width))
+    detrended = values - _local_line(values - rough, known, round(TREND_TURNS * cycle.length))
+    effect, parameters = table.best_pattern(detrended)
+    shown = shows(histories, cycle)
+    return Pattern(cycle, effect * shown[:, None], parameters * shown)
+
+
+def _local_line(values: Floats, known: Bools, reach: int) -> Floats:
+    """At each period, the least-squares line through the known values within reach."""
+    width = values.shape[1]
+    time, y = np.arange(1.0 - width, 1), np.where(known, values, 0)
+    totals = np.zeros((5, len(values), width + 1))
+    np.cumsum([known, known * time, known * time**2, y, y * time], axis=2, out=totals[:, :, 1:])
+    if reach >= width:
+        n, t, tt, sy, ty = totals[:, :, -1:]
+    else:
+        index = np.arange(width)
+        after, before = np.minimum(index + reach + 1, width), np.maximum(index - reach, 0)
+        n, t, tt, sy, ty = totals.take(after, axis=2) - totals.take(before, axis=2)
+    return ratio(sy, n) + ratio(n * ty - t * sy, n * tt - t * t) * (time - ratio(t, n))
+
+
+class _Table:
+    """Each row's periods laid out by turn and slot. Turns are counted back from the origin."""
+
+    def __init__(self, slots: Ints, known: Bools, cycle: Cycle) -> None:
+        rows, self.width = known.shape
+        turn = (np.maximum(self.width - 1 - np.arange(slots.shape[1]), 0) / cycle.length).astype(int)
+        turns = np.arange(turn[0] + 1)
+        self.known, self.shape = known, (rows, len(turns), cycle.slots)
+        self.cells = (np.arange(rows)[:, None] * len(turns) + turn) * cycle.slots + slots
+        self.counts = self._add(np.ones(known.shape))
+        # The floor lets a slot that was last sampled long ago keep its value.
+        self.nearness = np.maximum(MEMORY[cycle.name] ** np.abs(turns[:, None] - turns), 1e-3)
+
+    def _add(self, values: Floats) -> Floats:
+        cells = self.cells[:, : self.width][self.known]
+        return np.bincount(cells, values[self.known], int(np.prod(self.shape))).reshape(self.shape)
+
+    def slot_means(self, values: Floats) -> Floats:
+        means = ratio(self._add(values).sum(axis=1, keepdims=True), self.counts.sum(axis=1, keepdims=True))
+        return np.broadcast_to(means, self.shape).ravel()[self.cells[:, : self.width]]
+
+    def best_pattern(self, values: Floats) -> tuple[Floats, Floats]:
+        """The smoothing across slots, and the shrinkage, that best predict each turn from the others."""
+        sums = self._add(values)
+        own = np.stack([sums, self.counts])
+        others = (self.nearness - np.eye(self.shape[1])) @ own
+        best = np.full(self.shape[0], -1.0)
+        effect, parameters = np.zeros(self.shape), np.zeros(self.shape[0])
+        for reach in _reaches(self.shape[2]):
+            near = _around(others, reach)
+            guess = ratio(near[0], near[1] * (near[1] > 1e-6))
+            agreement, size = (guess * sums).sum(axis=(1, 2)), (guess**2 * self.counts).sum(axis=(1, 2))
+            share = np.clip(ratio(agreement, size), 0, 1)
+            gain = 2 * share * agreement - share**2 * size
+            better = gain > best + 1e-12
+            total, weight = near[:, better] + _around(own[:, better], reach)
+            inverse = ratio(share[better, None, None], weight * (weight > 1e-6))
+            best[better], effect[better] = gain[better], total * inverse
+            parameters[better] = (self.counts[better] * inverse).sum(axis=(1, 2))
+        return effect.ravel()[self.cells], parameters
+
+
+def _reaches(slots: int) -> list[int]:
+    """Months are left alone; weeks may be smoothed over a few, days over a few weeks."""
+    return [0] if slots <= 24 else sorted({0, max(1, slots // 50), slots // 16})
+
+
+def _around(values: Floats, reach: int) -> Floats:
+    """Sums over the slots within reach, round the cycle."""
+    if not reach:
+        return values
+    totals = np.concatenate([values[..., -reach - 1 :], values, values[..., :reach]], axis=-1).cumsum(axis=-1)
+    return totals[..., 2 * reach + 1 :] - totals[..., : -2 * reach - 1]

@@ -1,0 +1,1 @@
+"""Is the latest period unusual, and when do the seasons come?"""

@@ -1,0 +1,124 @@
+"""The latest period against the same time in past seasons."""
+
+import numpy as np
+
+from reportgen.analysis.findings.common import Skipped
+from reportgen.analysis.findings.description import Point
+from reportgen.analysis.findings.latest import Band, Latest, LatestStatus, Threshold, Usual
+from reportgen.analysis.latest.alert import set_alerts
+from reportgen.analysis.latest.baseline import Baseline, choose_baseline
+from reportgen.analysis.latest.drivers import find_drivers
+from reportgen.analysis.latest.observed import finite, median, observed, quantiles, ratio, take
+from reportgen.analysis.latest.to_date import season_to_date
+from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS, TINY_BASE
+from reportgen.arrays import Floats, Ints
+from reportgen.config.analysis import AnalysisConfig
+from reportgen.series.series import Series
+
+TIE = 1e-12
+"""Values that differ by less than this share differ only by rounding."""
+
+
+def judge_latest(series: Series, settings: AnalysisConfig) -> Latest | None:
+    values = observed(series)
+    known = np.flatnonzero(~np.isnan(values))
+    if not len(known):
+        return None
+    latest, value = int(known[-1]), float(values[known[-1]])
+    before = int(known[-2]) if len(known) > 1 else None
+    # Dividing by a power of two is exact, and keeps squares from overflowing or vanishing.
+    size = 4.0 ** np.clip((np.frexp(np.abs(values[known]).max())[1] - 1) // 2, -500, 511)
+    baseline = choose_baseline(series, values / size, latest)
+    usual, band = _compare(baseline, values, latest, size)
+    used = usual.positions if isinstance(usual, Usual) else known[:0]
+    drivers = {parts.kind: find_drivers(parts, latest, used) for parts in series.breakdowns}
+    return Latest(
+        date=series.date(latest),
+        value=value,
+        status=_status(value, usual),
+        position=latest,
+        previous=None if before is None else Point(series.date(before), float(values[before])),
+        adjacent=before == latest - 1,
+        usual=usual,
+        band=band,
+        to_date=season_to_date(baseline, values, latest),
+        drivers={kind: found for kind, found in drivers.items() if found},
+        threshold=None if settings.threshold is None else _threshold(values[known], settings.threshold),
+    )
+
+
+def _compare(baseline: Baseline, values: Floats, latest: int, size: float) -> tuple[Usual | Skipped, Band | None]:
+    """Judges every period of the last seasons as it would have been judged at the time."""
+    found = baseline.seasons_found(values, latest)
+    if len(found) < FEWEST_BASELINE_SEASONS:
+        return Skipped("too_short", FEWEST_BASELINE_SEASONS, len(found)), None
+    periods = baseline.seasons(latest)
+    positions = baseline.past(periods)
+    past, judged = take(values, positions), take(values, periods)
+    enough = (~np.isnan(past).all(axis=-1)).sum(axis=-1) >= FEWEST_BASELINE_SEASONS
+    pooled = np.where(enough[..., None], past.reshape(*periods.shape, -1), np.nan)
+    low, middle, high = quantiles(pooled, 0.25, 0.5, 0.75)
+    unit = _unit(baseline.series, values, periods)
+    settled = positions < periods[:, :1, None, None]
+    alerts = set_alerts(past / size, settled, judged / size, np.minimum(unit, 1e30 * float(size)) / size)
+    with np.errstate(over="ignore"):
+        alert, growth = np.maximum(finite(alerts.alert * size), high), finite(alerts.growth * size)
+    at = -1, int(np.argmax(periods[-1] == latest))
+    used = positions[at][~np.isnan(past[at])]
+    usual = Usual(
+        cycle=baseline.cycle.name if baseline.cycle else None,
+        seasons=tuple(found.tolist()),
+        neighbours=baseline.neighbours,
+        values=len(used),
+        median=float(middle[at]),
+        low=float(low[at]),
+        high=float(high[at]),
+        alert=float(alert[at]),
+        score=float(alerts.score[at]),
+        percent_difference=_percent(float(judged[at]), float(middle[at]), float(unit[at]), past[at]),
+        checked=int((enough & ~np.isnan(judged)).sum()),
+        fired=int(_exceeds(judged, alert).sum()),
+        positions=used,
+        growth=float(growth[at]),
+    )
+    return usual, Band(middle[-1], low[-1], high[-1], alert[-1]) if baseline.cycle else None
+
+
+def _unit(series: Series, values: Floats, periods: Ints) -> Floats:
+    """What one counted thing adds to each period's value: 1, or 1 over the effort; 0 for a measurement."""
+    totals = (values if series.total is None else series.total)[~np.isnan(values)]
+    if (totals < 0).any() or (totals % 1).any():
+        return np.zeros(periods.shape)
+    if series.effort is None:
+        return np.ones(periods.shape)
+    units = np.where(np.isnan(values), np.nan, ratio(np.ones(1), series.effort, np.nan))
+    return np.nan_to_num(take(units, periods), nan=float(np.nan_to_num(median(units))))
+
+
+def _percent(value: float, usual: float, unit: float, past: Floats) -> float | None:
+    """None on a tiny base, and where the quantity can be negative, so that its zero is no true base."""
+    if usual <= 0 or usual < TINY_BASE * unit or value < 0 or (past < 0).any():
+        return None
+    if not unit and usual < np.nanmax(past) / 100:
+        return None
+    percent = (value / usual - 1) * 100
+    return percent if np.isfinite(percent) else None
+
+
+def _exceeds(values: Floats | float, limit: Floats | float) -> np.ndarray:
+    return np.asarray(values - TIE * np.abs(values) / 2 > limit)
+
+
+def _status(value: float, usual: Usual | Skipped) -> LatestStatus:
+    if isinstance(usual, Skipped):
+        return "cannot tell"
+    if _exceeds(value, usual.alert):
+        return "far above usual"
+    if _exceeds(value, usual.high):
+        return "above usual"
+    return "below usual" if _exceeds(usual.low, value) else "usual"
+
+
+def _threshold(values: Floats, threshold: float) -> Threshold:
+    streak = int(np.logical_and.accumulate(~_exceeds(threshold, values[::-1])).sum())
+    return Threshold(threshold, streak > 0, streak)

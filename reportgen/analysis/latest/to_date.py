@@ -1,0 +1,53 @@
+"""The season so far, against the same periods of past seasons."""
+
+import numpy as np
+
+from reportgen.analysis.findings.latest import ToDate
+from reportgen.analysis.latest.baseline import Baseline
+from reportgen.analysis.latest.observed import finite, median, take
+from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS
+from reportgen.arrays import Floats, Ints
+
+LEAST_OVERLAP = 0.5
+"""A past season counts if it has this share of the periods that this season has."""
+
+
+def season_to_date(baseline: Baseline, values: Floats, latest: int) -> ToDate | None:
+    series, cycle = baseline.series, baseline.cycle
+    if not cycle:
+        return None
+    recent = np.arange(latest - cycle.slots - 1, latest + 1)
+    season = baseline.keys(recent) // cycle.slots
+    so_far = recent[season == season[-1]]
+    counted = so_far[~np.isnan(take(values, so_far))]
+    with np.errstate(over="ignore", invalid="ignore"):
+        value = _add_up(baseline, values[counted, None], counted[:, None], counted)[0]
+        usual = _usual(baseline, values, counted)
+    kind = "total" if series.about.additive and series.effort is None else "mean"
+    return ToDate(kind, len(counted), float(value), usual, cycle.name, len(so_far) - len(counted))  # type: ignore[arg-type]
+
+
+def _usual(baseline: Baseline, values: Floats, counted: Ints) -> float | None:
+    """The median past season. A period that one of them lacks takes the usual value for that period."""
+    positions = baseline.past(counted)
+    past, same = take(values, positions), positions[..., baseline.neighbours]
+    own = past[..., baseline.neighbours]
+    kept = (~np.isnan(own)).mean(axis=0) >= LEAST_OVERLAP
+    stand_in = median(own)
+    stand_in = np.where(np.isnan(stand_in), median(past.reshape(len(counted), -1)), stand_in)
+    if kept.sum() < FEWEST_BASELINE_SEASONS or np.isnan(stand_in).any():
+        return None
+    whole = np.where(np.isnan(own), stand_in[:, None], own)
+    return float(median(_add_up(baseline, whole, np.where(np.isnan(own), -1, same), counted)[kept]))
+
+
+def _add_up(baseline: Baseline, values: Floats, positions: Ints, counted: Ints) -> Floats:
+    """Each column's total or mean. Rates are pooled by effort, for which a stand-in takes this season's."""
+    series = baseline.series
+    if series.effort is not None:
+        effort = take(series.effort, positions)
+        effort = np.where(np.isnan(effort), series.effort[counted, None], effort)
+        values = values * (effort / effort.sum(axis=0))
+    elif not series.about.additive:
+        values = values / len(values)
+    return finite(np.nan_to_num(values.sum(axis=0)))
