@@ -1,0 +1,129 @@
+"""Downloaded datasets on disk.
+
+A dataset is a Parquet file named after its content and a small JSON entry that points to it. The file is written
+first and each appears in one rename, so a killed run leaves the earlier pair, and a refresh never changes a file
+under a run that is reading it.
+"""
+
+import hashlib
+import json
+import logging
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from reportgen.sources.fetched import Credit
+from reportgen.sources.http import replacing
+
+log = logging.getLogger("reportgen")
+
+FORMAT = 1
+# Long enough for any run that was given a file to have finished with it.
+SPARE_SECONDS = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    sha256: str
+    downloaded: float
+    """Seconds since 1970."""
+    listing: str
+    """What the catalogue said of the dataset's size at the time."""
+    credit: Credit
+
+
+@dataclass(frozen=True)
+class Matches:
+    """The last search that was downloaded in full."""
+
+    ids: tuple[int, ...]
+    empty: tuple[Credit, ...]
+    """The matches that had no rows."""
+
+
+@dataclass(frozen=True)
+class Cache:
+    folder: Path
+
+    def path(self, dataset: int, sha256: str) -> Path:
+        return self.folder / f"{dataset}-{sha256[:16]}.parquet"
+
+    def entry(self, dataset: int) -> Entry | None:
+        """None if the dataset is absent or damaged."""
+        try:
+            fields = self._read(str(dataset))
+            entry = Entry(credit=Credit(**fields.pop("credit")), **fields)
+            return entry if _sha256(self.path(dataset, entry.sha256)) == entry.sha256 else None
+        except (FileNotFoundError, KeyError, TypeError, ValueError):
+            return None
+
+    def add_rows(self, dataset: int, write: Callable[[Path], None]) -> str:
+        """Store the file that `write` makes, and return its hash. Call it only inside `downloading`."""
+        draft = self.folder / "rows.part"
+        try:
+            write(draft)
+            sha256 = _sha256(draft)
+            draft.replace(self.path(dataset, sha256))
+        finally:
+            draft.unlink(missing_ok=True)
+        return sha256
+
+    def save(self, entry: Entry) -> None:
+        earlier = self.entry(entry.id)
+        self._write(str(entry.id), asdict(entry))
+        if earlier and earlier.sha256 != entry.sha256:
+            # From here on, the file's time says when it was superseded.
+            os.utime(self.path(earlier.id, earlier.sha256), (entry.downloaded, entry.downloaded))
+        for path in [*self.folder.glob(f"{entry.id}-*.parquet"), *self.folder.glob(".*.part")]:
+            with suppress(FileNotFoundError):
+                if (
+                    path != self.path(entry.id, entry.sha256)
+                    and time.time() - path.stat().st_mtime > SPARE_SECONDS
+                ):
+                    path.unlink()
+
+    def matches(self, words: str) -> Matches | None:
+        try:
+            fields = self._read(_search_name(words))
+            return Matches(tuple(fields["ids"]), tuple(Credit(**credit) for credit in fields["empty"]))
+        except (FileNotFoundError, KeyError, TypeError, ValueError):
+            return None
+
+    def save_matches(self, words: str, matches: Matches) -> None:
+        self._write(_search_name(words), asdict(matches))
+
+    @contextmanager
+    def downloading(self) -> Iterator[None]:
+        """One run downloads at a time, which spares the server and lets the next run use the result."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.folder / "download.lock")
+        try:
+            held = lock.acquire(timeout=2)
+        except Timeout:
+            log.info("Waiting for another run's VecDyn download")
+            held = lock.acquire()
+        with held:
+            yield
+
+    def _read(self, name: str) -> dict[str, Any]:
+        return json.loads((self.folder / f"{name}.v{FORMAT}.json").read_bytes())
+
+    def _write(self, name: str, fields: dict[str, Any]) -> None:
+        with replacing(self.folder / f"{name}.v{FORMAT}.json") as draft:
+            draft.write_text(json.dumps(fields, indent=1))
+
+
+def _search_name(words: str) -> str:
+    return "search-" + hashlib.sha256(ascii(words.casefold().split()).encode()).hexdigest()[:16]
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,21 @@
+"""A progress bar, for someone who is watching."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def progress(label: str, pages: int | None = None) -> Iterator[Callable[[int], None]]:
+    """Give a function that takes the pages done so far or, without `pages`, the bytes."""
+    if not (sys.stderr and sys.stderr.isatty() and logging.getLogger("reportgen").isEnabledFor(logging.INFO)):
+        yield lambda _: None
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    figures = (bars.MofNCompleteColumn(), bars.TimeRemainingColumn()) if pages else (bars.FileSizeColumn(),)
+    with bars.Progress(label, bars.BarColumn(), *figures, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=pages)
+        yield lambda done: bar.update(task, completed=done)

@@ -1,0 +1,87 @@
+"""Requests to VecDyn: one host, one connection and at most five requests a second."""
+
+import hashlib
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from time import sleep
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from filelock import FileLock
+
+from reportgen.errors import InputError, RunError
+from reportgen.sources.http import Client, cache_error, cache_folder, shown
+
+DEFAULT_URL = "https://vectorbyte.crc.nd.edu/portal/api/"
+REQUESTS_IN_WINDOW = 5
+# A little over a second, so that requests which are delayed on the way still arrive within the rate.
+WINDOW_SECONDS = 1.1
+LARGEST_JSON = 50_000_000
+
+
+def base_url() -> str:
+    url = os.environ.get("REPORTGEN_VECDYN_URL", "").strip() or DEFAULT_URL
+    with suppress(ValueError):
+        if shown(url).startswith(("https://", "http://")):
+            return url.rstrip("/") + "/"
+    raise InputError(f"REPORTGEN_VECDYN_URL is not an http(s) address. Unset it to use {DEFAULT_URL}")
+
+
+def service_folder() -> Path:
+    """This server's part of the cache: a mirror's dataset 635 need not be VecDyn's."""
+    return cache_folder() / "vecdyn" / hashlib.sha256(shown(base_url()).encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True)
+class Service:
+    client: Client
+    base: str
+
+    def url(self, path: str, **query: str | int) -> str:
+        """The API's own links lead down to http, so every address is built here."""
+        return f"{self.base}{path}/?{urlencode(query, quote_via=quote)}"
+
+    def json(self, path: str, **query: str | int) -> dict[str, Any]:
+        """A JSON object, in which fractions keep their spelling as text."""
+        content = self.client.read(self.url(path, format="json", **query), LARGEST_JSON)
+        try:
+            body = json.loads(content, parse_float=str, parse_constant=str)
+        except (ValueError, RecursionError):
+            found = "a web page" if content.lstrip().startswith(b"<") else "incomplete or unreadable data"
+            raise self.unexpected(path, found) from None
+        if not isinstance(body, dict):
+            raise self.unexpected(path, "data of an unknown shape")
+        return body
+
+    def unexpected(self, path: str, found: str) -> RunError:
+        return RunError(f"VecDyn ({shown(self.base)}{path}/) answered with {found}. Try again later.")
+
+
+@contextmanager
+def connect(ca_bundle: Path | None) -> Iterator[Service]:
+    folder = service_folder()
+    with Client(ca_bundle, one_host=True, pace=partial(_wait_for_turn, folder)) as client:
+        yield Service(client, base_url())
+
+
+def _wait_for_turn(folder: Path) -> None:
+    """The latest requests' times are kept on disk, so that the processes of a batch share one allowance."""
+    record = folder / "requests.txt"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "requests.lock"):
+            times: list[float] = []
+            with suppress(FileNotFoundError, ValueError):
+                times = [float(word) for word in record.read_text().split()]
+            if len(times) >= REQUESTS_IN_WINDOW:
+                wait = times[-REQUESTS_IN_WINDOW] + WINDOW_SECONDS - time.time()
+                sleep(min(max(0.0, wait), WINDOW_SECONDS))
+            record.write_text(" ".join(map(str, [*times, time.time()][-REQUESTS_IN_WINDOW:])))
+    except OSError as error:
+        raise cache_error(error) from error
