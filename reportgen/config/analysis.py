@@ -1,14 +1,38 @@
 """The `analysis` block: the models and the few choices that the methods leave open."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, FiniteFloat
+from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat, model_validator
 
 from reportgen.config.fields import Block, Text, as_list
 
-Lags = Annotated[tuple[Annotated[int, Field(ge=1, le=400)], ...], BeforeValidator(as_list)]
-CovariateLags = Annotated[tuple[Annotated[int, Field(ge=0, le=400)], ...], BeforeValidator(as_list)]
+MOST_MODELS = 50
+
+
+def _in_order(lags: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(sorted(set(lags)))
+
+
+def _some_in_order(lags: tuple[int, ...]) -> tuple[int, ...]:
+    if not lags:
+        raise ValueError("give at least one lag; [0] is the same period")
+    return _in_order(lags)
+
+
+def _three_orders(value: Any) -> Any:
+    if not isinstance(value, list | tuple) or len(value) != 3:
+        raise ValueError("write three orders, autoregressive, differences and moving average, as in [1, 0, 0]")
+    return value
+
+
+Lags = Annotated[
+    tuple[Annotated[int, Field(ge=1, le=400)], ...], BeforeValidator(as_list), AfterValidator(_in_order)
+]
+CovariateLags = Annotated[
+    tuple[Annotated[int, Field(ge=0, le=400)], ...], BeforeValidator(as_list), AfterValidator(_some_in_order)
+]
 Order = Annotated[int, Field(ge=0, le=5)]
+Orders = Annotated[tuple[Order, Order, Order], BeforeValidator(_three_orders)]
 
 
 class ModelConfig(Block):
@@ -23,17 +47,63 @@ class ModelConfig(Block):
     harmonics: Annotated[int, Field(ge=1, le=26)] = 1
     """The number of sine and cosine pairs."""
     cycle: Literal["day", "week", "year"] | None = None
-    """The cycle of the seasonal terms. Default: the longest that the record covers twice."""
+    """The cycle of the seasonal terms. Default: the day for readings within a day, or else the longest that the
+    record covers twice. Seasonal ARIMA errors default to the shortest."""
+    weekday: bool = False
+    """A level for each day of the week, beside a yearly or a daily season."""
     year: bool = False
     """A level for each year, with intervals for comparing years."""
     covariates: dict[Text, CovariateLags] = {}
     """Covariates and their lags: `{MaxTemp: [0, 1]}`."""
     family: Literal["gaussian", "poisson", "negbin"] = "gaussian"
     """The count families model the totals, with the effort as the offset."""
-    arima: tuple[Order, Order, Order] | None = None
+    arima: Orders | None = None
     """ARIMA errors, `[p, d, q]`. A random walk with drift is `{trend: linear, arima: [0, 1, 0]}`."""
-    seasonal_arima: tuple[Order, Order, Order] | None = None
+    seasonal_arima: Orders | None = None
     """Seasonal ARIMA errors, `[P, D, Q]`."""
+
+    @property
+    def orders(self) -> tuple[int, int, int]:
+        return self.arima or (0, 0, 0)
+
+    @property
+    def seasonal_orders(self) -> tuple[int, int, int]:
+        return self.seasonal_arima or (0, 0, 0)
+
+    @property
+    def differenced(self) -> bool:
+        return self.orders[1] + self.seasonal_orders[1] > 0
+
+    @property
+    def arma_terms(self) -> int:
+        return sum(self.orders[::2] + self.seasonal_orders[::2])
+
+    @property
+    def ordinary(self) -> bool:
+        """Whether ordinary least squares on the values themselves fits it."""
+        return self.family == "gaussian" and not self.differenced and not self.arma_terms
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        differences = self.orders[1] + self.seasonal_orders[1]
+        mistakes = {
+            f"`family: {self.family}` cannot have ARIMA errors: use `lags`, or `family: gaussian`": (
+                self.family != "gaussian" and (differences or self.arma_terms)
+            ),
+            "`harmonics` needs `season: harmonic`": self.harmonics != 1 and self.season != "harmonic",
+            "`cycle` needs a `season` or a `seasonal_arima`": (
+                self.cycle and self.season == "none" and not self.seasonal_arima
+            ),
+            "`weekday` repeats a season with `cycle: week`: leave one out": (
+                self.weekday and self.cycle == "week" and self.season != "none"
+            ),
+            f"differencing {differences} times removes a {self.trend} trend: leave out `trend` or a difference": (
+                differences > {"none": differences, "linear": 1, "quadratic": 2}[self.trend]
+            ),
+        }
+        if found := [message for message, made in mistakes.items() if made]:
+            raise ValueError("; ".join(found))
+        return self
 
 
 class AnalysisConfig(Block):
@@ -49,5 +119,5 @@ class AnalysisConfig(Block):
     """Your own action threshold, in the series' units. Page one says whether it was reached."""
     covariate_lags: dict[Text, CovariateLags] = {}
     """The lags at which to test each covariate. Default: the lags in `models`, or else 0."""
-    models: dict[Text, ModelConfig] = {}
+    models: Annotated[dict[Text, ModelConfig], Field(max_length=MOST_MODELS)] = {}
     """Models by name. Default: a set that suits the series is fitted and compared."""

@@ -64,6 +64,10 @@ class Profile:
     median: Floats
     low: Floats
     high: Floats
+    detrended: bool = False
+    """Whether a strong drift was taken out first, so that the values stand at the record's average level."""
+    p_value: float | None = None
+    """Of the test behind `evident`."""
 
 
 @dataclass(frozen=True)
@@ -97,9 +101,12 @@ class Memory:
 @dataclass(frozen=True)
 class Stationarity:
     adf: Test
+    """With a trend."""
     kpss: Test
-    """Its p-value is clipped to the table's range, 0.01 to 0.1."""
+    """About a level. Its p-value is clipped to the table's range, 0.01 to 0.1."""
     verdict: Literal["stationary", "trend stationary", "wandering", "conflicting", "undecided"]
+    kpss_trend: Test | None = None
+    """About a line."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from reportgen.arrays import Floats
 from reportgen.config.analysis import ModelConfig
 
 Verdict = Literal["holds", "doubtful", "fails", "not tested"]
+Dynamics = Literal["stationary", "random walk", "explosive"]
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Checks:
     normal_quantiles: Floats
     sorted_residuals: Floats
     """Standardised, for the Q-Q plot."""
+    overdispersion: Test | Skipped = Skipped("not_applicable")  # noqa: RUF009
+    """For Poisson: Pearson's chi-square. It counts towards `constant_variance`."""
 
 
 @dataclass(frozen=True)
@@ -64,17 +67,23 @@ class Fit:
     bic: float | None
     durbin_watson: float | None
     terms: dict[str, Term]
-    dynamics: Literal["stationary", "random walk", "explosive"] | None
+    dynamics: Dynamics | None
+    """`random walk` includes a root near 1 that the data cannot tell from 1."""
     dispersion: float | None
     """The negative binomial's alpha, or the Poisson's Pearson chi-square over its degrees of freedom."""
     levels: dict[str, dict[str, Interval]]
-    """With dummies: for `year`, `month` and so on, each level's adjusted mean in the data's units."""
+    """With dummies: for `year`, `month` and so on, each level's adjusted mean in the data's units.
+
+    Levels are numbers as text: months and weekdays from `1` (January, Monday), hours from `0`.
+    """
     checks: Checks | Skipped
     fitted: Floats
     """In the data's units, one for each period; NaN where the model has no row."""
     fitted_on_scale: Floats
     residuals: Floats
-    """On the model's scale."""
+    """On the model's scale. For the count families, Pearson's."""
+    largest_root: float | None = None
+    """The modulus behind `dynamics`: for AR(1), the coefficient's absolute value."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +92,7 @@ class Comparison:
 
     rows: int
     bic: dict[str, float]
+    """Empty where the selected model fits exactly."""
     left_out: tuple[str, ...]
     """Fitted models whose likelihood cannot be compared with the rest."""
     named: bool

@@ -1,0 +1,106 @@
+"""How much a value says about those that follow. Only true calendar neighbours are paired.
+
+Ljung and Box (1978), Biometrika 65, 297-303; with gaps, Stoffer and Toloi (1992), Stat. Probab. Lett. 13, 391-396.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import chdtrc, ndtri
+from statsmodels.tsa.stattools import levinson_durbin
+
+from reportgen.analysis.findings.common import Skipped, Test
+from reportgen.analysis.findings.description import Memory
+from reportgen.analysis.regression import standardised, varies
+from reportgen.analysis.thresholds import FEWEST_TO_MODEL
+from reportgen.arrays import Floats
+from reportgen.series.calendars import Calendar
+
+FEWEST_PAIRS = 4
+PAIRS_TO_RULE_OUT = 20
+STRONG_MEMORY = 0.6
+
+
+@dataclass(frozen=True)
+class Correlogram:
+    """From lag 1."""
+
+    n: int
+    products: Floats
+    """Each lag's sum of products, over the sum of squares."""
+    pairs: Floats
+    joint_lags: int
+
+    @property
+    def _divisors(self) -> Floats:
+        # R's rule under `na.pass`. Without gaps each is n.
+        return self.pairs + np.arange(1, len(self.pairs) + 1)
+
+    @property
+    def acf(self) -> tuple[float | None, ...]:
+        values = np.clip(self.products * self.n / self._divisors, -1, 1).tolist()
+        return tuple(r if pairs >= FEWEST_PAIRS else None for r, pairs in zip(values, self.pairs, strict=True))
+
+    def band(self, alpha: float) -> float:
+        divisors = self._divisors[self.pairs >= FEWEST_PAIRS]
+        return float(ndtri(1 - alpha / 2) / np.sqrt(np.median(divisors) if len(divisors) else self.n))
+
+    def ljung_box(self, estimated: int = 0) -> Test | Skipped:
+        """`estimated` is the number of ARMA coefficients behind the values."""
+        products, pairs = self.products[: self.joint_lags], self.pairs[: self.joint_lags]
+        used = pairs >= FEWEST_PAIRS
+        if self.joint_lags <= estimated:
+            return Skipped("not_applicable")
+        if used.sum() <= estimated:
+            return Skipped("too_many_gaps")
+        statistic = self.n * (self.n + 2) * float(np.sum(products[used] ** 2 / pairs[used]))
+        return Test(statistic, float(chdtrc(used.sum() - estimated, statistic)), self.joint_lags)
+
+
+def correlogram(values: Floats, calendar: Calendar) -> Correlogram:
+    """For values that vary, with NaN at the gaps."""
+    known = ~np.isnan(values)
+    n, present, filled = int(known.sum()), known.astype(float), np.where(known, standardised(values), 0)
+    joint_lags = 12 if calendar.every == "month" and n >= 30 else min(10, n * 3 // 5)
+    past_a_cycle = [round(1.15 * cycle.slots) for cycle in calendar.cycles if cycle.slots <= 52]
+    lags = range(1, max(min(max([24, *past_a_cycle]), (n - 1) // 2), joint_lags) + 1)
+    products = np.array([filled[lag:] @ filled[:-lag] for lag in lags]) / n
+    return Correlogram(n, products, np.array([present[lag:] @ present[:-lag] for lag in lags]), joint_lags)
+
+
+def measure_memory(values: Floats, calendar: Calendar, alpha: float) -> Memory | Skipped:
+    known = ~np.isnan(values)
+    if known.sum() < FEWEST_TO_MODEL:
+        return Skipped("too_short", FEWEST_TO_MODEL, int(known.sum()))
+    paired = known[1:] & known[:-1]
+    pairs, later, earlier = int(paired.sum()), values[1:][paired], values[:-1][paired]
+    if not varies(values):
+        return Skipped("constant")
+    if pairs < FEWEST_PAIRS:
+        return Skipped("too_many_gaps")
+    if not (varies(later) and varies(earlier)):
+        return Skipped("not_applicable")
+    lag1 = float(np.clip(standardised(later) @ standardised(earlier) / pairs, -1, 1))
+    found = correlogram(values, calendar)
+    acf, band, joint = found.acf, found.band(alpha), found.ljung_box()
+    return Memory(pairs, lag1, acf, _partial(acf), band, joint, _verdict(joint, lag1, pairs, band, alpha))
+
+
+def _partial(acf: tuple[float | None, ...]) -> tuple[float | None, ...]:
+    """The Durbin-Levinson recursion, for as long as the correlations, which gaps can make contradict, allow."""
+    lags = acf.index(None) if None in acf else len(acf)
+    with np.errstate(all="ignore"):
+        partial = levinson_durbin(np.array([1.0, *acf[:lags]]), nlags=lags, isacov=True)[2][1:]
+    valid = int(np.logical_and.accumulate(np.abs(partial) < 1).sum())
+    return (*partial[:valid].tolist(), *[None] * (len(acf) - valid))
+
+
+def _verdict(
+    joint: Test | Skipped, lag1: float, pairs: int, band: float, alpha: float
+) -> Literal["strong", "some", "alternating", "not detected", "cannot tell"]:
+    if isinstance(joint, Skipped) or joint.p_value is None:
+        return "cannot tell"
+    if joint.p_value >= alpha:
+        return "not detected" if pairs >= PAIRS_TO_RULE_OUT else "cannot tell"
+    return "strong" if lag1 >= STRONG_MEMORY else "alternating" if lag1 < -band else "some"

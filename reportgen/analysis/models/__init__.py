@@ -1,0 +1,1 @@
+"""Regression models under one result type: their terms, their fits, their checks and their comparison."""

@@ -1,0 +1,169 @@
+"""Tests of a model's assumptions, each ending in a verdict. Lags follow the calendar across gaps.
+
+RESET: Ramsey (1969), JRSS B 31, 350-371. Breusch-Pagan, studentised: Koenker (1981), J. Econometrics 17, 107-112.
+Breusch-Godfrey: Godfrey (1978), Econometrica 46, 1293-1301. Shapiro and Wilk (1965), Biometrika 52, 591-611.
+"""
+
+import numpy as np
+from scipy.special import chdtrc, fdtrc, ndtri, stdtrit
+from scipy.stats import shapiro
+
+from reportgen.analysis.findings.common import Skipped, Test
+from reportgen.analysis.findings.models import Checks, Fit, Outlier, Verdict
+from reportgen.analysis.memory import FEWEST_PAIRS, correlogram
+from reportgen.analysis.models.estimate import Estimate
+from reportgen.analysis.regression import side_by_side, solve, standardised, varies
+from reportgen.analysis.thresholds import CLEAR_EVIDENCE, FEWEST_TO_MODEL
+from reportgen.arrays import Floats
+from reportgen.series.series import Series
+
+MOST_FOR_SHAPIRO = 5000
+MOST_OUTLIERS = 10
+LARGEST_STUDENTIZED = 1e6
+"""Stands for infinity, where a single value keeps the fit from being exact."""
+
+
+def check(estimate: Estimate, fit: Fit, series: Series, alpha: float) -> Checks | Skipped:
+    design, residuals, n = estimate.design, estimate.residuals, fit.n
+    if estimate.free < FEWEST_TO_MODEL:
+        return Skipped("too_short", FEWEST_TO_MODEL + len(design.names), n)
+    if (
+        np.ptp(residuals) < 1e-9 * np.abs(residuals).max()
+        or np.abs(residuals).max() < 1e-6 * estimate.variance**0.5
+    ):
+        return Skipped("exact_fit")
+    if estimate.loglik is None:
+        return Skipped("exact_fit")
+    on_calendar = np.full(len(series), np.nan)
+    on_calendar[design.at] = residuals
+    memory, columns = correlogram(on_calendar, series.calendar), estimate.whiten(design.columns)
+    reset, shapiro_wilk = _reset(estimate, columns), _shapiro_wilk(estimate)
+    breusch_pagan, overdispersion = _breusch_pagan(estimate, fit), _overdispersion(estimate)
+    ljung_box, breusch_godfrey = memory.ljung_box(len(estimate.arma)), _breusch_godfrey(estimate, columns)
+    studentized = _studentized(estimate, columns)
+    outlier_count, outliers = _outliers(estimate, fit, series, studentized, alpha)
+    return Checks(
+        linearity=_verdict(alpha, reset),
+        normality=_verdict(alpha, shapiro_wilk),
+        constant_variance=_verdict(alpha, breusch_pagan, overdispersion),
+        independence=_verdict(alpha, ljung_box, breusch_godfrey),
+        reset=reset,
+        shapiro_wilk=shapiro_wilk,
+        breusch_pagan=breusch_pagan,
+        ljung_box=ljung_box,
+        breusch_godfrey=breusch_godfrey,
+        max_studentized=float(np.abs(studentized).max()),
+        outlier_count=outlier_count,
+        outliers=outliers,
+        acf=memory.acf,
+        band=memory.band(alpha),
+        normal_quantiles=ndtri((np.arange(n) + 0.5) / n),
+        sorted_residuals=np.sort(residuals) / np.sqrt(estimate.variance),
+        overdispersion=overdispersion,
+    )
+
+
+def _verdict(alpha: float, *tests: Test | Skipped) -> Verdict:
+    p_values = [test.p_value for test in tests if isinstance(test, Test) and test.p_value is not None]
+    if not p_values:
+        return "not tested"
+    return "holds" if min(p_values) >= alpha else "fails" if min(p_values) < CLEAR_EVIDENCE else "doubtful"
+
+
+def _reset(estimate: Estimate, columns: Floats) -> Test | Skipped:
+    """Do the square and the cube of the fit add anything? For a flat fit: do time and its square?"""
+    design, residuals = estimate.design, estimate.residuals
+    fitted = design.columns @ estimate.coefficients
+    if len(fitted) and np.ptp(fitted) > 1e-9:
+        base = standardised(fitted)
+        extra = side_by_side(base * base, base * base * base)
+    else:
+        base = standardised(design.at.astype(float))
+        extra = side_by_side(base, base * base)
+    wider = solve(side_by_side(columns, estimate.whiten(extra)), residuals)
+    added, free = wider.rank - solve(columns, residuals).rank, len(residuals) - wider.rank
+    if added < 1:
+        return Skipped("not_applicable")
+    total = float(residuals @ residuals)
+    statistic = max(total / max(wider.rss, 1e-16 * total) - 1, 0) * free / added
+    return Test(statistic, float(fdtrc(added, free, statistic)))
+
+
+def _shapiro_wilk(estimate: Estimate) -> Test | Skipped:
+    """On at most 5,000 residuals, the most for which its p-value is known. The draw has a fixed seed."""
+    residuals = estimate.residuals
+    if len(residuals) > MOST_FOR_SHAPIRO:
+        residuals = np.random.default_rng(0).choice(residuals, MOST_FOR_SHAPIRO, replace=False)
+    if estimate.design.spec.family != "gaussian" or not varies(residuals):
+        return Skipped("not_applicable")
+    result = shapiro(standardised(residuals))
+    return Test(float(result.statistic), float(result.pvalue))
+
+
+def _multiplier_test(columns: Floats, response: Floats, restricted_rank: int, lags: int | None) -> Test | Skipped:
+    """n times the share of the response's sum of squares that the columns explain."""
+    fit = solve(columns, response)
+    if fit.rank <= restricted_rank:
+        return Skipped("not_applicable")
+    statistic = len(response) * max(1 - fit.rss / float(response @ response), 0)
+    return Test(statistic, float(chdtrc(fit.rank - restricted_rank, statistic)), lags)
+
+
+def _breusch_pagan(estimate: Estimate, fit: Fit) -> Test | Skipped:
+    """Against the terms, as in R. The mean, and models with other errors, are tested against time and the fit."""
+    design, squares = estimate.design, estimate.residuals**2
+    if np.ptp(squares) < 1e-9 * squares.max():
+        return Skipped("not_applicable")
+    columns = design.columns
+    if not design.spec.ordinary or len(design.names) == 1:
+        fitted = fit.fitted_on_scale[design.at]
+        others = [standardised(x) for x in (design.at.astype(float), fitted) if varies(x)]
+        columns = side_by_side(np.ones(len(squares)), *others[: 1 if design.spec.ordinary else 2])
+    return _multiplier_test(columns, standardised(squares), 1, None)
+
+
+def _overdispersion(estimate: Estimate) -> Test | Skipped:
+    if estimate.design.spec.family != "poisson":
+        return Skipped("not_applicable")
+    statistic = float(estimate.residuals @ estimate.residuals)
+    return Test(statistic, float(chdtrc(estimate.free, statistic)))
+
+
+def _breusch_godfrey(estimate: Estimate, columns: Floats) -> Test | Skipped:
+    """A residual that is missing, at the start or in a gap, counts as zero."""
+    if estimate.arma:
+        return Skipped("not_applicable")
+    at, residuals, order = estimate.design.at, estimate.residuals, 4 if estimate.free >= 20 else 1
+    padded, present = np.zeros((2, at[-1] + order + 1))
+    padded[at + order], present[at + order] = standardised(residuals), 1
+    shifted = [at + order - lag for lag in range(1, order + 1)]
+    earlier = [padded[rows] for rows in shifted if present[rows].sum() >= FEWEST_PAIRS]
+    if not earlier:
+        return Skipped("too_many_gaps")
+    return _multiplier_test(side_by_side(columns, *earlier), residuals, solve(columns, residuals).rank, order)
+
+
+def _studentized(estimate: Estimate, columns: Floats) -> Floats:
+    """Each residual over its standard error as estimated without it. Zero where a term fits that row alone."""
+    room = 1 - np.einsum("ij,ij->i", columns @ estimate.unscaled, columns)
+    room = np.where(room > 1e-8, room, np.inf)
+    if estimate.design.spec.family != "gaussian":
+        from reportgen.analysis.models.counts import deviance_residuals
+
+        return deviance_residuals(estimate) / np.sqrt(room)
+    internal = estimate.residuals / np.sqrt(room * estimate.variance)
+    others = np.maximum(estimate.free - internal**2, 1e-14) / (estimate.free - 1)
+    return np.clip(internal / np.sqrt(others), -LARGEST_STUDENTIZED, LARGEST_STUDENTIZED)
+
+
+def _outliers(
+    estimate: Estimate, fit: Fit, series: Series, studentized: Floats, alpha: float
+) -> tuple[int, tuple[Outlier, ...]]:
+    """Rows beyond the Bonferroni limit, which a right model passes anywhere with probability alpha."""
+    sizes = np.abs(studentized)
+    rows = np.flatnonzero(sizes > -stdtrit(estimate.free - 1, alpha / 2 / fit.n))
+    largest = rows[np.argsort(-sizes[rows], kind="stable")[:MOST_OUTLIERS]]
+    return len(rows), tuple(
+        Outlier(series.date(at), float(series.value[at]), float(fit.fitted[at]), float(studentized[row]))
+        for row, at in zip(largest, estimate.design.at[largest], strict=True)
+    )

@@ -1,0 +1,113 @@
+"""Poisson and negative binomial regression, with the logarithm of the effort as the offset.
+
+The negative binomial's dispersion and coefficients are estimated in turn, as by `glm.nb` (Venables and Ripley,
+Modern Applied Statistics with S, section 7.4), so the standard errors are those of a GLM at that dispersion.
+"""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import digamma
+from statsmodels.genmod.families import NegativeBinomial, Poisson
+from statsmodels.genmod.generalized_linear_model import GLM
+
+from reportgen.analysis.findings.common import Skipped
+from reportgen.analysis.models.design import Design
+from reportgen.analysis.models.estimate import Estimate
+from reportgen.arrays import Floats
+
+MOST_ROUNDS = 30
+LARGEST_COUNT = 10**12
+LOG_SIZES = (-12.0, 14.0)
+"""The range searched for ln(1/alpha). Above it, the fit is Poisson's."""
+
+
+def fit_counts(design: Design) -> Estimate | Skipped:
+    counts = np.round(design.response)
+    if counts.min() < 0 or np.abs(counts - design.response).max() > 1e-6:
+        return Skipped("not_counts")
+    if counts.max() > LARGEST_COUNT:
+        return Skipped("too_large", LARGEST_COUNT, int(counts.max()))
+    if not counts.any():
+        return Skipped("constant")
+    found = _maximise(design, counts)
+    if found is None:
+        return Skipped("not_converged")
+    fit, alpha = found
+    mean, inflation = fit.mu, 1 + alpha * fit.mu
+    roots = np.sqrt(mean / inflation)[:, None]
+    return Estimate(
+        design=design,
+        coefficients=fit.params,
+        unscaled=fit.normalized_cov_params,
+        variance=1.0,
+        residuals=(counts - mean) / np.sqrt(mean * inflation),
+        whiten=lambda columns: columns * roots,
+        row_variances=mean * inflation,
+        loglik=float(fit.llf),
+        parameters=len(fit.params) + (design.spec.family == "negbin"),
+        overdispersion=alpha,
+    )
+
+
+def _maximise(design: Design, counts: Floats) -> tuple[Any, float] | None:
+    alpha, start = 0.0, None
+    for _ in range(MOST_ROUNDS):
+        fit = _glm(design, counts, alpha, start)
+        if fit is None:
+            return None
+        better = _likeliest_alpha(counts, fit.mu) if design.spec.family == "negbin" else 0.0
+        if abs(better - alpha) <= 1e-8 * alpha + 1e-10:
+            return fit, alpha
+        alpha, start = better, fit.params if alpha else None
+    return None
+
+
+def _glm(design: Design, counts: Floats, alpha: float, start: Floats | None) -> Any:
+    """statsmodels' fit, or None if it did not converge."""
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        model = GLM(counts, design.columns, _family(alpha), offset=np.log(design.effort), hasconst=True)
+        try:
+            fit = model.fit(start_params=start, maxiter=200, atol=1e-10, rtol=1e-12)
+        except (ValueError, np.linalg.LinAlgError):
+            return None
+        return fit if fit.converged and np.isfinite(fit.llf) and fit.mu.min() > 0 else None
+
+
+def _family(alpha: float) -> Any:
+    return NegativeBinomial(alpha=alpha) if alpha else Poisson()
+
+
+def _likeliest_alpha(counts: Floats, mean: Floats) -> float:
+    def score(log_size: float) -> float:
+        size = np.exp(log_size)
+        gain = digamma(counts + size) - digamma(size)
+        return float(np.sum(gain - np.log1p(mean / size) + (mean - counts) / (mean + size)))
+
+    if np.sum((counts - mean) ** 2 - counts) <= 0 or score(LOG_SIZES[1]) >= 0:
+        return 0.0
+    return float(np.exp(-(LOG_SIZES[0] if score(LOG_SIZES[0]) <= 0 else brentq(score, *LOG_SIZES))))
+
+
+def expected_counts(estimate: Estimate) -> Floats:
+    return np.exp(estimate.design.columns @ estimate.coefficients) * estimate.design.effort
+
+
+def deviance_residuals(estimate: Estimate) -> Floats:
+    return _family(estimate.overdispersion).resid_dev(estimate.design.response, expected_counts(estimate))
+
+
+def most_behind_zeros(exposure: Floats, overdispersion: float, tail: float) -> float:
+    """The rate at which counts with these exposures would all be zero with probability `tail`."""
+    poisson = float(-np.log(tail) / exposure.sum())
+    if not overdispersion:
+        return poisson
+
+    def excess(log_rate: float) -> float:
+        surprise = np.logaddexp(0, log_rate + np.log(overdispersion * exposure)).sum() / overdispersion
+        return float(surprise + np.log(tail))
+
+    highest = np.log(poisson) + 200
+    return float(np.exp(highest if excess(highest) < 0 else brentq(excess, np.log(poisson) - 1, highest)))

@@ -1,0 +1,218 @@
+"""From an estimate to the one result type, in the data's own units."""
+
+import numpy as np
+from scipy.special import fdtrc, ndtr, ndtri, stdtr, stdtrit
+from statsmodels.tsa.adfvalues import mackinnonp
+
+from reportgen.analysis.findings.common import Interval, Skipped
+from reportgen.analysis.findings.models import Dynamics, Fit, Term
+from reportgen.analysis.models.design import Terms
+from reportgen.analysis.models.estimate import Estimate
+from reportgen.analysis.scale import Scale
+from reportgen.analysis.thresholds import CLEAR_EVIDENCE
+from reportgen.arrays import Bools, Floats
+
+NEAR_WALK = 0.8
+"""AR coefficients that add up to less are not called a random walk, however short the record."""
+
+
+def summarise(estimate: Estimate, terms: Terms, alpha: float) -> Fit:
+    """The fit without its checks."""
+    design, loglik = estimate.design, estimate.loglik
+    n, gaussian = len(design.at), design.spec.family == "gaussian"
+    r2, adj_r2, f, f_p_value = _explained(estimate)
+    dynamics, largest_root = _dynamics(estimate, alpha)
+    scale = terms.scale if gaussian else Scale("log")
+    on_scale, residuals = _fitted_and_residuals(estimate, terms)
+    with np.errstate(over="ignore", invalid="ignore"):
+        return Fit(
+            spec=design.spec,
+            n=n,
+            r2=r2,
+            adj_r2=adj_r2,
+            sigma=_finite(np.sqrt(estimate.variance) * design.unit) if gaussian else None,
+            f=f,
+            f_p_value=f_p_value,
+            loglik=loglik,
+            aic=None if loglik is None else 2 * estimate.parameters - 2 * loglik,
+            bic=None if loglik is None else float(np.log(n)) * estimate.parameters - 2 * loglik,
+            durbin_watson=_durbin_watson(estimate),
+            terms=_regression_terms(estimate, alpha) | _arma_terms(estimate, alpha),
+            dynamics=dynamics,
+            dispersion=_dispersion(estimate),
+            levels=_levels(estimate, scale, alpha),
+            checks=Skipped("not_requested"),
+            fitted=scale.invert(on_scale),
+            fitted_on_scale=on_scale,
+            residuals=residuals,
+            largest_root=largest_root,
+        )
+
+
+def _finite(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None
+
+
+def _fitted_and_residuals(estimate: Estimate, terms: Terms) -> tuple[Floats, Floats]:
+    design = estimate.design
+    fitted, residuals = np.full((2, len(terms.series)), np.nan)
+    if design.spec.family == "gaussian":
+        residuals[design.at] = estimate.residuals * np.sqrt(estimate.row_variances) * design.unit
+        return terms.response - residuals, residuals
+    fitted[design.at], residuals[design.at] = design.columns @ estimate.coefficients, estimate.residuals
+    return fitted, residuals
+
+
+def _explained(estimate: Estimate) -> tuple[float | None, float | None, float | None, float | None]:
+    """R², adjusted R², F and its p-value, which only ordinary least squares has."""
+    design, free = estimate.design, estimate.free
+    slopes, total = len(design.names) - 1, float(design.response @ design.response)
+    if not design.spec.ordinary or not total:
+        return None, None, None, None
+    if not slopes:
+        return 0.0, 0.0, None, None
+    left = min(estimate.variance * free / total, 1.0)
+    f = (1 / left - 1) * free / slopes if left else None
+    return 1 - left, 1 - left * (free + slopes) / free, f, None if f is None else float(fdtrc(slopes, free, f))
+
+
+def _durbin_watson(estimate: Estimate) -> float | None:
+    """Over true neighbours, scaled up for the pairs that gaps remove."""
+    residuals = estimate.residuals
+    steps, total = np.diff(residuals)[np.diff(estimate.design.at) == 1], float(residuals @ residuals)
+    if not len(steps) or not total:
+        return None
+    return min(float(steps @ steps) * (len(residuals) - 1) / len(steps) / total, 4.0)
+
+
+def _dispersion(estimate: Estimate) -> float | None:
+    if estimate.design.spec.family == "poisson":
+        return float(estimate.residuals @ estimate.residuals) / estimate.free
+    return estimate.overdispersion if estimate.design.spec.family == "negbin" else None
+
+
+def _free(estimate: Estimate) -> int | None:
+    """The degrees of freedom of Student's t, or None for the normal distribution."""
+    return estimate.free if estimate.design.spec.family == "gaussian" else None
+
+
+def _critical(free: int | None, alpha: float) -> float:
+    return float(ndtri(1 - alpha / 2) if free is None else stdtrit(free, 1 - alpha / 2))
+
+
+def _term(value: float, se: float, free: int | None, critical: float) -> Term:
+    if not 0 < se < np.inf:
+        return Term(value, None, None, None, None, None)
+    statistic = value / se
+    p_value = 2 * float(ndtr(-abs(statistic)) if free is None else stdtr(free, -abs(statistic)))
+    return Term(value, se, statistic, p_value, _finite(value - critical * se), _finite(value + critical * se))
+
+
+def _errors(estimate: Estimate, contrasts: Floats) -> Floats:
+    """The standard errors of combinations of the coefficients, one in each row."""
+    return np.sqrt(np.maximum(np.sum(contrasts @ estimate.unscaled * contrasts, axis=1), 0) * estimate.variance)
+
+
+def _regression_terms(estimate: Estimate, alpha: float) -> dict[str, Term]:
+    design, free = estimate.design, _free(estimate)
+    contrasts, units = np.diag(1 / design.spreads), design.unit / design.units
+    if not design.spec.differenced:
+        contrasts[0] -= design.centres / design.spreads
+    values = contrasts @ estimate.coefficients * units
+    values[:1] += design.centre
+    critical = _critical(free, alpha)
+    rows = zip(design.names, values.tolist(), (_errors(estimate, contrasts) * units).tolist(), strict=True)
+    return {name: _term(value, se, free, critical) for name, value, se in rows}
+
+
+def _arma_terms(estimate: Estimate, alpha: float) -> dict[str, Term]:
+    covariance = estimate.arma_covariance
+    return {
+        name: _term(
+            value, 0 if covariance is None else float(covariance[i, i]) ** 0.5, None, _critical(None, alpha)
+        )
+        for i, (name, value) in enumerate(estimate.arma.items())
+    }
+
+
+def _levels(estimate: Estimate, scale: Scale, alpha: float) -> dict[str, dict[str, Interval]]:
+    """Each level's mean with the other terms at their averages.
+
+    Beside a lag or a difference, a dummy is a step from the period before and no level, so none is given.
+    """
+    spec = estimate.design.spec
+    if spec.lags or spec.differenced:
+        return {}
+    return {factor: _factor_levels(estimate, factor, scale, alpha) for factor in estimate.design.factors}
+
+
+def _factor_levels(estimate: Estimate, factor: str, scale: Scale, alpha: float) -> dict[str, Interval]:
+    design, codes = estimate.design, estimate.design.factors[factor]
+    levels, first_rows = np.unique(codes, return_index=True)
+    own = np.isin(design.names, ["intercept", *(f"{factor}{level}" for level in levels[1:])])
+    # The columns are centred, so zero is every other term's average.
+    contrasts = design.columns[first_rows] * own
+    # A level in which nothing was counted has a coefficient near minus infinity: keep it out of the averages.
+    counted = _counted_rows(estimate)
+    contrasts += design.columns[counted].mean(axis=0) * ~own
+    middle = contrasts @ estimate.coefficients * design.unit + design.centre
+    margin = _errors(estimate, contrasts) * design.unit * _critical(_free(estimate), alpha)
+    table = scale.invert(np.array([middle, middle - margin, middle + margin])).T
+    for index, level in enumerate(levels):
+        if not counted[codes == level].any():
+            table[index] = 0, 0, _most_behind_zeros(estimate, codes == level, middle[index], alpha)
+    return {
+        str(level): Interval(*row.tolist())
+        for level, row in zip(levels, table, strict=True)
+        if np.isfinite(row).all()
+    }
+
+
+def _counted_rows(estimate: Estimate) -> Bools:
+    design = estimate.design
+    counted = np.ones(len(design.at), bool)
+    if design.spec.family != "gaussian":
+        for codes in design.factors.values():
+            counted &= np.bincount(codes, design.response)[codes] > 0
+    return counted
+
+
+def _most_behind_zeros(estimate: Estimate, rows: Bools, log_rate: float, alpha: float) -> float:
+    from reportgen.analysis.models.counts import most_behind_zeros
+
+    design = estimate.design
+    exposure = np.exp(design.columns[rows] @ estimate.coefficients - log_rate) * design.effort[rows]
+    return most_behind_zeros(exposure, estimate.overdispersion, alpha / 2)
+
+
+def _autoregression(estimate: Estimate) -> tuple[dict[int, float], float]:
+    """The coefficient at each lag, of the response or else of the errors, and the standard error of their sum."""
+    design = estimate.design
+    if design.spec.lags:
+        chosen = np.isin(design.names, [f"lag{lag}" for lag in design.spec.lags])
+        weights = np.zeros(len(chosen))
+        weights[chosen] = design.unit / design.units[chosen] / design.spreads[chosen]
+        values = (weights * estimate.coefficients)[chosen].tolist()
+        return dict(zip(design.spec.lags, values, strict=True)), float(_errors(estimate, weights[None])[0])
+    kind = "ar" if design.spec.orders[0] else "sar"
+    chosen = np.array([name.startswith(kind) for name in estimate.arma], bool)
+    values, covariance = np.array(list(estimate.arma.values()))[chosen].tolist(), estimate.arma_covariance
+    return dict(enumerate(values, 1)), np.inf if covariance is None else float(chosen @ covariance @ chosen) ** 0.5
+
+
+def _dynamics(estimate: Estimate, alpha: float) -> tuple[Dynamics | None, float | None]:
+    """Name the fit by its largest root. One that a Dickey-Fuller test cannot tell from 1 is a random walk."""
+    spec = estimate.design.spec
+    if spec.differenced:
+        return "random walk", 1.0
+    by_lag, se = _autoregression(estimate)
+    if not by_lag:
+        return None, None
+    root = float(np.abs(np.roots([1, *(-by_lag.get(lag, 0) for lag in range(1, max(by_lag) + 1))])).max())
+    total = sum(by_lag.values())
+    distance = (total - 1) / max(se, 1e-9)
+    if root >= 1 - 1e-9:
+        explosive = total < NEAR_WALK or distance > ndtri(1 - CLEAR_EVIDENCE) or (total < 1 and root > 1.05)
+        return "explosive" if explosive else "random walk", root
+    terms = {"none": "c", "linear": "ct", "quadratic": "ctt"}[spec.trend]
+    return "random walk" if total >= NEAR_WALK and mackinnonp(distance, terms) >= alpha else "stationary", root

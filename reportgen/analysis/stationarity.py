@@ -1,0 +1,91 @@
+"""Does the series return to a level, or to a line, or does it wander?
+
+Said and Dickey (1984), Biometrika 71, 599-607; Kwiatkowski, Phillips, Schmidt and Shin (1992), J. Econometrics 54,
+159-178. The lags are those of R's `tseries`. statsmodels' own versions cannot step over gaps.
+"""
+
+from typing import Literal
+
+import numpy as np
+from statsmodels.tsa.adfvalues import mackinnonp
+
+from reportgen.analysis.findings.common import Skipped, Test
+from reportgen.analysis.findings.description import Stationarity
+from reportgen.analysis.regression import rounding_error, side_by_side, solve, standardised, varies
+from reportgen.analysis.terms import lagged
+from reportgen.analysis.thresholds import FEWEST_FOR_TREND
+from reportgen.arrays import Bools, Floats
+
+MOST_ADF_LAGS = 24
+KPSS_LEVELS = (0.1, 0.05, 0.025, 0.01)
+KPSS_ABOUT_LEVEL = (0.347, 0.463, 0.574, 0.739)
+KPSS_ABOUT_LINE = (0.119, 0.146, 0.176, 0.216)
+
+
+def assess_stationarity(values: Floats, alpha: float) -> Stationarity | Skipped:
+    known = ~np.isnan(values)
+    n = int(known.sum())
+    if n < FEWEST_FOR_TREND:
+        return Skipped("too_short", FEWEST_FOR_TREND, n)
+    if not varies(values):
+        return Skipped("constant")
+    level, rounding = standardised(values), rounding_error(values)
+    time = standardised(np.where(known, np.arange(len(values)), np.nan))
+    about_line = level - time * (time[known] @ level[known] / n)
+    if np.abs(about_line[known]).max() <= rounding:
+        return Skipped("exact_fit")
+    # The regression holds a line, so taking one out first changes nothing but the rounding.
+    adf = _adf(standardised(about_line), time, n)
+    if isinstance(adf, Skipped):
+        return adf
+    kpss, kpss_trend = _kpss(level, KPSS_ABOUT_LEVEL), _kpss(about_line, KPSS_ABOUT_LINE)
+    return Stationarity(adf, kpss, _read_together(adf, kpss, kpss_trend, alpha), kpss_trend)
+
+
+def _adf_rows(change: Floats, n: int) -> tuple[int, Bools]:
+    """The usual number of lags, or as many as leave half of the values with an unbroken past."""
+    rows, lags = ~np.isnan(change), 0
+    while lags < min(int(np.cbrt(n - 1) + 1e-9), MOST_ADF_LAGS):
+        fewer = rows & np.concatenate([[False], rows[:-1]])
+        if fewer.sum() < n / 2:
+            break
+        rows, lags = fewer, lags + 1
+    return lags, rows
+
+
+def _adf(values: Floats, time: Floats, n: int) -> Test | Skipped:
+    before = lagged(values, 1)
+    change = values - before
+    lags, rows = _adf_rows(change, n)
+    at = np.flatnonzero(rows)
+    if len(at) < max(n / 3, lags + 10):
+        return Skipped("too_many_gaps")
+    earlier = [change[at - lag] for lag in range(1, lags + 1)]
+    fit = solve(side_by_side(before[at], np.ones(len(at)), time[at], *earlier), change[at])
+    if fit.rss <= 1e-16 * len(at):
+        return Skipped("exact_fit")
+    if fit.rank < lags + 3:
+        return Skipped("collinear")
+    statistic = float(fit.coefficients[0] / np.sqrt(fit.inverse[0, 0] * fit.rss / (len(at) - fit.rank)))
+    return Test(statistic, float(mackinnonp(statistic, "ct")), lags)
+
+
+def _kpss(residuals: Floats, critical: tuple[float, ...]) -> Test:
+    known = ~np.isnan(residuals)
+    n, filled = int(known.sum()), np.where(known, residuals, 0)
+    lags = int(4 * (n / 100) ** 0.25)
+    carried = sum((1 - lag / (lags + 1)) * (filled[lag:] @ filled[:-lag]) for lag in range(1, lags + 1))
+    statistic = float(np.sum(np.cumsum(residuals[known]) ** 2) / (n * (filled @ filled + 2 * carried)))
+    return Test(statistic, float(np.interp(statistic, critical, KPSS_LEVELS)), lags)
+
+
+def _read_together(
+    adf: Test, kpss: Test, kpss_trend: Test, alpha: float
+) -> Literal["stationary", "trend stationary", "wandering", "conflicting", "undecided"]:
+    """ADF looks for a pull back to a line, KPSS for a drift away from one. Neither's silence proves anything."""
+    limit = min(max(alpha, KPSS_LEVELS[-1]), KPSS_LEVELS[0])
+    leaves_level = kpss.statistic > np.interp(limit, KPSS_LEVELS[::-1], KPSS_ABOUT_LEVEL[::-1])
+    leaves_line = kpss_trend.statistic > np.interp(limit, KPSS_LEVELS[::-1], KPSS_ABOUT_LINE[::-1])
+    if adf.p_value is not None and adf.p_value < alpha:
+        return "stationary" if not leaves_level else "conflicting" if leaves_line else "trend stationary"
+    return "wandering" if leaves_level and leaves_line else "undecided"
