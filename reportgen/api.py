@@ -15,6 +15,8 @@ from reportgen.config.report import ReportConfig
 from reportgen.config.series import SeriesConfig
 from reportgen.config.validate import validate
 from reportgen.errors import InputError, suggest
+from reportgen.report.look import Look
+from reportgen.report.render import render_report
 from reportgen.report.results import Results, build_results
 from reportgen.report.tables import Table, fitted_table, forecast_table, series_table
 from reportgen.series.build import build_series
@@ -55,8 +57,6 @@ class Analysis:
         return f'<iframe title="Report" srcdoc="{page}" style="width:100%;height:760px;border:0"></iframe>'
 
     def _render(self, form: str) -> dict[str, bytes]:
-        from reportgen.report.render import Look, render_report  # Jinja is not needed for the numbers.
-
         look = Look(None, ReportConfig.model_validate({"formats": form}), {})
         return render_report(self._series, self.findings, self.results, look)
 

@@ -2,23 +2,7 @@
 
 from math import isclose
 
-import numpy as np
-
 from reportgen.analysis.findings.changes import Changes, Revision, Snapshot
-from reportgen.analysis.findings.whole import Findings
-from reportgen.series.series import Series
-
-
-def take_snapshot(series: Series, findings: Findings, definition: str) -> Snapshot:
-    known = np.flatnonzero(~np.isnan(series.usable))
-    latest = findings.latest
-    return Snapshot(
-        definition=definition,
-        values=dict(zip(series.dates(known), series.value[known].tolist(), strict=True)),
-        latest=latest.date if latest else None,
-        status=latest.status if latest else "cannot tell",
-        trend=findings.trend.verdict,
-    )
 
 
 def compare_snapshots(earlier: Snapshot, now: Snapshot) -> Changes:

@@ -15,3 +15,6 @@ FEWEST_BASELINE_SEASONS = 3
 
 TINY_BASE = 5
 """No percentage is given on a base of fewer counted things than this."""
+
+CLOSE_BIC = 2
+"""Models whose BIC differs by less than this do about as well as each other."""

@@ -60,7 +60,7 @@ def plain(value: Any) -> Any:
 
 def _coverage(series: Series) -> Results:
     counts = np.bincount(series.status, minlength=len(Status)).tolist()
-    sampled = np.flatnonzero(np.isin(series.status, (Status.OBSERVED, Status.PARTIAL)))
+    sampled = series.sampled
     last = int(sampled[-1]) if len(sampled) else None
     provisional = last is not None and series.status[last] == Status.PARTIAL
     gaps = _gaps(series)

@@ -65,6 +65,11 @@ class Series:
         return np.where(self.status == Status.PARTIAL, np.nan, self.value)
 
     @property
+    def sampled(self) -> Ints:
+        """The positions of the periods that have data of their own, whole or partial."""
+        return np.flatnonzero(np.isin(self.status, (Status.OBSERVED, Status.PARTIAL)))
+
+    @property
     def positions(self) -> Ints:
         return np.arange(len(self))
 

@@ -1,0 +1,227 @@
+"""The command line: parse, call and print. Each command imports what it needs, which keeps `--help` quick."""
+
+import gc
+import logging
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+import truststore
+
+from reportgen.errors import ReportgenError
+from reportgen.version import VERSION
+
+log = logging.getLogger("reportgen")
+MOST_LINES = 20
+SEVERITY = (0, 3, 2, 1)
+
+set_option = click.option(
+    "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Override a key, such as series.every=month."
+)
+offline_option = click.option("--offline", is_flag=True, help="Use cached downloads and no network.")
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes. Default: all cores."
+)
+
+
+class Printer(logging.Handler):
+    """Progress goes to standard output and problems to standard error, in colour only on a terminal."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        problem = record.levelno >= logging.WARNING
+        colour = ("red" if record.levelno >= logging.ERROR else "yellow") if problem else None
+        click.secho(self.format(record), err=problem, fg=colour)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(VERSION, prog_name="reportgen")
+def commands() -> None:
+    """Turn a dated table into a time-series report.
+
+    \b
+    Exit codes:
+      0  published, or nothing had changed
+      1  the run failed; the last good report is untouched
+      2  the config or the data needs fixing
+      3  published, but the data is stale or has shrunk, or some groups failed
+    """
+    log.handlers, log.propagate = [Printer()], False
+    log.setLevel(logging.INFO)
+
+
+@commands.command()
+@click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
+@click.option("--out", default="output", type=Path, metavar="DIR", show_default=True, help="Where reports go.")
+@click.option("--format", "formats", metavar="html,pdf", help="What to write; json for the data files alone.")
+@set_option
+@jobs_option
+@click.option("--scheduler", metavar="ADDRESS", help="Run the reports on this Dask cluster.")
+@offline_option
+@click.option("--force", is_flag=True, help="Download and build again, even if nothing has changed.")
+@click.option("--quiet", is_flag=True, help="Print only problems.")
+def run(
+    targets: Sequence[str],
+    out: Path,
+    formats: str | None,
+    settings: Sequence[str],
+    jobs: int | None,
+    scheduler: str | None,
+    offline: bool,
+    force: bool,
+    quiet: bool,
+) -> None:
+    """Write the report of each config, data file, URL or vecdyn:ID[,ID...]."""
+    from reportgen.config.load import parse_overrides
+    from reportgen.pipeline import run_targets
+    from reportgen.runs.outcome import Options
+    from reportgen.runs.workers import all_cores
+
+    log.setLevel(logging.WARNING if quiet else logging.INFO)
+    with _exit_on_error():
+        overrides = parse_overrides(settings) | ({"report.formats": formats} if formats else {})
+    codes = []
+    for target, outcome in run_targets(
+        targets, overrides, Options(out, jobs or all_cores(), offline, force, scheduler)
+    ):
+        if isinstance(outcome, Exception):
+            codes.append(_report_error(outcome, target if len(targets) > 1 else None))
+            continue
+        if not outcome.changed:
+            log.info("%s: nothing has changed since the last run. The report is in %s", target, outcome.folder)
+        else:
+            if len(targets) == 1:
+                log.info("%s", outcome.paths["summary.txt"].read_text("utf-8"))
+            written = [path for name, path in outcome.paths.items() if name.startswith("report.")]
+            log.info("Wrote %s", " and ".join(map(str, written or [outcome.paths["results.json"]])))
+        for reason in outcome.attention:
+            log.warning("Attention: %s: %s", target, reason)
+        codes.append(outcome.exit_code)
+    sys.exit(max(codes, key=SEVERITY.index))
+
+
+@commands.command()
+@click.argument("source")
+@click.option("-o", "--output", "path", type=Path, metavar="CONFIG", help="Default: the source's name with .yaml.")
+@set_option
+@offline_option
+def init(source: str, path: Path | None, settings: Sequence[str], offline: bool) -> None:
+    """Write a commented config for a data file, URL or vecdyn:ID, with every guess made explicit."""
+    from reportgen.config.load import parse_overrides
+    from reportgen.preparation import write_config
+
+    with _exit_on_error():
+        written = write_config(source, parse_overrides(settings), path, offline=offline)
+    log.info("Wrote %s. Read it over, then: reportgen run %s", written, written)
+
+
+@commands.command()
+@click.argument("targets", nargs=-1, required=True, metavar="CONFIG...")
+@set_option
+@offline_option
+def check(targets: Sequence[str], settings: Sequence[str], offline: bool) -> None:
+    """Validate each config against its data. No report is written."""
+    from reportgen.config.load import parse_overrides
+    from reportgen.preparation import check_config
+
+    codes = [0]
+    for target in targets:
+        try:
+            log.info("%s is valid: %s", target, check_config(target, parse_overrides(settings), offline=offline))
+        except ReportgenError as error:
+            codes.append(_report_error(error, target if len(targets) > 1 else None))
+    sys.exit(max(codes, key=SEVERITY.index))
+
+
+@commands.command()
+@click.argument("words", nargs=-1, required=True, metavar="WORD...")
+@click.option("--ca-bundle", type=Path, metavar="FILE", help="Further certificates to trust.")
+def search(words: Sequence[str], ca_bundle: Path | None) -> None:
+    """List the VecDyn datasets that match all the words."""
+    from reportgen.sources.vecdyn import catalogue
+
+    with _exit_on_error():
+        datasets = catalogue.search(" ".join(words), ca_bundle)
+    for dataset in datasets:
+        years = (
+            "–".join(dict.fromkeys(sorted(dataset.years)[:1] + sorted(dataset.years)[-1:])) or "years not stated"
+        )
+        species = (
+            ", ".join(dataset.species) if 0 < len(dataset.species) <= 2 else f"{len(dataset.species)} species"
+        )
+        rows = "rows not stated" if dataset.rows is None else f"{dataset.rows:,} rows"
+        click.echo(f"{dataset.id:>5}  {dataset.title}")
+        click.echo(f"       {years} · {species} · {rows} · {dataset.licence or 'licence not stated'}")
+    click.echo(f"\nFor a report: reportgen run vecdyn:{','.join(str(dataset.id) for dataset in datasets[:3])}")
+
+
+@commands.command()
+@click.argument("folder", type=Path)
+@jobs_option
+def reproduce(folder: Path, jobs: int | None) -> None:
+    """Rebuild a past run offline and compare it. Exits with 1 if it differs."""
+    from reportgen.runs.reproduce import reproduce_run
+    from reportgen.runs.workers import all_cores
+
+    with _exit_on_error():
+        found = reproduce_run(folder, jobs or all_cores())
+    if found.identical:
+        log.info("The rebuild is identical: all %d files have the same bytes.", found.files)
+        return
+    _print_list("These files were changed or removed after the run", found.altered)
+    if found.differing:
+        _print_list("The rebuild differs in these files", found.differing)
+        _print_list("These numbers differ", found.numbers, "Every number in results.json is the same.")
+        _print_list(
+            "These versions differ",
+            found.versions,
+            "The Python libraries are the same; Pango or fonts may not be.",
+        )
+    sys.exit(1)
+
+
+@commands.command()
+def schema() -> None:
+    """Print the config's JSON Schema, for editors."""
+    from reportgen.config.reference import schema_text
+
+    click.echo(schema_text(), nl=False)
+
+
+def _print_list(heading: str, lines: Sequence[str], if_empty: str | None = None) -> None:
+    more = [f"and {len(lines) - MOST_LINES:,} more"] if len(lines) > MOST_LINES else []
+    if lines or if_empty:
+        click.echo("\n  ".join([f"{heading}:", *lines[:MOST_LINES], *more]) if lines else if_empty)
+
+
+def _report_error(error: Exception, target: str | None = None) -> int:
+    if isinstance(error, ReportgenError):
+        log.error("Error: %s%s", f"{target}: " if target and not str(error).startswith(target) else "", error)
+        return error.exit_code
+    log.error("This is a bug in reportgen. The last good report is untouched.", exc_info=error)
+    return 1
+
+
+@contextmanager
+def _exit_on_error() -> Iterator[None]:
+    try:
+        yield
+    except ReportgenError as error:
+        sys.exit(_report_error(error))
+
+
+def main() -> None:
+    """The process is ours, so it is set up for a short life."""
+    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[variable] = "1"
+    # Imports make millions of objects that never die, and the default threshold scans them again and again.
+    gc.set_threshold(200_000, 20, 20)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    truststore.inject_into_ssl()
+    try:
+        commands(prog_name="reportgen")
+    finally:
+        gc.freeze()  # Likewise at exit.

@@ -1,0 +1,92 @@
+"""`reportgen init` and `reportgen check`: the pipeline's first stages, without publishing."""
+
+import os
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from math import ceil
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reportgen.config.load import Job, load_job
+from reportgen.config.write import config_text
+from reportgen.errors import InputError
+from reportgen.pipeline import build
+from reportgen.report.assets import gather_assets
+from reportgen.report.look import Look
+from reportgen.runs.store import disk_errors
+from reportgen.sources.fetch import fetch
+
+if TYPE_CHECKING:
+    from reportgen.series.series import Series
+
+
+def write_config(source: str, overrides: Mapping[str, Any], path: Path | None, *, offline: bool) -> Path:
+    job = load_job(source, overrides)
+    path = path or Path(f"{job.name}.yaml")
+    if path.exists():
+        raise InputError(f"{path} exists already. Choose another file with -o, or delete it first.")
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        raise InputError(f"{path} must end in .yaml, or `reportgen run` would take it for data.")
+    built = build(job, fetch(job.config, job.folder, offline=offline))
+    data = job.config.model_copy(update={"series": built.settings}).model_dump(mode="json", exclude_defaults=True)
+    stale_after = _stale_after(built.groups)
+    data["source"] = built.source | ({"stale_after": stale_after} if stale_after else {}) | data["source"]
+    _rebase_paths(data, job, path.parent)
+    with disk_errors(path.parent):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(config_text(data), "utf-8")
+    return path
+
+
+def check_config(target: str, overrides: Mapping[str, Any], *, offline: bool) -> str:
+    """Raise what a run would raise over the config or the data, or else say what series they give."""
+    job = load_job(target, overrides)
+    config = job.config
+    look = Look(config.title, config.report, gather_assets(config.report, job.folder))
+    groups = build(job, fetch(config, job.folder, offline=offline)).groups
+    series = max(groups, key=lambda group: group.rows.sum())
+    _try_out(series, job, look)
+    counted = f"{len(groups):,} groups, the largest with " if config.series.by else ""
+    lines = [
+        f"{counted}{len(series):,} periods ({series.calendar.every}) from {series.date(0)} to {series.date(len(series) - 1)}."
+    ]
+    return "\n".join(lines + [f"  guessed {choice.key}: {choice.value}" for choice in series.about.choices])
+
+
+def _try_out(series: "Series", job: Job, look: Look) -> None:
+    """The user's own models and templates can fail only once they meet the data."""
+    report = job.config.report
+    own_text = report.template or report.background or report.conclusions or report.notes
+    if own_text or job.config.analysis.model_dump(exclude_defaults=True):
+        from reportgen.runs.produce import Order, produce
+
+        page_only = report.model_copy(update={"formats": ("html",) if own_text else ("json",)})
+        produce(Order(series, job.config.model_copy(update={"report": page_only}), look.assets, ""))
+
+
+def _stale_after(groups: "tuple[Series, ...]") -> str | None:
+    """For data that is still current: three periods more than its longest gap, so that an off-season is no alarm."""
+    import numpy as np
+
+    calendar = groups[0].calendar
+    sampled = np.unique(np.concatenate([series.first + series.sampled for series in groups]))
+    if not len(sampled):
+        return None
+    periods = int(np.diff(sampled).max(initial=1)) + 2
+    limit = timedelta(days=ceil(periods * 365.25 / calendar.per_year))
+    age = datetime.now() - calendar.start(sampled[-1:] + 1)[0].item()
+    return f"{min(max(limit.days, 2), 9999)} days" if age <= max(limit, timedelta(days=2)) else None
+
+
+def _rebase_paths(data: dict[str, Any], job: Job, folder: Path) -> None:
+    """Paths were given from the working folder, but a config's are relative to the config."""
+    blocks = [(data["source"], ("csv", "ca_bundle")), (data.get("report", {}), ("logo", "font", "template"))]
+    blocks += [(covariate, ("file",)) for covariate in data["series"].get("covariates", {}).values()]
+    for block, keys in blocks:
+        for key in keys:
+            if key in block and "://" not in block[key] and not block[key].startswith("~"):
+                given = (job.folder / block[key]).absolute()
+                if given.drive == folder.absolute().drive:
+                    block[key] = Path(
+                        os.path.relpath(given.parent.resolve() / given.name, folder.resolve())
+                    ).as_posix()

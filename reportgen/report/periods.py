@@ -1,0 +1,99 @@
+"""The names of periods and seasons, in English whatever the locale."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from reportgen.report.numbers import Formatted, counted
+from reportgen.series.calendars import Calendar
+
+MONTHS = (
+    "January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November",
+    "December",
+)  # fmt: skip
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+
+def day(iso: str, short: bool = False) -> str:
+    when = datetime.fromisoformat(iso)
+    return f"{when.day} {MONTHS[when.month - 1][: 3 if short else None]} {when.year}"
+
+
+@dataclass(frozen=True)
+class Periods:
+    every: str
+    season_start: int = 1
+
+    @property
+    def noun(self) -> str:
+        if self.every.endswith("min"):
+            return f"{self.every[:-3]}-minute period"
+        return "week" if "week" in self.every else self.every
+
+    def count(self, count: int, adjective: str = "") -> str:
+        return counted(count, f"{adjective} {self.noun}".strip())
+
+    def name(self, iso: str) -> str:
+        """As it stands in a sentence: `September 2007`, `the week from 10 September 2007`."""
+        when = datetime.fromisoformat(iso)
+        if self.noun in ("week", "fortnight"):
+            return f"the {self.noun} from {day(iso)}"
+        if self.every == "quarter":
+            return f"the {('first', 'second', 'third', 'fourth')[(when.month - 1) // 3]} quarter of {when.year}"
+        names = {
+            "year": str(when.year),
+            "month": f"{MONTHS[when.month - 1]} {when.year}",
+            "day": f"{WEEKDAYS[when.weekday()]} {day(iso)}",
+        }
+        return names.get(self.every, f"{when:%H:%M} on {day(iso)}")
+
+    def during(self, iso: str) -> str:
+        preposition = "at" if Calendar(self.every).subdaily else "on" if self.every == "day" else "in"
+        return f"{preposition} {self.name(iso)}"
+
+    def since(self, iso: str) -> str:
+        """The start of a record."""
+        return self.name(iso) if self.every in ("month", "quarter", "year") else day(iso)
+
+    def level(self, factor: str, number: str) -> str:
+        """One level of a model's dummies."""
+        if factor in ("month", "weekday"):
+            return (MONTHS if factor == "month" else WEEKDAYS)[int(number) - 1]
+        names = {"year": self.season(int(number)), "quarter": f"Q{number}", "hour": f"{int(number):02}:00"}
+        return names.get(factor, f"{factor} {number}")
+
+    def short(self, iso: str) -> Formatted:
+        """For tables and charts. A week is named by its first day."""
+        when, text = datetime.fromisoformat(iso), day(iso, short=True)
+        names = {
+            "year": str(when.year),
+            "quarter": f"Q{(when.month + 2) // 3} {when.year}",
+            "month": text.partition(" ")[2],
+        }
+        return Formatted(f"{text} {when:%H:%M}" if "T" in iso else names.get(self.every, text), iso)
+
+    def week_number(self, iso: str) -> str:
+        """Such as `37 of 2007`. ISO and MMWR weeks belong to the year of their fourth day."""
+        fourth = date.fromisoformat(iso) + timedelta(days=3)
+        return f"{(fourth.timetuple().tm_yday - 1) // 7 + 1} of {fourth.year}"
+
+    def season(self, year: int) -> str:
+        return str(year) if self.season_start == 1 else f"{year}/{(year + 1) % 100:02}"
+
+    def slot(self, slot: int, cycle: str, short: bool = False) -> str:
+        """A place in a cycle: `February`, `mid-September`, `Saturday`, `14:05`."""
+        calendar, cut = Calendar(self.every), 3 if short else None
+        if cycle != "year":
+            when = datetime.min + timedelta(seconds=slot * (calendar.seconds or 0))
+            weekday = WEEKDAYS[when.weekday()][:cut]
+            if cycle == "day":
+                return f"{when:%H:%M}"
+            return f"{weekday} at {when:%H:%M}" if calendar.subdaily and not short else weekday
+        slots = int(calendar.per_year)
+        place = (slot + calendar.first_slot(self.season_start)) % slots
+        if self.every == "quarter":
+            return f"Q{place + 1}" if short else f"{MONTHS[3 * place]} to {MONTHS[3 * place + 2]}"
+        middle = date(2001, 1, 1) + timedelta(days=int((place + 0.5) * 365 / slots))
+        part = (
+            "" if short or self.every == "month" else ("early ", "mid-", "late ")[min((middle.day - 1) // 10, 2)]
+        )
+        return part + MONTHS[middle.month - 1][:cut]

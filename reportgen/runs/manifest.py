@@ -1,0 +1,109 @@
+"""The manifest: what a run read and wrote. `docs/runs.md` describes the format."""
+
+import json
+import platform
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from reportgen.errors import InputError
+from reportgen.version import VERSION
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+LIBRARIES = (
+    "numpy", "scipy", "pandas", "pyarrow", "statsmodels", "matplotlib", "jinja2", "markdown-it-py", "weasyprint",
+    "pydyf", "fonttools",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One series' report within a run."""
+
+    folder: str
+    """Empty, or `groups/SLUG/`."""
+    group: dict[str, str]
+    key: str
+    """A digest of all that the report was made from."""
+    rows: int
+    sampled: int
+    ends: str | None
+    """The moment at which the last sampled period ends."""
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Manifest:
+    format: int
+    run: str
+    time: str
+    fingerprint: str
+    definition: str
+    """A digest of the resolved settings that give the values their meaning."""
+    written: str
+    """The same for the settings as the config has them."""
+    config: dict[str, Any]
+    versions: dict[str, str]
+    sources: dict[str, str]
+    reports: tuple[Entry, ...]
+    shrunk: tuple[str, ...]
+    files: dict[str, str]
+
+    def dump(self) -> bytes:
+        return (json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n").encode()
+
+
+@cache
+def _adapter() -> TypeAdapter[Manifest]:
+    return TypeAdapter(Manifest)
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    """None if it is missing or damaged."""
+    try:
+        data = json.loads((folder / MANIFEST).read_bytes())
+        if isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] > FORMAT:
+            raise InputError(f"{folder} has format {data['format']}, from a newer reportgen. Upgrade to open it.")
+        manifest = _adapter().validate_python(data)
+    except (OSError, ValueError, ValidationError):
+        return None
+    if not all(map(_stays_inside, manifest.files)):
+        raise InputError(f"{folder / MANIFEST} lists a file outside its folder, so reportgen did not write it.")
+    return manifest
+
+
+def _stays_inside(name: str) -> bool:
+    return not {"", ".", ".."} & set(name.split("/")) and not {"\\", ":", "\0"} & set(name)
+
+
+def digest(content: bytes) -> str:
+    return sha256(content).hexdigest()
+
+
+def digest_of(*parts: Any) -> str:
+    return digest(json.dumps(parts, default=str).encode())
+
+
+def digests(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: digest(content) for name, content in files.items()}
+
+
+@cache
+def versions() -> dict[str, str]:
+    """`build` tells apart two installs from git that carry the same version number."""
+    package = Path(__file__).parent.parent
+    code = [*sorted(package.rglob("*.py")), *sorted((package / "templates").rglob("*.*"))]
+    build = digest(b"".join(path.read_bytes() for path in code))[:12]
+    found = {"reportgen": VERSION, "build": build, "python": platform.python_version()}
+    for library in LIBRARIES:
+        with suppress(PackageNotFoundError):
+            found[library] = version(library)
+    return found

@@ -1,0 +1,40 @@
+"""What a run is asked to do, and what came of it."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+NEEDS_ATTENTION = 3
+Files = dict[str, bytes]
+"""Content by path, relative to a report's folder and with forward slashes."""
+
+
+@dataclass(frozen=True)
+class Options:
+    out: Path
+    jobs: int
+    offline: bool = False
+    force: bool = False
+    scheduler: str | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A published report."""
+
+    folder: Path
+    paths: dict[str, Path]
+    """The files at the top of `folder`, by name: `report.html`, `report.pdf`, `results.json` and so on."""
+    changed: bool
+    """False if the run stopped early, as nothing had changed."""
+    attention: tuple[str, ...]
+    """Why the command line would exit with 3: stale or shrunken data, or groups that failed."""
+
+    @property
+    def results(self) -> dict[str, Any]:
+        return json.loads(self.paths["results.json"].read_bytes())
+
+    @property
+    def exit_code(self) -> int:
+        return NEEDS_ATTENTION if self.attention else 0

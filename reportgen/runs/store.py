@@ -1,0 +1,169 @@
+"""One report's output folder: its runs, and the copy of the latest at its top.
+
+A run is built in a scratch folder and appears under `runs/` in one rename. The latest files are then replaced
+one by one, the manifest last, so an interrupted update can be seen and finished.
+"""
+
+import logging
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from reportgen.errors import InputError, RunError
+from reportgen.runs.manifest import MANIFEST, Manifest, digest, read_manifest
+
+log = logging.getLogger("reportgen")
+RUN_NAME = re.compile(r"(\d{4,})-\d{8}T\d{6}Z")
+
+
+@contextmanager
+def disk_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        problem = error.strerror or error
+        raise RunError(f"Cannot write to {folder}: {problem}. The last good report is untouched.") from None
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.latest: Manifest | None = None
+        """Set while the folder is open."""
+        self.whole = False
+        """Whether each file of `latest` is there and as it was written."""
+        self._runs = folder / "runs"
+        self._scratch = folder / ".reportgen-scratch"
+        self._staged: dict[str, str] = {}
+
+    @contextmanager
+    def open(self) -> Iterator[None]:
+        """Hold the folder's lock, and first finish what a crash left undone."""
+        lock = FileLock(self.folder / ".lock")
+        with disk_errors(self.folder):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire(blocking=False)
+            except Timeout:
+                log.info("Waiting for another run that is writing to %s", self.folder)
+                lock.acquire()
+        try:
+            with disk_errors(self.folder):
+                self._recover()
+            yield
+        finally:
+            shutil.rmtree(self._scratch, ignore_errors=True)
+            lock.release()
+
+    def read(self, name: str) -> bytes | None:
+        """A file of the latest run, if it is as it was written."""
+        return _read_checked(self.folder / name, self.latest.files.get(name)) if self.latest else None
+
+    def stage(self, name: str, content: bytes) -> None:
+        with disk_errors(self.folder):
+            _write(self._scratch / "run" / name, content)
+        self._staged[name] = digest(content)
+
+    def read_staged(self, name: str) -> bytes:
+        return (self._scratch / "run" / name).read_bytes()
+
+    @property
+    def staged(self) -> dict[str, str]:
+        return dict(sorted(self._staged.items()))
+
+    def next_run(self, now: datetime) -> str:
+        names = [*(run.name for run in self._run_folders()), self.latest.run if self.latest else ""]
+        return f"{max(map(_number, names)) + 1:04}-{now:%Y%m%dT%H%M%SZ}"
+
+    def publish(self, manifest: Manifest) -> None:
+        ours = {*self.latest.files, MANIFEST} if self.latest else set()
+        for name in [*manifest.files, MANIFEST]:
+            if name not in ours and (self.folder / name).exists():
+                raise InputError(
+                    f"{self.folder / name} exists, and reportgen did not write it. "
+                    "Move it, or choose another `name` or --out."
+                )
+        with disk_errors(self.folder):
+            _write(self._scratch / "run" / MANIFEST, manifest.dump())
+            self._runs.mkdir(exist_ok=True)
+            (self._scratch / "run").rename(self._runs / manifest.run)
+            self._show(manifest)
+
+    def prune(self, keep: int) -> None:
+        with disk_errors(self.folder):
+            for run in self._run_folders()[:-keep]:
+                if manifest := read_manifest(run):
+                    _remove(run, manifest.files, manifest.files)
+                    (run / MANIFEST).unlink()
+                with suppress(OSError):
+                    run.rmdir()
+
+    def _recover(self) -> None:
+        shutil.rmtree(self._scratch, ignore_errors=True)
+        self.latest = read_manifest(self.folder)
+        manifests = ((run.name, read_manifest(run)) for run in reversed(self._run_folders()))
+        newest = next((manifest for name, manifest in manifests if manifest and manifest.run == name), self.latest)
+        if newest:
+            self._show(self.latest if self.latest and _number(self.latest.run) > _number(newest.run) else newest)
+
+    def _show(self, manifest: Manifest) -> None:
+        """Make the top of the folder a copy of this run. Copies come first, so a full disk changes nothing."""
+        self.whole, copies = True, []
+        for name, expected in manifest.files.items():
+            if _read_checked(self.folder / name, expected) is None:
+                content = _read_checked(self._runs / manifest.run / name, expected)
+                self.whole &= content is not None
+                if content is not None:
+                    copies.append(name)
+                    _write(self._scratch / "latest" / name, content)
+        if manifest != self.latest:
+            _write(self._scratch / "latest" / MANIFEST, manifest.dump())
+        for name in copies:
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self._scratch / "latest" / name).replace(self.folder / name)
+        if manifest != self.latest:
+            if self.latest:
+                _remove(self.folder, self.latest.files.keys() - manifest.files.keys(), self.latest.files)
+            (self._scratch / "latest" / MANIFEST).replace(self.folder / MANIFEST)
+        self.latest = manifest
+
+    def _run_folders(self) -> list[Path]:
+        runs = [run for run in self._runs.glob("*") if RUN_NAME.fullmatch(run.name)]
+        return sorted(runs, key=lambda run: _number(run.name))
+
+
+def _number(run: str) -> int:
+    match = RUN_NAME.fullmatch(run)
+    return int(match[1]) if match else 0
+
+
+def _read_checked(path: Path, expected: str | None) -> bytes | None:
+    with suppress(FileNotFoundError):
+        content = path.read_bytes()
+        return content if digest(content) == expected else None
+    return None
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        # Without this, a power cut after the rename can leave an empty file under the final name.
+        os.fsync(file.fileno())
+
+
+def _remove(folder: Path, names: Iterable[str], written: dict[str, str]) -> None:
+    """Delete the files that are still as reportgen wrote them, and the folders that this empties."""
+    for name in names:
+        if _read_checked(folder / name, written[name]) is not None:
+            (folder / name).unlink()
+        for parent in Path(name).parents[:-1]:
+            with suppress(OSError):
+                (folder / parent).rmdir()
