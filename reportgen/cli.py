@@ -48,7 +48,7 @@ def commands() -> None:
       2  the config or the data needs fixing
       3  published, but the data is stale or has shrunk, or some groups failed
     """
-    log.handlers, log.propagate = [Printer()], False
+    log.handlers = [Printer()]
     log.setLevel(logging.INFO)
 
 

@@ -17,7 +17,7 @@ _markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "striketh
 def render_markdown(
     text: str, key: str, environment: Environment, context: dict[str, Any], table: Callable[..., str]
 ) -> Markup:
-    plain = environment.overlay(autoescape=False, finalize=_as_text, trim_blocks=False, bytecode_cache=None)
+    plain = environment.overlay(autoescape=False, finalize=_as_text, bytecode_cache=None)
     code = plain.compile(text, key, OWN + key)
     tokens = _markdown.parse(Template.from_code(plain, code, plain.globals).render(context))
     for token in tokens:

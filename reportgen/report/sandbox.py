@@ -63,8 +63,6 @@ def _environment(files: tuple[tuple[str, bytes], ...]) -> Sandbox:
         ),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
         auto_reload=False,
         bytecode_cache=_compiled,
     )

@@ -92,7 +92,7 @@ class Canvas:
 
     def panel(self, *, zero: bool = False, dated: bool = True, hover: tuple[tuple[float, str], ...] = ()) -> Panel:
         values = np.concatenate([part for mark in self._marks for part in (mark.y, mark.y2) if part is not None])
-        y_axis = value_axis(values, max(self._height // 30, 2), zero=zero)
+        y_axis = value_axis(values, min(max(self._height // 30, 1), 6), zero=zero)
         area = Bbox([[PAD, PAD], [self._width - PAD, self._height - PAD]])
         to_pixels = BboxTransform(Bbox([[self._x_axis.low, y_axis.low], [self._x_axis.high, y_axis.high]]), area)
         ticks = np.array([tick for tick, _ in y_axis.ticks])

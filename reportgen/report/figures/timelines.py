@@ -24,6 +24,7 @@ from reportgen.report.figures.canvas import (
 from reportgen.report.figures.subject import Subject
 from reportgen.series.series import Series, Status
 
+HEADLINE_HEIGHT = 260
 MOST_MARKERS = 60
 MOST_HOVER_POINTS = 1500
 TURNS_SHOWN = {"year": 1, "week": 6, "day": 2}
@@ -42,7 +43,7 @@ def draw_season_so_far(subject: Subject, latest: Latest, usual: Usual, band: Ban
     provisional = (near > latest.position) & (near <= series.sampled[-1])
     shown = ((turns > turn - turns_shown) & (turns <= turn)) | lead_in | provisional
     positions, slots = near[shown], slots[shown]
-    canvas = Canvas(time_axis(series, positions[0], positions[-1]), 200)
+    canvas = Canvas(time_axis(series, positions[0], positions[-1]), HEADLINE_HEIGHT)
     canvas.band(positions, band.low[slots], band.high[slots])
     canvas.line(positions, band.median[slots], INK, 1, DASHED)
     return _with_headline(subject, canvas, positions)
@@ -53,7 +54,7 @@ def draw_whole_story(subject: Subject) -> list[Panel]:
     series, findings = subject.series, subject.findings
     ahead = findings.forecast if isinstance(findings.forecast, Forecast) else None
     last = max(len(series) - 1, ahead.periods[-1].position if ahead else 0)
-    canvas = Canvas(time_axis(series, 0, last), 200)
+    canvas = Canvas(time_axis(series, 0, last), HEADLINE_HEIGHT)
     if ahead:
         _add_forecast(canvas, ahead)
     _add_trend(subject, canvas)

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint docs lock
+
+demo: .venv/installed
+	$(BIN)/reportgen run configs/ldeaths.yaml
+
+test: .venv/installed-dev
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# The config reference, the schema and the README's picture. The picture needs Poppler's pdftoppm.
+docs: .venv/installed
+	$(BIN)/python -m reportgen.config.reference docs
+	$(BIN)/reportgen run configs/simulated-traps.yaml --quiet
+	pdftoppm -f 1 -l 1 -r 80 -png -singlefile output/simulated-traps/report.pdf docs/page-one
+
+lock:
+	uv pip compile --universal --python-version 3.11 --all-extras --no-header --no-annotate pyproject.toml -o constraints.txt
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install -q -c constraints.txt -e .
+	touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install -q -c constraints.txt -e '.[dev]'
+	touch .venv/installed $@
