@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 from reportgen.analysis.forecast.airline import airline
 from reportgen.analysis.forecast.histories import Histories, look_back
 from reportgen.analysis.forecast.regression import regress
-from reportgen.analysis.forecast.seasons import find_patterns
+from reportgen.analysis.forecast.seasons import find_patterns, longest_hole
 from reportgen.analysis.forecast.smoothing import smooth
 from reportgen.analysis.latest.observed import finite, median
 from reportgen.arrays import Bools, Floats, Ints
@@ -16,8 +16,6 @@ from reportgen.series.calendars import Cycle
 from reportgen.series.series import Series
 
 LEVELS = np.array([0.025, 0.1, 0.5, 0.9, 0.975])
-HOLE = 1 / 26
-"""Unsampled slots that make up no more of a cycle than this, two weeks of a year, are a miss and no off-season."""
 
 
 @dataclass(frozen=True)
@@ -57,4 +55,4 @@ def _never_sampled(histories: Histories, cycle: Cycle) -> Bools:
     after = np.minimum.accumulate(np.where(thrice, index, index[-1])[:, ::-1], axis=1)[:, ::-1]
     hole = (after - before - 1)[rows, cycle.slots + slots[:, histories.width :]]
     trapped = cycle.name == "year" and histories.series.about.per in ("collection", "trap_night")
-    return (hole > round(HOLE * cycle.slots)) & ((histories.span >= cycle.slots) | trapped)[:, None]
+    return (hole > longest_hole(cycle.slots)) & ((histories.span >= cycle.slots) | trapped)[:, None]

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.analysis.latest.observed import take
+from reportgen.analysis.latest.observed import mean, ratio, take
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.series.calendars import Cycle
 from reportgen.series.series import Series
@@ -89,3 +89,12 @@ def since_known(known: Bools) -> Ints:
     """Periods since the last known value: 0 at a known one, and counted from the row's start before the first."""
     index = np.arange(known.shape[1])
     return index - np.maximum.accumulate(np.where(known, index, 0), axis=1)
+
+
+def fit_line(values: Floats) -> tuple[Floats, Floats]:
+    """Each row's least-squares slope, and the share of its variance that the line explains."""
+    time = np.where(np.isnan(values), np.nan, np.arange(values.shape[1]))
+    time, values = time - mean(time)[:, None], values - mean(values)[:, None]
+    covariance = mean(time * values)
+    slope = ratio(covariance, mean(time**2))
+    return slope, ratio(slope * covariance, mean(values**2))

@@ -5,7 +5,7 @@ The numbers of harmonics and of lags are chosen together by the corrected AIC (H
 
 import numpy as np
 
-from reportgen.analysis.forecast.histories import Histories, Prediction, since_known
+from reportgen.analysis.forecast.histories import Histories, Prediction, fit_line, since_known
 from reportgen.analysis.forecast.seasons import Pattern, shows
 from reportgen.analysis.latest.observed import ratio
 from reportgen.analysis.terms import harmonics
@@ -16,24 +16,31 @@ LAGS = 3
 RECENT = 1100
 """The periods from which the lags' weights are estimated."""
 
+TRENDING = 0.3
+"""The share of the seasonally adjusted variance that a line explains in a series with no level to return to."""
+
 RIDGE = 1e-7
 """Keeps the equations solvable where an off-season leaves some waves undetermined."""
 
 
 def regress(histories: Histories, patterns: list[Pattern]) -> dict[str, Prediction]:
-    """The waves follow the year, or else the shortest cycle. Any other cycle's pattern is removed first."""
-    width, calendar = histories.width, histories.series.calendar
+    """The waves follow the year. The pattern of a week or a day, which is seldom smooth, is removed first."""
+    width = histories.width
     time = np.arange(1 - width, histories.horizon + 1)
-    waved = next((p for p in patterns if p.cycle.name == "year" or not calendar.cycles[1:]), None)
+    waved = next((p for p in patterns if p.cycle.name == "year"), None)
     other = sum((p.effect for p in patterns if p is not waved), np.zeros((len(histories.values), len(time))))
     waves = harmonics(time, waved.cycle.length, MOST_HARMONICS) if waved else {}
     sizes = np.array([0, *(index + 1 for index, name in enumerate(waves) if name.startswith("cos"))])
     allowed = (sizes == 0) | (shows(histories, waved.cycle)[:, None] if waved else False)
-    predictions = {}
+    values, predictions = histories.values - other[:, :width], {}
     for name, base in (("trend_ar", [np.ones(len(time)), time / 100]), ("climatology_ar", [np.ones(len(time))])):
         design = np.column_stack([*base, *waves.values()])
-        fit = _predict(histories.values - other[:, :width], design, sizes + len(base), allowed)
+        fit = _predict(values, design, sizes + len(base), allowed)
         predictions[name] = Prediction(fit.mean + other[:, width:], fit.sd)
+    # A series that has moved far from its long-run mean will not return to it.
+    adjusted = values - waved.effect[:, :width] if waved else values
+    moved = fit_line(adjusted)[1] > TRENDING
+    predictions["climatology_ar"].mean[moved] = np.nan
     return predictions
 
 

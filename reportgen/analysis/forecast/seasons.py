@@ -6,6 +6,7 @@ how well the other turns predict each turn.
 """
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -17,8 +18,8 @@ from reportgen.series.calendars import Cycle
 FEWEST_TURNS = 1.4
 """Two summers of trapping span a year and a half."""
 
-MEMORY = {"year": 0.85, "week": 0.93, "day": 0.93}
-"""A turn's weight relative to the next nearer one."""
+MEMORIES = (0.9, 0.6)
+"""A turn's weight relative to the next nearer one, for a steady pattern and for one that changes."""
 
 TREND_TURNS = 0.75
 """The reach of the local line on each side."""
@@ -31,6 +32,11 @@ class Pattern:
     """For each period of the history and of the horizon; zero in a row that shows no such pattern."""
     parameters: Floats
     """The degrees of freedom that each row's pattern took."""
+
+
+def longest_hole(slots: int) -> int:
+    """So many unsampled slots in a row, two weeks of a year, are a miss and no off-season."""
+    return slots // 26
 
 
 def shows(histories: Histories, cycle: Cycle) -> Bools:
@@ -82,8 +88,7 @@ class _Table:
         self.known, self.shape = known, (rows, len(turns), cycle.slots)
         self.cells = (np.arange(rows)[:, None] * len(turns) + turn) * cycle.slots + slots
         self.counts = self._add(np.ones(known.shape))
-        # The floor lets a slot that was last sampled long ago keep its value.
-        self.nearness = np.maximum(MEMORY[cycle.name] ** np.abs(turns[:, None] - turns), 1e-3)
+        self.apart = np.abs(turns[:, None] - turns)
 
     def _add(self, values: Floats) -> Floats:
         cells = self.cells[:, : self.width][self.known]
@@ -94,24 +99,33 @@ class _Table:
         return np.broadcast_to(means, self.shape).ravel()[self.cells[:, : self.width]]
 
     def best_pattern(self, values: Floats) -> tuple[Floats, Floats]:
-        """The smoothing across slots, and the shrinkage, that best predict each turn from the others."""
+        """The memory, the smoothing across slots and the shrinkage that best predict each turn from the others."""
         sums = self._add(values)
         own = np.stack([sums, self.counts])
-        others = (self.nearness - np.eye(self.shape[1])) @ own
         best = np.full(self.shape[0], -1.0)
         effect, parameters = np.zeros(self.shape), np.zeros(self.shape[0])
-        for reach in _reaches(self.shape[2]):
-            near = _around(others, reach)
-            guess = ratio(near[0], near[1] * (near[1] > 1e-6))
+        for reach, memory in product(_reaches(self.shape[2]), MEMORIES):
+            # The floor lets a slot that was last sampled long ago keep its value.
+            nearness = np.maximum(memory**self.apart, 1e-4) * (self.apart > 0)
+            near = _around(own, reach)
+            others = nearness @ near
+            guess = ratio(others[0], others[1])
             agreement, size = (guess * sums).sum(axis=(1, 2)), (guess**2 * self.counts).sum(axis=(1, 2))
             share = np.clip(ratio(agreement, size), 0, 1)
             gain = 2 * share * agreement - share**2 * size
             better = gain > best + 1e-12
-            total, weight = near[:, better] + _around(own[:, better], reach)
-            inverse = ratio(share[better, None, None], weight * (weight > 1e-6))
+            total, weight = others[:, better] + near[:, better]
+            inverse = ratio(share[better, None, None], weight)
             best[better], effect[better] = gain[better], total * inverse
             parameters[better] = (self.counts[better] * inverse).sum(axis=(1, 2))
-        return effect.ravel()[self.cells], parameters
+        return self._across_holes(effect).ravel()[self.cells], parameters
+
+    def _across_holes(self, effect: Floats) -> Floats:
+        """A slot that was never sampled takes the mean of the sampled slots around it."""
+        seen, reach = self.counts.any(axis=1, keepdims=True), longest_hole(self.shape[2])
+        if seen.all():
+            return effect
+        return np.where(seen, effect, ratio(_around(effect * seen, reach), _around(seen * 1.0, reach)))
 
 
 def _reaches(slots: int) -> list[int]:

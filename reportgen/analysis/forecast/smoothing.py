@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from reportgen.analysis.forecast.histories import Histories, Prediction, since_known
+from reportgen.analysis.forecast.histories import Histories, Prediction, fit_line, since_known
 from reportgen.analysis.forecast.seasons import Pattern
 from reportgen.analysis.latest.observed import mean, ratio
 from reportgen.arrays import Floats
@@ -53,7 +53,7 @@ def smooth(histories: Histories, patterns: list[Pattern]) -> dict[str, Predictio
     simple = fits.deviance[:, : len(SIMPLE)].argmin(axis=1)
     lead = (1 - (1 - ALPHA[simple]) ** count) / ALPHA[simple]
     return {
-        "theta": predict(simple, _slope(adjusted)[:, None] / 2 * (steps + lead[:, None])),
+        "theta": predict(simple, fit_line(adjusted)[0][:, None] / 2 * (steps + lead[:, None])),
         "smoothing": predict((fits.deviance + 2 * PARAMETERS).argmin(axis=1), np.zeros(1)),
     }
 
@@ -85,9 +85,3 @@ def _run(values: Floats) -> _Fits:
         level += ALPHA * error
         slope += push * error
     return _Fits(level, slope, squares, seen[:, -1:] * np.log(squares + 1e-24) + penalty)
-
-
-def _slope(values: Floats) -> Floats:
-    time = np.where(np.isnan(values), np.nan, np.arange(values.shape[1]))
-    time -= mean(time)[:, None]
-    return ratio(mean(time * values), mean(time**2))
