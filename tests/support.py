@@ -1,11 +1,15 @@
 """Data and builders that many tests use."""
 
 import json
+import re
+import sys
 from functools import cache
+from html import unescape
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from pypdf import PdfReader
 
 from reportgen.series.calendars import Calendar
 from reportgen.series.record import About
@@ -36,3 +40,46 @@ def make_series(values, every="month", start="2000-01-03", about=None, **fields)
     fields.setdefault("status", np.where(missing, Status.NOT_SAMPLED, Status.OBSERVED))
     first = int(calendar.number(np.array([start], "datetime64[s]"))[0])
     return Series(calendar, first, value, rows=(~missing).astype(int), about=about or About("value"), **fields)
+
+
+def monthly_frame(months=48, seed=1, slope=0.0, start="2015-01-01"):
+    """Simulated seasonal counts."""
+    time = np.arange(months)
+    mean = np.maximum(100 + slope * time + 30 * np.sin(2 * np.pi * (time - 3) / 12), 1)
+    dates = pd.date_range(start, periods=months, freq="MS").strftime("%Y-%m-%d")
+    return pd.DataFrame({"date": dates, "cases": np.random.default_rng(seed).poisson(mean)})
+
+
+def write_project(folder, frame, name="demo", **blocks):
+    """A data file and its config, which asks for the data files alone unless `report` says otherwise."""
+    folder.mkdir(parents=True, exist_ok=True)
+    frame.to_csv(folder / f"{name}.csv", index=False)
+    config = {
+        **blocks,
+        "source": {"csv": f"{name}.csv", **blocks.get("source", {})},
+        "series": {"date": "date", "value": "cases", **blocks.get("series", {})},
+        "report": {"formats": ["json"], **blocks.get("report", {})},
+    }
+    (folder / f"{name}.yaml").write_text(json.dumps(config, indent=1, ensure_ascii=False), "utf-8")
+    return folder / f"{name}.yaml"
+
+
+def command(*words):
+    return [sys.executable, "-m", "reportgen", *map(str, words)]
+
+
+def page_text(html):
+    """What a reader sees of a page, on one line."""
+    body = re.sub(r"(?s)<(style|script|head)\b.*?</\1>", "", html)
+    return " ".join(unescape(re.sub(r"<[^>]*>", " ", body)).split())
+
+
+def pdf_pages(path):
+    return [" ".join(page.extract_text().split()) for page in PdfReader(path).pages]
+
+
+def latest_files(folder):
+    """The bytes of each file of the latest run, but for the manifest, which holds the time."""
+    return {
+        name: (folder / name).read_bytes() for name in json.loads((folder / "manifest.json").read_bytes())["files"]
+    }

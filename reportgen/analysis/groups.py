@@ -4,27 +4,10 @@ Benjamini and Hochberg (1995), Controlling the false discovery rate, JRSS B 57, 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from reportgen.analysis.findings.groups import Rank, Standing
 
 STATUS_ORDER = ("far above usual", "above usual", "below usual", "usual", "cannot tell")
-
-
-@dataclass(frozen=True)
-class Standing:
-    date: str | None
-    status: str
-    score: float
-    verdict: str
-    p_value: float | None
-
-
-@dataclass(frozen=True)
-class Rank:
-    index: int
-    current: bool
-    """Whether the group was observed in the latest period of any group."""
-    verdict: str
-    adjusted_p_value: float | None
 
 
 def rank_groups(standings: Sequence[Standing], alpha: float) -> list[Rank]:

@@ -85,6 +85,8 @@ class Units:
     per: str
     spread: float | None
     """The standard deviation. Rounding keeps two of its digits, so that close values stay apart."""
+    whole: bool = False
+    """Whether the data are whole numbers, for which "81.3" would be false precision."""
 
     @property
     def effort(self) -> str:
@@ -103,7 +105,8 @@ class Units:
     def value(self, value: float | None) -> Formatted:
         """With a sign such as $ or %, but without words."""
         decimals = min(max(1 - floor(log10(self.spread)), 0), 8) if self.spread else 0
-        text = number(value, 2 if value and abs(value) < 1 else 3, decimals)
+        coarse = value is not None and (self.whole or abs(value) < 1)
+        text = number(value, 2 if coarse else 3, 0 if self.whole else decimals)
         if value is None or not self._is_sign:
             return text
         if LEADING_SIGNS.fullmatch(self.unit):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from reportgen.analysis.groups import Rank, Standing
+from reportgen.analysis.findings.groups import Rank, Standing
 from reportgen.arrays import Floats
 from reportgen.report.results import FORMAT, Results
 from reportgen.series.series import Series
@@ -24,7 +24,10 @@ def make_card(folder: str, results: Results, series: Series) -> Card:
     row = {
         "group": results["group"],
         "folder": folder,
-        "series": {key: results["series"][key] for key in ("every", "label", "unit", "per", "observed", "zeros")},
+        "series": {
+            key: results["series"][key]
+            for key in ("every", "label", "unit", "per", "observed", "zeros", "whole_numbers")
+        },
         "spread": summary and summary["sd"],
         "latest": {key: latest[key] for key in ("date", "value", "status")} | {"usual": usual.get("median")},
         "threshold": latest.get("threshold"),

@@ -89,7 +89,7 @@ def _legible(colour: str) -> str:
 
 
 def _units(series: Results, spread: float | None) -> Units:
-    return Units(series["label"], series["unit"], series["per"], spread)
+    return Units(series["label"], series["unit"], series["per"], spread, series["whole_numbers"])
 
 
 def _own_sections(context: dict[str, Any], look: Look) -> dict[str, Markup]:

@@ -69,6 +69,7 @@ def _coverage(series: Series) -> Results:
         "periods": len(series),
         **{status.name.lower(): counts[status] for status in Status},
         "zeros": int(np.sum((series.value == 0) & (series.status == Status.OBSERVED))),
+        "whole_numbers": bool(np.all(np.nan_to_num(series.value) % 1 == 0)),
         "first": series.date(0),
         "last": series.date(len(series) - 1),
         "season_start": series.season_start,

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reportgen.report.figures.axes import value_axis
+from reportgen.report.figures.canvas import thin
+from reportgen.report.numbers import Units, fixed, number, p_clause, share
+from reportgen.report.periods import Periods
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(0, "0"), (7, "7"), (1915, "1,915"), (2056.63, "2,057"), (0.012345, "0.0123"), (-4.2156, "−4.22"), (2.5, "2.5"), (1.9996, "2.00"), (None, "–")],
+)  # fmt: skip
+def test_number(value, text):
+    assert number(value) == text
+
+
+@given(st.floats(-1e18, 1e18).filter(lambda value: abs(value) > 1e-300))
+def test_a_written_number_is_within_half_a_percent_of_its_value(value):
+    assert float(number(value).replace(",", "").replace("−", "-")) == pytest.approx(value, rel=0.005)
+
+
+def test_rounding_makes_no_false_claim():
+    assert [share(0.004), share(0.996), share(0), share(1), fixed(-0.001)] == [
+        "under 1%",
+        "over 99%",
+        "0%",
+        "100%",
+        "0.00",
+    ]
+    assert [p_clause(p).replace("\xa0", " ") for p in (1e-9, 0.0421, 0.5)] == [
+        "p < 0.001",
+        "p = 0.042",
+        "p = 0.50",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("units", "value", "text"),
+    [
+        (Units("Sales", "$", "", 300), -1234.5, "−$1,234"),
+        (Units("Price", "$", "", 3), 12.5, "$12.50"),
+        (Units("Share", "%", "", 4), 12.34, "12.3%"),
+        (Units("Total cases", "cases", "", 40), 112, "112"),
+        (Units("Dengue", "cases", "", 40), 112, "112 cases"),
+        (Units("Dengue", "cases", "", 40), 1, "1"),
+        (Units("Aedes per trap-night", "", "trap_night", 2), 3.21, "3.21"),
+        (Units("Aedes", "", "trap_night", 2), 3.21, "3.21 per trap-night"),
+        (Units("Pressure", "", "", 0.4), 1013.256, "1,013.26"),
+    ],
+)
+def test_amounts_carry_their_unit_once(units, value, text):
+    assert units.amount(value) == text
+
+
+def test_a_difference_of_percentages_is_in_points():
+    assert Units("Share", "%", "", 4).change(1.5) == "1.5 percentage points"
+
+
+def test_periods_are_named_as_people_name_them():
+    assert Periods("week52").during("2007-09-10") == "in the week from 10 September 2007"
+    assert Periods("5min").during("2024-03-01T14:05") == "at 14:05 on 1 March 2024"
+    assert Periods("epiweek").week_number("2025-12-28") == "53 of 2025"
+    assert Periods("week").week_number("2025-12-29") == "1 of 2026"
+    assert (Periods("month", 8).slot(5, "year"), Periods("month", 8).season(1999)) == ("January", "1999/00")
+    assert (Periods("day").slot(5, "week"), Periods("week").slot(36, "year")) == ("Saturday", "mid-September")
+
+
+def test_thinning_keeps_each_peak_and_each_long_gap():
+    values = np.random.default_rng(0).normal(size=100_000)
+    values[[777, 55_555]], values[80_000:82_000] = (50, -60), np.nan
+    x, y = thin(np.arange(len(values), dtype=float), values, 300)
+    assert len(x) <= 600 and {777, 55_555} <= set(x) and (np.diff(x) > 0).all()
+    assert np.isnan(y[(x > 80_400) & (x < 81_600)]).all() and np.isnan(y).any()
+
+
+@given(st.floats(-1e9, 1e9), st.floats(0, 1e9), st.integers(1, 6))
+def test_an_axis_holds_its_values_and_its_labels_differ(low, span, intervals):
+    low, span = round(low, 3), round(span, 3)
+    axis = value_axis(np.array([low, low + span]), intervals)
+    slack = 1e-5 * (axis.high - axis.low)
+    assert axis.low - slack <= low and low + span <= axis.high + slack
+    assert len({label for _, label in axis.ticks}) == len(axis.ticks) > 1

@@ -1,0 +1,133 @@
+"""The user's text, templates, logo and sections."""
+
+import base64
+import csv
+import io
+import re
+
+import pytest
+from PIL import Image
+from pypdf import PdfReader
+
+import reportgen
+from reportgen import InputError
+from tests.support import monthly_frame, page_text, pdf_pages, write_project
+
+EXTENDS = '{% extends "report.html" %}\n'
+
+
+@pytest.fixture
+def make(tmp_path):
+    def make(frame=None, series=None, template=None, title="Demo", **report):
+        if template:
+            (tmp_path / "report.html").write_text(template, "utf-8")
+            report["template"] = "report.html"
+        frame = monthly_frame(14) if frame is None else frame
+        config = write_project(
+            tmp_path, frame, title=title, series=series or {}, report={"formats": "html", **report}
+        )
+        return reportgen.run(config, tmp_path / "out", jobs=1).paths
+
+    return make
+
+
+def downloads(html):
+    tables = re.findall(r'href="data:text/csv;base64,([^"]*)"', html)
+    return [list(csv.reader(io.StringIO(base64.b64decode(table).decode("utf-8-sig")))) for table in tables]
+
+
+def test_a_label_stays_text_in_the_page_the_figures_the_pdf_and_the_tables(make):
+    label = "=1+1 <script>alert(1)</script> {{ 7*7 }} Cost $5 to $10"
+    frame = monthly_frame(40).assign(**{label: range(40, 0, -1)})
+    frame.loc[::3, label] += 5
+    paths = make(
+        frame,
+        {"label": label, "covariates": {label: "mean"}},
+        title=label,
+        author=label,
+        formats="html,pdf",
+        notes="{{ series.label }}",
+    )
+    html = paths["report.html"].read_text("utf-8")
+    assert "<script>alert" not in html and page_text(html).count(label) > 8
+    assert label in paths["summary.txt"].read_text("utf-8")
+    assert label in pdf_pages(paths["report.pdf"])[0]
+    cells = [cell for table in downloads(html) for row in table for cell in row]
+    assert f"'{label}" in cells and not any(cell.startswith("=") for cell in cells)
+
+
+def test_each_table_has_a_download_with_unrounded_numbers(make):
+    paths = make(monthly_frame(40))
+    html = paths["report.html"].read_text("utf-8")
+    assert len(downloads(html)) == html.count("<table") > 3
+    (forecast,) = [table for table in downloads(html) if "Forecast" in table[0]]
+    date, value, *_ = paths["forecast.csv"].read_text().splitlines()[1].split(",")
+    assert (forecast[1][0], float(forecast[1][1])) == (date, pytest.approx(float(value), rel=1e-12))
+
+
+def test_sections_are_chosen_and_ordered_and_markdown_has_live_figures(make):
+    notes = "It was **{{ latest.value | number }}**.\n\n<b>raw</b> ![x](http://127.0.0.1:9/x.png)"
+    html = make(sections=["notes", "data", "history"], notes=notes)["report.html"].read_text("utf-8")
+    assert re.findall(r'<section id="(\w+)"', html) == ["notes", "data", "history"]
+    assert f"<strong>{monthly_frame(14).cases[13]}</strong>" in html
+    assert "&lt;b&gt;raw" in html and "<img" not in html
+
+
+def test_one_block_is_overridden_and_its_picture_is_embedded(make, tmp_path):
+    Image.new("RGB", (4, 4)).save(tmp_path / "map.png")
+    template = (
+        EXTENDS + '{% block history %}Ours: {{ series.periods }} <img alt="Map" src="map.png">{% endblock %}'
+    )
+    paths = make(template=template, logo="map.png", accent="#ffcc00", formats="html,pdf")
+    html = paths["report.html"].read_text("utf-8")
+    assert "Ours: 14" in html and "The highest value" not in html and "Methods and sources" in html
+    assert html.count('src="data:image/png') == 2 and "#ffcc00" in html
+    assert len(PdfReader(paths["report.pdf"]).pages[0].images) == 1
+
+
+@pytest.mark.parametrize(
+    ("block", "expected"),
+    [
+        ("\n{{ latest.valeu }}", "report.html, line 3: these results have no 'valeu'"),
+        ("{{ nothing | number }}", "report.html, line 2: 'nothing' is undefined"),
+        ("{% if %}", "report.html, line 2"),
+        ("{{ title.__class__.__mro__ }}", "unsafe"),
+        ('<img src="http://127.0.0.1:9/x.png">', "reads nothing from the network"),
+        ('<link rel="attachment" href="../secret.txt">', "outside the config's folder"),
+        ('<img src="{{ "file://" ~ "/missing.png" }}">', "reads nothing from the network"),
+    ],
+)
+def test_a_mistake_in_a_template_is_named(make, block, expected):
+    with pytest.raises(InputError, match=re.escape(expected)):
+        make(
+            monthly_frame(3),
+            template=EXTENDS + "{% block footer %}" + block + "{% endblock %}",
+            formats="html,pdf",
+        )
+
+
+@pytest.mark.parametrize("formats", ["html", "pdf"])
+def test_a_missing_or_corrupt_logo_fails_the_run_and_is_named(make, tmp_path, formats):
+    for _ in range(2):
+        with pytest.raises(InputError, match=r"logo\.png"):
+            make(monthly_frame(3), logo="logo.png", formats=formats)
+        (tmp_path / "logo.png").write_bytes(b"not a picture")
+
+
+def test_all_twelve_wide_columns_can_be_read_in_the_pdf(make):
+    header, cells = ([f"{word}_of_column_number_{n:02}" for n in range(12)] for word in ("heading", "content"))
+    table = "\n".join("|" + "|".join(row) + "|" for row in (header, ["---"] * 12, cells))
+    text = " ".join(pdf_pages(make(monthly_frame(3), notes=table, formats="pdf")["report.pdf"]))
+    assert all(word in text for word in header + cells)
+
+
+@pytest.mark.parametrize(("paper", "width"), [("A4", 595), ("letter", 612)])
+def test_the_pdf_has_heads_page_numbers_bookmarks_and_vector_figures(make, paper, width):
+    paths = make(monthly_frame(96), paper=paper, formats="html,pdf")
+    reader, pages = PdfReader(paths["report.pdf"]), pdf_pages(paths["report.pdf"])
+    assert round(reader.pages[0].mediabox.width) == width
+    assert "The data covers" in pages[0] and "The highest value" in pages[1]
+    assert all("Demo" in page and f"Page {number}" in page for number, page in enumerate(pages[1:], 2))
+    assert [mark.title for mark in reader.outline[1]][:3] == ["History", "Season", "Trend"]
+    assert not any(page.images for page in reader.pages) and min(map(len, pages)) > 500
+    assert max(paths[name].stat().st_size for name in ("report.html", "report.pdf")) < 1_500_000

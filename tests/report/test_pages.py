@@ -1,0 +1,127 @@
+"""Whole reports, on ordinary and on odd data."""
+
+import json
+import re
+from html import unescape
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import reportgen
+from tests.support import classic, monthly_frame, page_text
+
+RANDOM = np.random.default_rng(3)
+
+
+def dated(values, freq="MS", start="2015-01-01"):
+    return pd.DataFrame({"date": pd.date_range(start, periods=len(values), freq=freq), "value": values})
+
+
+def waves(count, period):
+    return (100 + 30 * np.sin(2 * np.pi * np.arange(count) / period) + RANDOM.normal(0, 5, count)).round(1)
+
+
+SERIES = {
+    "one row": (dated([5]), {}),
+    "two rows": (dated([5, 7]), {}),
+    "five points": (dated([0.02, 0.03, 0.02, 0.20, 0.04]), {}),
+    "a dying count": (dated([30, 22, 17, 9, 4, 1], "W"), {}),
+    "constant": (dated([4] * 40), {}),
+    "all zeros": (dated([0] * 40), {}),
+    "an exact line": (dated(np.arange(40) * 2.0), {}),
+    "one spike": (dated([0] * 59 + [30]), {}),
+    "true neighbours": (dated([1, 2, np.nan, 8, 9, np.nan, 1, 2, np.nan, 8, 9]), {}),
+    "every other month": (dated(np.where(np.arange(90) % 2, np.nan, waves(90, 12))), {"every": "month"}),
+    "only a partial month": (dated([1] * 10, "D"), {"every": "month", "aggregate": "sum"}),
+    "filled in": (dated(np.where(np.arange(60) % 7 == 3, np.nan, waves(60, 12))), {"gaps": "interpolate"}),
+    "negative": (dated(waves(30, 4) - 200, "QS"), {"unit": "$", "threshold": -90}),
+    "huge": (dated(waves(60, 12) * 1e17), {}),
+    "tiny": (dated(waves(60, 12) * 1e-11), {}),
+    "fortnights": (dated(waves(120, 26), "14D"), {}),
+    "days": (dated(waves(70, 7), "D"), {}),
+    "years of days": (dated(waves(1600, 365.25) + waves(1600, 7), "D"), {}),
+    "hours": (dated(waves(24 * 40, 24), "h"), {}),
+    "an hour of minutes": (dated(waves(60, 17), "min"), {}),
+    "a step": (classic("nile").rename(columns={"year": "date", "flow": "value"}), {}),
+    "covariates": (classic("airquality").rename(columns={"temp": "value"}), {"covariates": {"wind": "mean", "ozone": "mean"}}),
+    "named models": (
+        monthly_frame().rename(columns={"cases": "value"}),
+        {"models": {"items": {"year": True, "season": "dummies"}, "nb": {"family": "negbin"}, "ar": {"arima": [1, 0, 0]}, "far": {"lags": [300]}}},
+    ),
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module", params=SERIES)
+def report(request):
+    frame, settings = SERIES[request.param]
+    analysis = reportgen.analyze(frame, date="date", value="value", **settings)
+    return analysis, unescape(re.search(r'srcdoc="([^"]*)"', analysis._repr_html_())[1])
+
+
+def test_the_prose_is_clean_and_the_results_are_strict_json(report):
+    analysis, html = report
+    text = page_text(re.sub(r"</?(b|span)\b[^>]*>", "", html))
+    assert not re.findall(
+        r"\b(?:nan|inf|None(?! recorded)|null|Undefined)\b|[{}]| [,.;)]|\.\.|[a-z]\.[A-Z]|\b1 (?:month|week|day|row|lag)s\b",
+        text,
+    )
+    assert "NaN" not in json.dumps(analysis.results, allow_nan=False)
+    assert all(re.search(r'aria-label="[^"]{10}', plot) for plot in re.findall(r'<div class="plot[^>]*>', html))
+
+
+def test_page_one_has_no_statistics_vocabulary_and_nothing_is_judged(report):
+    analysis, html = report
+    assert not re.search(r"p-value|p =|significan|regression|autocorr|interval|residual|quartile", repr(analysis))
+    assert not re.search(r"\b(stable|no change|causes|improv\w+|worse|encouraging|alarming)\b", page_text(html))
+
+
+def numbers_in(value):
+    """Every number in the results, with those inside dates and the lengths of lists."""
+    if isinstance(value, dict | list):
+        yield len(value)
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from numbers_in(item)
+    elif isinstance(value, str):
+        yield from map(float, re.findall(r"\d+", value))
+    elif isinstance(value, int | float):
+        yield abs(value)
+
+
+@pytest.mark.parametrize("name", ["days", "a step", "five points", "filled in", "negative"])
+def test_each_number_on_page_one_is_the_rounding_of_one_in_the_results(name):
+    frame, settings = SERIES[name]
+    analysis = reportgen.analyze(frame, date="date", value="value", **settings)
+    results = analysis.results
+    told = [
+        results["series"],
+        results["latest"],
+        results["trend"],
+        results["data"]["ledger"],
+        results["forecast"].get("periods", [results["forecast"]])[:1],
+    ]
+    known = np.array(list(numbers_in(told)))
+    written = re.findall(r"\d[\d,]*(?:\.\d+)?", repr(analysis).replace("an 80% chance", ""))
+    assert len(written) > 6
+    for text in (text.rstrip(",") for text in written):
+        places = len(text.partition(".")[2])
+        assert np.abs(known - float(text.replace(",", ""))).min() <= 0.5001 * 10**-places, text
+
+
+def test_the_sections_numbers_are_those_of_the_results():
+    analysis = reportgen.analyze(classic("ldeaths"), transform="none")
+    results, text = analysis.results, page_text(unescape(analysis._repr_html_())).replace("\xa0", " ")
+    trend, summary, errors = (
+        results["trend"],
+        results["description"]["summary"],
+        results["forecast"]["backtest"]["overall"],
+    )
+    for expected in (
+        f"The median is {summary['median']:,.0f} and the mean {summary['mean']:,.0f}.",
+        f"a fall of {-trend['change']['estimate']:.0f} a year",
+        f"(p = {trend['p_value']:.3f})",
+        f"Neighbours correlate at {results['description']['memory']['lag1']:.2f}",
+        f"off by {errors['ours']:.0f} on average",
+        f"accounts for {results['models'][results['selected']]['r2']:.0%}",
+    ):
+        assert expected in text

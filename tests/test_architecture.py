@@ -1,0 +1,51 @@
+"""Imports run one way, and each stage keeps to its own libraries."""
+
+import ast
+
+import pytest
+
+from tests.support import ROOT
+
+LAYERS = ["version", "errors", "arrays", "config", "sources", "series", "analysis", "report", "runs", "pipeline", "preparation", "api", "cli"]  # fmt: skip
+HOMES = {
+    "requests": {"sources"},
+    "statsmodels": {"analysis"},
+    "scipy": {"analysis"},
+    "matplotlib": {"report"},
+    "jinja2": {"report"},
+    "weasyprint": {"report"},
+    "filelock": {"sources", "runs"},
+    "click": {"cli"},
+}
+MODULES = [path for path in sorted((ROOT / "reportgen").rglob("*.py")) if not path.name.startswith("__")]
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_stage_imports_only_earlier_stages_and_its_own_libraries(layer):
+    own = [path for path in MODULES if path.relative_to(ROOT / "reportgen").parts[0].removesuffix(".py") == layer]
+    assert own
+    for path in own:
+        for package, *inner in imports_of(path):
+            if package == "reportgen":
+                assert LAYERS.index(inner[0]) <= LAYERS.index(layer), f"{path} imports {inner[0]}"
+            else:
+                assert layer in HOMES.get(package, {layer}), f"{path} imports {package}"
+
+
+def test_every_module_belongs_to_a_layer():
+    assert {path.relative_to(ROOT / "reportgen").parts[0].removesuffix(".py") for path in MODULES} == set(LAYERS)
+
+
+def test_the_report_reads_findings_and_computes_none():
+    allowed = {"findings", "thresholds", "scale"}
+    for path in (ROOT / "reportgen/report").rglob("*.py"):
+        used = {name[2] for name in imports_of(path) if name[:2] == ["reportgen", "analysis"]}
+        assert used <= allowed, path

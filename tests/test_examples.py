@@ -1,0 +1,90 @@
+"""The shipped configs, the commands in the README and the tutorial, and an installed copy."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import site
+import subprocess
+import sys
+
+import pytest
+
+import reportgen
+from tests.support import ROOT, pdf_pages
+from tests.vecdyn.standin import StandIn, trap_rows
+
+OFFLINE_CONFIGS = [
+    path for path in sorted((ROOT / "configs").glob("*.yaml")) if "vecdyn:" not in path.read_text("utf-8")
+]
+
+
+@pytest.mark.parametrize("config", OFFLINE_CONFIGS, ids=lambda path: path.stem)
+def test_a_shipped_config_gives_a_pdf(config, tmp_path):
+    """The VecDyn configs run against the stand-in, in `tests/vecdyn`."""
+    outcome = reportgen.run(config, tmp_path, jobs=1)
+    assert outcome.exit_code == 0
+    assert len(pdf_pages(outcome.paths["report.pdf"])[0]) > 400
+
+
+def test_the_lung_deaths_example_gives_the_published_coefficients(tmp_path):
+    outcome = reportgen.run(ROOT / "configs/ldeaths.yaml", tmp_path, overrides={"report.formats": "json"}, jobs=1)
+    fit = outcome.results["models"]["trend + season + lag"]
+    estimates = [fit["terms"][term]["estimate"] for term in ("intercept", "time", "lag1", "sin1", "cos1")]
+    assert [*estimates, fit["r2"]] == pytest.approx(
+        [1791.8501, -4.2156, 0.2018, 460.1190, 419.7233, 0.8383], abs=5e-5
+    )
+
+
+@pytest.fixture
+def suffolk_service(monkeypatch):
+    seasons = {635: 2008, 667: 2009}
+    with StandIn(
+        {number: trap_rows(year, place="Suffolk Virginia") for number, year in seasons.items()}
+    ) as server:
+        monkeypatch.setenv("REPORTGEN_VECDYN_URL", server.url)
+        yield
+
+
+def blocks(page, language):
+    return re.findall(rf"(?s)```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"))
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+def test_the_documented_commands_work(page, cli, tmp_path, suffolk_service):
+    shutil.copytree(ROOT / "configs", tmp_path / "configs")
+    lines = [shlex.split(line, comments=True) for block in blocks(page, "sh") for line in block.splitlines()]
+    commands = [words[1:] for words in lines if words and words[0].endswith("reportgen")]
+    assert len(commands) > 3
+    for words in commands:
+        result = cli(*words, *(["--jobs", 1] if words[0] in ("run", "reproduce") else []))
+        assert result.exit_code == 0, (words, result.output)
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+def test_the_readmes_python_works(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "configs", tmp_path / "configs").parent)
+    names = {}
+    exec(blocks("README.md", "python")[0], names)
+    assert len(names["analysis"].forecast) == 12
+    assert json.loads(names["outcome"].paths["results.json"].read_bytes())["trend"]["verdict"] == "falling"
+
+
+def test_the_docs_links_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8")):
+            assert (page.parent / link).exists(), f"{page.name} links to {link}"
+
+
+def test_a_wheel_built_from_the_sdist_writes_a_pdf_outside_the_checkout(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "build", "--no-isolation", "-o", tmp_path, ROOT], check=True, capture_output=True
+    )
+    (wheel,) = tmp_path.glob("*.whl")
+    shutil.unpack_archive(wheel, tmp_path / "site", "zip")
+    # -S leaves out the link to the checkout; the dependencies come from this environment.
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), *site.getsitepackages()])}
+    run = [sys.executable, "-S", "-m", "reportgen", "run", ROOT / "configs/storms.yaml"]
+    subprocess.run(run, cwd=tmp_path, env=environment, check=True)
+    assert "Storms" in pdf_pages(tmp_path / "output/storms/report.pdf")[0]
