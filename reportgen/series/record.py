@@ -11,7 +11,7 @@ from reportgen.sources.fetched import Origin
 StepCode = Literal[
     "read",  # rows below the header
     "blank",  # wholly empty rows
-    "total",  # total, footnote and repeated header rows
+    "total",  # total, footnote and repeated header rows; `detail` is set for dated rows: `region = Total`
     "no_date",
     "span",  # outside `start` and `end`
     "duplicate",  # present in an earlier dataset
@@ -20,6 +20,7 @@ StepCode = Literal[
     "not_sampled",  # ruled out by `sampled`
     "empty_trap",  # species BLANK: effort, but no catch
     "no_value",
+    "no_effort",  # the `per` column, named in `detail`, is empty or zero
 ]
 
 NoticeCode = Literal[
@@ -33,6 +34,9 @@ NoticeCode = Literal[
     "interpolated",  # count: periods
     "clock_change",  # count: readings in an hour that the clocks repeated
     "covariate_gaps",  # column: the covariate; count: observed periods without it
+    "fixed_offset",  # the clocks changed, so all times are on the last one; names: its offset; count: rows moved
+    "not_recorded",  # count: collections left out of the effort, as their datasets never record this species
+    "unmatched",  # column: a `where` column; names: those of its listed values that no row has
 ]
 
 

@@ -1,0 +1,203 @@
+"""Gather one group's readings into periods: totals, effort, gaps and the status of each period."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats, Ints, Times
+from reportgen.config.series import SeriesConfig
+from reportgen.series import filters
+from reportgen.series.breakdowns import Amounts, break_down, site_names, species_names
+from reportgen.series.calendars import DAY
+from reportgen.series.covariates import Measured
+from reportgen.series.coverage import WHOLE_TOTAL, find_partial, scheduled
+from reportgen.series.grid import Grid, gather
+from reportgen.series.groups import Group
+from reportgen.series.notices import default_label, row_notices
+from reportgen.series.plan import Plan
+from reportgen.series.readings import Readings
+from reportgen.series.record import About, Notice
+from reportgen.series.series import Breakdown, Series, Status
+from reportgen.series.traps import Traps, Visits
+from reportgen.series.vocabulary import POPULATION, mentions
+from reportgen.sources.columns import Column, combine
+
+
+@dataclass(frozen=True)
+class Assembler:
+    """What all groups share."""
+
+    readings: Readings
+    settings: SeriesConfig
+    plan: Plan
+    traps: Traps | None
+    covariates: dict[str, Measured]
+
+    @cached_property
+    def _kept(self) -> Bools:
+        return self.readings.ledger.kept
+
+    @cached_property
+    def _without_value(self) -> Bools:
+        return self.readings.ledger.left_at("no_value")
+
+    @cached_property
+    def _sites(self) -> Column | None:
+        return site_names(self.readings)
+
+    @cached_property
+    def _species(self) -> Column | None:
+        return species_names(self.readings)
+
+    @property
+    def _per_head(self) -> bool:
+        """A population is a level. Unlike effort, it does not add up over the dates of a period."""
+        return not self.traps and mentions(self.plan.per, POPULATION)
+
+    def series(self, group: Group) -> Series:
+        readings, plan = self.readings, self.plan
+        kept = group.rows[self._kept[group.rows]]
+        visits = self.traps.visits(group) if self.traps else None
+        seen = visits.span if visits else group.rows[readings.visited[group.rows]]
+        span = self._span(seen)
+        grid = Grid.spanning(plan.calendar, span)
+        totals, efforts = self._amounts(grid, kept, visits)
+        total = gather(totals.period, totals.amount, grid.size, self._adding)
+        effort = (
+            None if efforts is None else np.nan_to_num(gather(efforts.period, efforts.amount, grid.size, "sum"))
+        )
+        value = total if effort is None else total / np.where(effort > 0, effort, np.nan)
+        status = np.where(np.isnan(value), Status.NOT_SAMPLED, Status.OBSERVED)
+        partial = self._partial(grid, group, totals, span)
+        value, filled = self._fill(grid, value, status, partial, seen)
+        status[partial & (status == Status.OBSERVED)] = Status.PARTIAL
+        covariates = {
+            name: one.on(grid, group, visits.counted if visits else seen) for name, one in self.covariates.items()
+        }
+        notices = (
+            *row_notices(readings, plan, group.rows, kept, visits),
+            *self._gap_notices(filled, status, covariates),
+        )
+        return Series(
+            *(
+                plan.calendar,
+                grid.first,
+                value,
+                status,
+                np.bincount(totals.period[: len(kept)], minlength=grid.size),
+            ),
+            about=self._about(group, kept, notices),
+            effort=effort,
+            total=None if effort is None else total,
+            covariates=covariates,
+            breakdowns=tuple(self._breakdowns(totals, len(kept), efforts, effort)),
+        )
+
+    @property
+    def _adding(self) -> str:
+        """A counted row has the value 1, and a collection without one the value 0."""
+        return "sum" if self.plan.aggregate == "count" else self.plan.aggregate
+
+    @property
+    def _absent_is_zero(self) -> bool:
+        return self.plan.gaps == "zero"
+
+    def _span(self, seen: Ints) -> Times:
+        """The first and last moment that the data covers. Where no row means zero, that is the whole source's."""
+        shared = not len(seen) or (self._absent_is_zero and not self.traps)
+        times = self.plan.moments if shared else self.plan.times[seen]
+        span = np.array([times.min(), times.max()])
+        moved = self.plan.offset is not None
+        if self.settings.start:
+            span[0] = min(span[0], np.datetime64(self.settings.start)) if moved else self.settings.start
+        if self.settings.end:
+            span[1] = max(span[1], np.datetime64(self.settings.end, "s") + (DAY - 1))
+        return span
+
+    def _amounts(self, grid: Grid, kept: Ints, visits: Visits | None) -> tuple[Amounts, Amounts | None]:
+        """The readings, followed by the zeros that empty collections imply; and the effort."""
+        times, effort = self.plan.times, self.readings.effort
+        rows = np.r_[kept, visits.empty] if visits else kept
+        values = np.r_[self.readings.values[kept], np.zeros(len(rows) - len(kept))]
+        totals = Amounts(rows, grid.position(times[rows]), values)
+        if visits and self.traps and self.plan.per:
+            return totals, Amounts(
+                visits.counted, grid.position(times[visits.counted]), self.traps.effort(visits.counted)
+            )
+        if effort is None:
+            return totals, None
+        if not self._per_head:
+            return totals, Amounts(kept, totals.period, effort[kept])
+        keys = self.readings.keys
+        if self.plan.line_list:
+            kept = kept[combine([keys.moment[kept], keys.site[kept]], len(kept))[1]]
+        period = grid.position(times[kept])
+        dates = np.bincount(period[combine([keys.moment[kept]], len(kept))[1]], minlength=grid.size)
+        return totals, Amounts(kept, period, effort[kept] / dates[period])
+
+    def _partial(self, grid: Grid, group: Group, totals: Amounts, span: Times) -> Bools:
+        plan = self.plan
+        adds = self._adding == "sum" and (not plan.per or self._per_head)
+        kind = "total" if adds else "rate" if self.traps else "average"
+        stated = (self.settings.start is not None, self.settings.end is not None)
+        # Traps and cases come when they come: a day without one is not a missing reading.
+        unscheduled = self._absent_is_zero or plan.line_list or bool(self.traps)
+        times = plan.times[totals.rows]
+        if plan.line_list and not self.traps:
+            times = plan.moments[(plan.moments >= span[0]) & (plan.moments <= span[1])]
+        partial = find_partial(grid, times, span, stated, kind, unscheduled)
+        blank = group.rows[self._without_value[group.rows]]
+        # On a schedule, a blank cell is one more missing reading, or the Sunday on which the shop is shut.
+        if adds and len(blank) and not self._absent_is_zero and not scheduled(grid, times):
+            lost = np.bincount(grid.position(plan.times[blank]), minlength=grid.size)
+            partial |= lost > (1 - WHOLE_TOTAL) * (lost + np.bincount(totals.period, minlength=grid.size))
+        return partial
+
+    def _fill(self, grid: Grid, value: Floats, status: Ints, partial: Bools, seen: Ints) -> tuple[Floats, Bools]:
+        """Fill gaps as the config says, and mark them in `status`."""
+        gap, known = np.isnan(value), np.flatnonzero(~np.isnan(value) & ~partial)
+        if self.plan.gaps == "zero":
+            if self.plan.line_list:
+                gap[grid.position(self.plan.times[seen[~self.readings.sampled[seen]]])] = False
+            status[gap] = Status.OBSERVED if self.plan.line_list else Status.FILLED
+            return np.where(gap, 0.0, value), gap
+        if self.plan.gaps == "keep" or not len(known):
+            return value, np.zeros(grid.size, bool)
+        gap[: known[0]] = gap[known[-1] :] = False
+        status[gap] = Status.FILLED
+        return np.where(gap, np.interp(np.arange(grid.size), known, value[known]), value), gap
+
+    def _gap_notices(self, filled: Bools, status: Ints, covariates: dict[str, Floats]) -> Iterator[Notice]:
+        if count := int(filled.sum()):
+            if self.plan.gaps == "interpolate":
+                yield Notice("interpolated", count)
+            else:
+                yield Notice("line_list" if self.plan.line_list else "filled_zero", count)
+        for name, values in covariates.items():
+            if count := int((np.isnan(values) & (status == Status.OBSERVED)).sum()):
+                yield Notice("covariate_gaps", count, name)
+
+    def _breakdowns(
+        self, totals: Amounts, real: int, efforts: Amounts | None, effort: Floats | None
+    ) -> Iterator[Breakdown]:
+        if self._sites and (sites := break_down("site", self._sites, totals, efforts, self._adding)):
+            yield sites
+        caught = Amounts(totals.rows[:real], totals.period[:real], totals.amount[:real])
+        if self._species and (species := break_down("species", self._species, caught, effort, self._adding)):
+            yield species
+
+    def _about(self, group: Group, kept: Ints, notices: tuple[Notice, ...]) -> About:
+        readings, plan, settings = self.readings, self.plan, self.settings
+        stated = "" if plan.aggregate == "count" else filters.one_unit(readings.rows, readings.roles, kept)
+        return About(
+            label=settings.label or default_label(readings, plan, self._species, kept),
+            unit=(readings.numbers.unit or stated) if settings.unit is None else settings.unit,
+            aggregate=plan.aggregate,
+            per=plan.per,
+            additive=self._adding == "sum" and not plan.per,
+            group=group.labels,
+            ledger=readings.ledger.steps(group.rows),
+            notices=notices,
+        )

@@ -1,0 +1,58 @@
+"""Find rows that are present twice: in two datasets, or within one."""
+
+import numpy as np
+import pandas as pd
+
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.series.keys import Keys
+from reportgen.sources.columns import combine
+
+
+def identity(keys: Keys, values: Floats, rows: Ints, trap: bool) -> Ints:
+    """Equal for rows with the same collection, taxon, sex, stage, group and value."""
+    roles = keys.roles
+    names = [*roles.species, *roles.sex_and_stage, *(() if trap else roles.labels)]
+    labels = [codes[rows] for codes in keys.of(*names)]
+    labels += [keys.rows[name].codes[rows] for name in roles.by if name not in (*roles.dataset, *names)]
+    return combine([keys.visit[rows], *labels, pd.factorize(values[rows])[0] + 1], len(rows))[0]
+
+
+def repeated_elsewhere(keys: Keys, values: Floats, kept: Bools, trap: bool) -> Bools:
+    """Rows that an earlier dataset also holds. A row that one dataset holds twice still counts twice."""
+    repeated = np.zeros(len(kept), bool)
+    if any(name in keys.roles.dataset for name in keys.roles.by):
+        return repeated
+    rows = np.flatnonzero(kept)
+    # Only a visit that two datasets share can hold such a row.
+    pairs = rows[combine([keys.visit[rows], keys.dataset[rows]], len(rows))[1]]
+    rows = rows[np.bincount(keys.visit[pairs])[keys.visit[rows]] > 1]
+    if not len(rows):
+        return repeated
+    rows = rows[np.argsort(keys.dataset[rows], kind="stable")]
+    table = pd.DataFrame({"row": identity(keys, values, rows, trap), "dataset": keys.dataset[rows]})
+    table["copy"] = table.groupby(["row", "dataset"], sort=False).cumcount()
+    again = table.duplicated(["row", "copy"]).to_numpy()
+    if not trap:
+        again = again & _is_overlap(keys, values, rows, again)
+    repeated[rows[again]] = True
+    return repeated
+
+
+def _is_overlap(keys: Keys, values: Floats, rows: Ints, again: Bools) -> Bools:
+    """Outside trap data, two shops may sell the same by chance. A file overlaps earlier ones only if
+    it is a copy, or if every row on their shared dates agrees and some of the values differ from each other."""
+    dataset, visit = keys.dataset[rows], keys.visit[rows]
+    first_dataset = np.full(visit.max() + 1, dataset.max())
+    np.minimum.at(first_dataset, visit, dataset)
+    later = dataset > first_dataset[visit]
+    hashes = [file.sha256 for file in keys.rows.files]
+    copies = np.array([digest in hashes[:at] for at, digest in enumerate(hashes)])[keys.rows.file[rows]]
+    table = pd.DataFrame({"again": again, "value": values[rows], "dataset": dataset})[later].groupby("dataset")
+    telling = table["value"].nunique() > 2 if keys.roles.value else table["again"].size() > 20
+    agreeing = table["again"].all() & telling
+    return copies | np.isin(dataset, agreeing.index[agreeing])
+
+
+def repeats_within(keys: Keys, values: Floats, rows: Ints, trap: bool) -> int:
+    """How many of these rows repeat another of the same dataset."""
+    return len(rows) - len(combine([identity(keys, values, rows, trap), keys.dataset[rows]], len(rows))[1])

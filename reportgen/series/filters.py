@@ -1,0 +1,117 @@
+"""Choose rows by their labels: `where`, `sampled`, and rows that total others."""
+
+import re
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats, Times
+from reportgen.errors import InputError, suggest
+from reportgen.series.ledger import Ledger
+from reportgen.series.roles import TOTAL, Roles, yes_and_no
+from reportgen.sources.advice import setting
+from reportgen.sources.cells import fold, is_missing
+from reportgen.sources.columns import Column, Rows
+
+_PLAIN_TOTAL = re.compile(r"(?i)(grand |sub-? ?)?totals?:?")
+
+
+def _comparable(text: str) -> str:
+    """`2020.0` equals `2020`, but `007` is not `7`."""
+    text = fold(text)
+    return text.rstrip("0").removesuffix(".") if re.fullmatch(r"-?\d+\.\d+", text) else text
+
+
+def matching(column: Column, values: tuple[str, ...], key: str) -> Bools:
+    """The rows that hold one of these values, in any letter case. Finding none is an error."""
+    wanted = set(map(_comparable, values))
+    found = column.test(lambda text: _comparable(text) in wanted)
+    if not found.any():
+        known = [text for text in column.counts() if text and text != "BLANK"]
+        near = "".join(near_names(value, known) for value in values[:3])
+        listed = ", ".join(known[:15]) + f" and {len(known) - 15:,} more" * (len(known) > 15)
+        raise InputError(
+            f"{key}: no row has {describe(column.name, values)}.{near} The column holds: {listed or 'nothing'}."
+        )
+    return found
+
+
+def near_names(value: str, known: list[str]) -> str:
+    """Names that contain the value come first: `Aedes vexans` is often stored as `Aedes vexans sensu lato`."""
+    longer = sorted(
+        name for name in known if fold(value) and (fold(value) in fold(name) or fold(name) in fold(value).split())
+    )
+    if longer:
+        return f" Did you mean {' or '.join(map(repr, longer[:4]))}?"
+    return suggest(value, known[:5000], most=3)
+
+
+def unmatched(column: Column, values: tuple[str, ...]) -> tuple[str, ...]:
+    known = set(map(_comparable, column.texts))
+    return tuple(value for value in values if _comparable(value) not in known)
+
+
+def describe(name: str, values: tuple[str, ...]) -> str:
+    return f"{name} = {' or '.join(values)}"
+
+
+def drop_subtotals(rows: Rows, roles: Roles, times: Times, values: Floats, ledger: Ledger) -> None:
+    """Drop dated rows labelled `Total`, which would count the others twice. `All` must also add up."""
+    for name in roles.labels:
+        column = rows[name]
+        if name in roles.where or name in roles.by or not any(map(TOTAL.fullmatch, column.texts)):
+            continue
+        kept = ledger.kept
+        for text in sorted(filter(TOTAL.fullmatch, column.texts)):
+            totals = kept & (column.codes == column.texts.index(text))
+            parts = kept & ~totals & np.isin(times, times[totals])
+            adds_up = np.isclose(np.nansum(values[totals]), np.nansum(values[parts]), rtol=0.01)
+            if parts.any() and (_PLAIN_TOTAL.fullmatch(text) or (adds_up and len(column.texts) > 2)):
+                ledger.drop("total", totals, describe(name, (text,)))
+
+
+def refuse_unsampled_zeros(rows: Rows, roles: Roles, values: Floats, kept: Bools) -> None:
+    """Stop if a yes/no column suggests that most zeros stand for visits that were never made."""
+    zero, known = kept & (values == 0), kept & ~np.isnan(values)
+    for name in roles.labels if zero.sum() >= 3 else ():
+        answers = yes_and_no(rows[name])
+        if not answers or name in roles.by or name in roles.covariates.values():
+            continue
+        for yes, no in (answers, answers[::-1]):
+            denied = known & matching(rows[name], (no,), name)
+            if (
+                denied.sum() >= 3
+                and zero[denied].all()
+                and 2 * denied.sum() > zero.sum()
+                and (known & ~denied).any()
+            ):
+                raise InputError(
+                    f"All {denied.sum():,} rows with {describe(name, (no,))} have {roles.value} = 0, and they are "
+                    f"most of the {zero.sum():,} zeros. The first is {rows.place(np.argmax(denied))}. Choose one:\n"
+                    f"  they were not sampled: {setting('series.sampled', {name: yes})}\n"
+                    f"  they are true zeros: {setting('series.sampled', {})}"
+                )
+
+
+def one_unit(rows: Rows, roles: Roles, used: np.ndarray) -> str:
+    """The unit that a column states for these rows. Different units are never added."""
+    stated = ""
+    for name in roles.units:
+        counts = rows[name].folded.counts(used)
+        rescaled = fold(name) == "value_transform"
+        units = {text: count for text, count in counts.items() if not is_missing(text)}
+        if not any(text[:1].isalpha() or text[:1] in "$€£%°" for text in units):
+            continue
+        kinds = {re.sub(r"s$", "", fold(text)) for text in units}
+        if len(kinds) + (rescaled and len(units) < len(counts)) > 1:
+            options = (f"  {count:,} rows: {where_also(roles, name, text)}" for text, count in counts.items())
+            raise InputError(
+                f"The column {name!r} holds different units, which cannot be added. Keep one:\n"
+                + "\n".join(list(options)[:10])
+            )
+        stated = stated if rescaled else stated or next(iter(units))
+    return stated
+
+
+def where_also(roles: Roles, name: str, text: str) -> str:
+    others = {column: values[0] if len(values) == 1 else values for column, values in roles.where.items()}
+    return setting("series.where", {**others, name: text})

@@ -1,0 +1,37 @@
+"""Keep each row's fate, so that the rows of any group can be accounted for step by step."""
+
+import numpy as np
+
+from reportgen.arrays import Bools, Ints
+from reportgen.series.record import Step, StepCode
+
+KEPT = 0
+
+
+class Ledger:
+    def __init__(self, rows: int) -> None:
+        self._fate = np.zeros(rows, np.int16)
+        self._steps: list[tuple[StepCode, str]] = [("read", "")]
+
+    @property
+    def kept(self) -> Bools:
+        return self._fate == KEPT
+
+    def drop(self, code: StepCode, rows: Bools, detail: str = "") -> None:
+        """Leave out those of these rows that are still kept."""
+        self._fate[rows & self.kept] = len(self._steps)
+        self._steps.append((code, detail))
+
+    def left_at(self, *codes: StepCode) -> Bools:
+        return np.array([code in codes for code, _ in self._steps])[self._fate]
+
+    def steps(self, rows: Ints | slice = slice(None)) -> tuple[Step, ...]:
+        """The steps that removed any of these rows, and those that the config asked for."""
+        lost = np.bincount(self._fate[rows], minlength=len(self._steps)).tolist()
+        left = sum(lost)
+        steps = [Step("read", left, left)]
+        for (code, detail), count in zip(self._steps[1:], lost[1:], strict=True):
+            if count or (detail and code in ("where", "span", "not_sampled")):
+                steps.append(Step(code, left, left - count, detail))
+                left -= count
+        return tuple(steps)

@@ -1,0 +1,98 @@
+"""What a reader should know about a group's rows, and the name of its quantity."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from reportgen.arrays import Ints
+from reportgen.series import filters
+from reportgen.series.calendars import DAY
+from reportgen.series.duplicates import repeats_within
+from reportgen.series.plan import Plan
+from reportgen.series.readings import Readings
+from reportgen.series.record import Notice
+from reportgen.series.spacing import SUNDAY, day_numbers, weekday
+from reportgen.series.traps import Visits
+from reportgen.series.vocabulary import readable
+from reportgen.sources.cells import fold, is_missing
+from reportgen.sources.columns import Column, combine
+
+MOST_NAMES = 100
+PER_WORDS = {"collection": "collection", "trap_night": "trap-night"}
+
+
+def row_notices(readings: Readings, plan: Plan, rows: Ints, kept: Ints, visits: Visits | None) -> Iterator[Notice]:
+    """`rows` are all of a group's rows, and `kept` those that count."""
+    roles, replaced = readings.roles, readings.numbers.replaced
+    if visits:
+        if len(kept) and plan.aggregate != "count" and not len(visits.empty) and readings.values[kept].all():
+            yield Notice("no_zeros")
+        yield from _counted("implied_zeros", len(visits.empty))
+        yield from _counted("not_recorded", visits.not_recorded)
+    yield from _mixes(readings, kept, bool(visits))
+    if roles.value and plan.aggregate != "count":
+        yield from _counted("repeats", repeats_within(readings.keys, readings.values, kept, readings.trap))
+    if roles.value and replaced is not None and replaced[rows].any():
+        texts = readings.rows[roles.value].counts(rows[replaced[rows]])
+        yield Notice("replaced", sum(texts.values()), roles.value, tuple(texts), tuple(texts.values()))
+    for name, values in roles.where.items():
+        if absent := filters.unmatched(readings.rows[name], values):
+            yield Notice("unmatched", len(absent), name, absent)
+    if plan.calendar.subdaily:
+        yield from _clock_changes(readings, plan, kept)
+
+
+def _counted(code: str, count: int) -> Iterator[Notice]:
+    if count:
+        yield Notice(code, count)  # type: ignore[arg-type]
+
+
+def _mixes(readings: Readings, kept: Ints, trap: bool) -> Iterator[Notice]:
+    roles = readings.roles
+    names = [*roles.species[:1], *roles.method, *(roles.sex_and_stage if trap else ())]
+    if roles.value and not trap:
+        names += [name for name in roles.labels if name not in roles.site and _splits_rows(readings, name, kept)]
+    for name in dict.fromkeys(names):
+        counts = readings.rows[name].folded.counts(kept)
+        counts = {text: count for text, count in counts.items() if not is_missing(text)}
+        if len(counts) > 1:
+            shown = dict(list(counts.items())[:MOST_NAMES])
+            yield Notice("mixed", len(counts), name, tuple(shown), tuple(shown.values()))
+
+
+def _splits_rows(readings: Readings, name: str, kept: Ints) -> bool:
+    """Whether most dates have a row for each of a few labels, as `sex` or `measure` has in a long table."""
+    column, moment = readings.rows[name].folded, readings.keys.moment[kept]
+    kinds, moments = len(column.counts(kept)), len(combine([moment], len(kept))[1])
+    if kinds > 20 or moments < 3 or any("@" in text for text in column.texts):
+        return False
+    return len(combine([moment, column.codes[kept]], len(kept))[1]) >= 0.9 * kinds * moments
+
+
+def _clock_changes(readings: Readings, plan: Plan, kept: Ints) -> Iterator[Notice]:
+    if plan.offset is not None:
+        hours, minutes = divmod(abs(plan.offset) // 60, 60)
+        offset = f"{'-' if plan.offset < 0 else '+'}{hours:02}:{minutes:02}"
+        yield Notice("fixed_offset", int((plan.times[kept] != readings.times[kept]).sum()), names=(offset,))
+        return
+    # Without offsets, a repeated hour shows only as stamps that come twice, early on a Sunday.
+    times, counts = np.unique(readings.times[kept], return_counts=True)
+    again = times[counts > 1]
+    early_sunday = (weekday(day_numbers(again)) == SUNDAY) & (again.view(np.int64) % DAY < 4 * 3600)
+    if len(again) and early_sunday.all():
+        yield Notice("clock_change", int(counts[counts > 1].sum()))
+
+
+def default_label(readings: Readings, plan: Plan, species: Column | None, kept: Ints) -> str:
+    roles = readings.roles
+    if plan.aggregate == "count":
+        people = any(
+            fold(name).startswith(("case", "patient")) or "onset" in fold(name) for name in readings.names
+        )
+        name = "Cases" if people else "Records"
+    elif roles.vecdyn:
+        found = [text for text in (species.counts(kept) if species else ()) if text != "(empty)"]
+        name = found[0] if len(found) == 1 else "Catch"
+    else:
+        name = readable(roles.value or "")
+    return f"{name} per {PER_WORDS.get(plan.per) or plan.per.replace('_', ' ')}" if plan.per else name

@@ -1,0 +1,175 @@
+"""Read a column of numbers as people write them. One decimal mark holds for the whole column."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats
+from reportgen.errors import InputError
+from reportgen.sources.advice import setting
+from reportgen.sources.cells import fold, is_missing
+from reportgen.sources.columns import Column, Rows
+
+LARGEST = 1e100
+"""Beyond this, sums of squares overflow."""
+MISSING_CODES = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999, 999.9, 9999, 9999.9, 99999, 999999)
+_SIGN = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫₱₦¢%‰]|°[CF]?|USD|EUR|GBP|CHF|CAD|AUD|JPY|SEK|NOK|DKK|PLN|INR|kr\.?|zł|Kč"
+_WRITTEN = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_SIGN})? ?(?P<inner>[-(])?"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][-+]?\d+)?)"
+    rf" ?(?P<after>{_SIGN})?(?P<close>[-)])?"
+)
+_PLAIN = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)
+_THOUSAND = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_WITH_MARK = {
+    mark: re.compile(
+        rf"(?:\d*|[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}})"
+        rf"(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?"
+    )
+    for mark, group in (".,", ",.")
+}
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: Floats
+    """For each row; NaN where the cell is missing or the row is not in use."""
+    unit: str = ""
+    decimal: str | None = None
+    """The mark, where the column's cells made it matter."""
+    replaced: Bools | None = None
+
+
+def split_number(text: str) -> tuple[int, str, str] | None:
+    """A cell's sign, digits and unit; None if it is not a number."""
+    if _PLAIN.fullmatch(text):
+        return (-1, text[1:], "") if text[0] == "-" else (1, text, "")
+    text = unicodedata.normalize("NFKC", text).translate({0x2212: "-", 0x2013: "-", 0x2019: "'"})
+    match = _WRITTEN.fullmatch(text.lstrip("'"))
+    if not match or not any(pattern.fullmatch(match["digits"]) for pattern in _WITH_MARK.values()):
+        return None
+    marks = "".join(match[part] or "" for part in ("open", "sign", "inner", "close"))
+    if marks not in ("", "+", "-", "()"):
+        return None
+    return -1 if marks in ("-", "()") else 1, match["digits"], match["before"] or match["after"] or ""
+
+
+def to_float(sign: int, digits: str, mark: str) -> float:
+    if digits.isdigit() or (mark == "." and _PLAIN.fullmatch(digits)):
+        return sign * float(digits) + 0.0
+    if not _WITH_MARK[mark].fullmatch(digits):
+        return np.nan
+    return sign * float(re.sub(rf"[^\deE+{mark}-]", "", digits).replace(mark, ".")) + 0.0
+
+
+def read_numbers(
+    rows: Rows,
+    name: str,
+    used: Bools,
+    delimiters: set[str],
+    decimal: str | None = None,
+    replace: Mapping[str, float | None] | None = None,
+) -> Numbers:
+    """Parse the rows in use. A cell that is neither a number nor a mark for "missing" stops the run."""
+    column, replace = rows[name], replace or {}
+    stand_ins = {fold(text): np.nan if number is None else number for text, number in replace.items()}
+    values, changed = np.full(len(column.texts), np.nan), np.zeros(len(column.texts), bool)
+    parts = {}
+    for code in np.flatnonzero(np.bincount(column.codes[used])).tolist():
+        text = column.texts[code]
+        if stand_ins and (key := _stand_in_key(text, stand_ins)) is not None:
+            values[code], changed[code] = stand_ins[key], True
+        elif not is_missing(text):
+            parts[code] = split_number(text)
+    written = {code: part for code, part in parts.items() if part}
+    mark = decimal or _decimal_mark(rows, column, written, delimiters)
+    values[list(written)] = [to_float(sign, digits, mark or ".") for sign, digits, _ in written.values()]
+    unread = [code for code in parts if not abs(values[code]) < LARGEST]
+    if unread:
+        raise _not_numbers(rows, column, used & np.isin(column.codes, unread), replace)
+    _refuse_missing_codes(rows, column, used, np.where(changed, np.nan, values), replace)
+    unit = _one_unit(rows, column, written)
+    return Numbers(np.where(used, values[column.codes], np.nan), unit, mark, used & changed[column.codes])
+
+
+def _stand_in_key(text: str, stand_ins: Mapping[str, float]) -> str | None:
+    # `-999` also stands for `-999.0`.
+    return next((key for key in (fold(text), re.sub(r"[.,]0+$", "", text)) if key in stand_ins), None)
+
+
+def _decimal_mark(
+    rows: Rows, column: Column, written: dict[int, tuple[int, str, str]], delimiters: set[str]
+) -> str | None:
+    """The mark that the cells prove. None stands for the point, where nothing suggests otherwise."""
+    marked = {code: digits for code, (_, digits, _) in written.items() if "." in digits or "," in digits}
+    commas = any("," in digits for digits in marked.values())
+    if not marked or (not commas and not all(_THOUSAND.fullmatch(digits) for digits in marked.values())):
+        thousands = [digits for digits in marked.values() if digits.count(".") > 1]
+        return "," if thousands and all(map(_WITH_MARK[","].fullmatch, marked.values())) else None
+    fits = {mark: sum(bool(_WITH_MARK[mark].fullmatch(digits)) for digits in marked.values()) for mark in ".,"}
+    if fits["."] != fits[","]:
+        return max(fits, key=lambda mark: fits[mark])
+    if fits["."] < len(marked):
+        return "."
+    if commas and (delimiters <= {",", ""} or all(written[code][2] in ("$", "£") for code in marked)):
+        return "."
+    if not commas and ";" not in delimiters and (delimiters == {""} or not _like_thousands(written, marked)):
+        return None
+    code, digits = next(iter(marked.items()))
+    readings = (f"  {to_float(1, digits, mark):g}: {setting('series.decimal', mark)}" for mark in ".,")
+    place = rows.place(np.argmax(column.codes == code))
+    raise InputError(
+        f"{place}: {column.texts[code]!r} in {column.name!r} can be read two ways. Choose one:\n"
+        + "\n".join(readings)
+    )
+
+
+def _like_thousands(written: dict[int, tuple[int, str, str]], marked: dict[int, str]) -> bool:
+    """Whether `1.200` stands among whole numbers such as `950`, which no writer of decimals would leave."""
+    whole = [int(digits) for _, digits, _ in written.values() if digits.isdigit() and 0 < float(digits) < 1000]
+    padded = any(digits.endswith("0") for digits in marked.values())
+    return bool(whole) and (padded or max(whole) > 10 * min(map(float, marked.values())))
+
+
+def _not_numbers(rows: Rows, column: Column, faulty: Bools, replace: Mapping[str, float | None]) -> InputError:
+    texts = list(column.counts(faulty))[:10]
+    return InputError(
+        f"The column {column.name!r} holds text that is not a number:\n{rows.examples(column, faulty)}\n"
+        "Correct these cells, or say which number each stands for (null means missing):\n"
+        f"  {setting('series.replace', {**replace, **dict.fromkeys(texts)})}"
+    )
+
+
+def _refuse_missing_codes(
+    rows: Rows, column: Column, used: Bools, values: Floats, replace: Mapping[str, float | None]
+) -> None:
+    """Loggers write -999 and the like for "missing". Far from every other value, that is no measurement."""
+    coded = np.isin(values, MISSING_CODES)
+    others = values[~coded & ~np.isnan(values)]
+    if not coded.any() or not len(others):
+        return
+    far = coded & np.where(values < 0, values < min(2 * others.min(), 0) - 20, values > 10 * abs(others).max())
+    faulty = used & far[column.codes]
+    if faulty.any():
+        texts = {column.texts[code]: float(values[code]) for code in np.flatnonzero(far)}
+        raise InputError(
+            f"The column {column.name!r} holds what looks like a code for a missing value:\n"
+            f"{rows.examples(column, faulty)}\nChoose one:\n"
+            f"  it is missing: {setting('series.replace', {**replace, **dict.fromkeys(texts)})}\n"
+            f"  it is a real value: {setting('series.replace', {**replace, **texts})}"
+        )
+
+
+def _one_unit(rows: Rows, column: Column, written: dict[int, tuple[int, str, str]]) -> str:
+    units = {unit: code for code, (_, _, unit) in written.items() if unit}
+    if len(units) > 1:
+        examples = np.zeros(len(rows), bool)
+        examples[[np.argmax(column.codes == code) for code in units.values()]] = True
+        raise InputError(
+            f"The column {column.name!r} mixes units, which cannot be added:\n{rows.examples(column, examples)}\n"
+            "Convert them to one unit, or keep one kind of row with series.where."
+        )
+    return next(iter(units), "")

@@ -1,0 +1,102 @@
+"""Date the rows, and set aside those that are not readings: blank rows, totals, notes and repeated headers."""
+
+import re
+
+import numpy as np
+
+from reportgen.arrays import Bools, Times
+from reportgen.config.series import SeriesConfig
+from reportgen.errors import InputError
+from reportgen.series.calendars import DAY
+from reportgen.series.dates import Dates
+from reportgen.series.ledger import Ledger
+from reportgen.series.numbers import split_number
+from reportgen.series.roles import TOTAL
+from reportgen.series.spacing import distinct
+from reportgen.sources.advice import setting
+from reportgen.sources.cells import fold, is_missing, is_words
+from reportgen.sources.columns import Column, Rows
+
+_NOT_A_MOMENT = re.compile(r"[^\w]*|0000-00-00.*")
+YEAR = 365 * DAY
+
+
+def drop_undated(
+    rows: Rows, date: Column, dates: Dates, value: str | None, others: list[str], ledger: Ledger
+) -> Bools:
+    """Drop the rows that have no date. Gives those whose date is written but cannot be read."""
+    undated = np.isnat(dates.times)
+    if not undated.any():
+        return undated
+
+    def holds(column: Column, test: object) -> Bools:
+        passing = [code for code in np.unique(column.codes[undated]) if test(column.texts[code])]  # type: ignore[operator]
+        return undated & np.isin(column.codes, passing)
+
+    cells = [date, *(rows[name] for name in (value, *others) if name)]
+    ledger.drop("blank", undated & ~np.any([holds(column, bool) for column in cells], axis=0))
+    empty = holds(date, lambda text: is_missing(text) or _NOT_A_MOMENT.fullmatch(text))
+    counted = holds(rows[value], split_number) if value else holds(date, _may_be_date)
+    totals = holds(date, lambda text: TOTAL.fullmatch(text) or fold(text) == fold(date.name))
+    totals |= empty & np.any([holds(column, TOTAL.fullmatch) for column in cells], axis=0)
+    ledger.drop("total", totals | (holds(date, is_words) & ~counted))
+    ledger.drop("no_date", empty)
+    return undated & ledger.kept
+
+
+def _may_be_date(text: str) -> bool:
+    return len(text.split()) <= 3 and text[:1].isdigit()
+
+
+def refuse_bad_dates(
+    rows: Rows, date: Column, dates: Dates, faulty: Bools, key: str = "series.date_format"
+) -> None:
+    if not faulty.any():
+        return
+    if np.isnat(dates.times).all():
+        advice = f"Give their spelling in strptime codes, such as {setting(key, '%d/%m/%Y')}"
+    else:
+        advice = (
+            f"The other rows are read as {dates.format}. Correct these, or give the spelling with --set {key}=…"
+        )
+    raise InputError(f"These cells of {date.name!r} are not dates:\n{rows.examples(date, faulty)}\n{advice}")
+
+
+def outside_span(times: Times, settings: SeriesConfig) -> Bools:
+    outside = np.zeros(len(times), bool)
+    if settings.start:
+        outside |= times < np.datetime64(settings.start)
+    if settings.end:
+        outside |= times >= np.datetime64(settings.end) + 1
+    return outside
+
+
+def refuse_strays(rows: Rows, date: Column, times: Times, used: Bools, settings: SeriesConfig) -> None:
+    """A few dates far from all the others are mistyped years, unless the config's span takes them in."""
+    seconds = distinct(times[used]).view(np.int64)
+    if len(seconds) < 3:
+        return
+    steps, few = np.diff(seconds), max(1, min(len(seconds) // 20, 25))
+    inner = seconds[few:-few] if len(seconds) > 4 * few else seconds
+    usual = np.quantile(steps, 0.5, method="lower")
+    span = min(inner[-1] - inner[0], steps.sum() - steps.max())
+    far = steps > max(20 * usual, 0.8 * YEAR, min(3 * span, max(span / 2, 2 * YEAR)))
+    early, late = np.flatnonzero(far[:few]), np.flatnonzero(far[::-1][:few])
+    if len(early) and not settings.start:
+        edge = seconds[early[-1] + 1].astype("datetime64[s]")
+        raise _stray(rows, date, used & (times < edge), "start", edge, seconds[0].astype("datetime64[s]"))
+    if len(late) and not settings.end:
+        edge = seconds[-late[-1] - 2].astype("datetime64[s]")
+        raise _stray(rows, date, used & (times > edge), "end", edge, seconds[-1].astype("datetime64[s]"))
+
+
+def _stray(
+    rows: Rows, date: Column, faulty: Bools, key: str, edge: np.datetime64, far: np.datetime64
+) -> InputError:
+    near, distant = (np.datetime_as_string(time, unit="D") for time in (edge, far))
+    return InputError(
+        f"These dates lie far from the others, which {key} on {near}. A year may be mistyped:\n"
+        f"{rows.examples(date, faulty)}\nCorrect them, or choose one:\n"
+        f"  leave them out: {setting(f'series.{key}', str(near))}\n"
+        f"  they are right: {setting(f'series.{key}', str(distant))}"
+    )

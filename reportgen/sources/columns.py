@@ -1,0 +1,113 @@
+"""Columns of text, stored as their distinct texts and a code for each row, so that each text is parsed once."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reportgen.arrays import Bools, Ints
+from reportgen.sources.cells import fold, tidy
+from reportgen.sources.fetched import LocalFile
+
+Codes = NDArray[np.int32]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    codes: Codes
+    texts: list[str]
+
+    @classmethod
+    def of(cls, name: str, codes: NDArray[np.integer], texts: Iterable[str]) -> "Column":
+        """A column whose texts are tidied, and merged where that makes them equal."""
+        seen: dict[str, int] = {}
+        merged = np.array([seen.setdefault(tidy(text), len(seen)) for text in texts], np.int32)
+        return cls(name, merged[codes], list(seen))
+
+    @classmethod
+    def empty(cls, name: str, rows: int) -> "Column":
+        return cls(name, np.zeros(rows, np.int32), [""])
+
+    def at(self, row: int | np.integer) -> str:
+        return self.texts[self.codes[row]]
+
+    def test(self, holds: Callable[[str], object]) -> Bools:
+        """For each row, whether its text passes."""
+        return np.array([bool(holds(text)) for text in self.texts], bool)[self.codes]
+
+    def counts(self, rows: Ints | Bools | slice = slice(None)) -> dict[str, int]:
+        """How many of these rows hold each text, commonest first."""
+        counts = np.bincount(self.codes[rows])
+        found = ((self.texts[code], int(counts[code])) for code in np.flatnonzero(counts))
+        return dict(sorted(found, key=lambda pair: (-pair[1], pair[0])))
+
+    @cached_property
+    def folded(self) -> "Column":
+        """The column with one spelling for texts that differ only in letter case or spaces."""
+        spellings: dict[str, str] = {}
+        # `Culex pipiens` is preferred to both `CULEX PIPIENS` and `culex pipiens`.
+        for text in sorted(self.texts, key=lambda text: (text.isupper(), text.count("  "), text)):
+            spellings.setdefault(fold(text), text)
+        if len(spellings) == len(self.texts):
+            return self
+        return Column.of(self.name, self.codes, [spellings[fold(text)] for text in self.texts])
+
+
+def stack(name: str, parts: Sequence[Column]) -> Column:
+    """One column after another."""
+    if len(parts) == 1:
+        return Column(name, parts[0].codes, parts[0].texts)
+    seen: dict[str, int] = {}
+    codes = [
+        np.array([seen.setdefault(text, len(seen)) for text in part.texts], np.int32)[part.codes] for part in parts
+    ]
+    return Column(name, np.concatenate(codes), list(seen))
+
+
+def combine(keys: Iterable[NDArray[np.integer]], rows: int) -> tuple[Ints, Ints]:
+    """Number the distinct combinations of some codes. Gives each row's number, and one row for each number."""
+    packed, size = np.zeros(rows, np.int64), 1
+    for key in keys:
+        width = int(key.max(initial=0)) + 1
+        if size * width >= 2**62:
+            packed, size = pd.factorize(packed)[0], rows
+        if width > 1:
+            packed *= width
+            packed += key
+            size *= width
+    numbers, distinct = pd.factorize(packed)
+    examples = np.empty(len(distinct), np.int64)
+    examples[numbers] = np.arange(rows)
+    return numbers, examples
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some columns of a source, with the place that each row came from."""
+
+    columns: dict[str, Column]
+    files: tuple[LocalFile, ...]
+    file: Codes
+    """Positions in `files`."""
+    number: Codes
+    """The row in its file, as a spreadsheet would number it."""
+
+    def __len__(self) -> int:
+        return len(self.number)
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns[name]
+
+    def place(self, row: int | np.integer) -> str:
+        return f"{self.files[self.file[row]].name}, row {self.number[row]}"
+
+    def examples(self, column: Column, faulty: Bools, most: int = 5) -> str:
+        """Indented lines for a message, which name the first faulty rows and what they hold."""
+        rows = np.flatnonzero(faulty)
+        rows = rows[np.lexsort((self.number[rows], self.file[rows]))]
+        lines = [f"  {self.place(row)}: {column.at(row)[:80]!r}" for row in rows[:most]]
+        return "\n".join(lines + [f"  and {len(rows) - most:,} more"] * (len(rows) > most))

@@ -1,0 +1,24 @@
+"""How much input is read. Each limit is well above the largest exports that surveillance programmes publish."""
+
+from reportgen.errors import InputError
+
+MAX_BYTES = 4 * 10**9
+"""Of one file, after decompression."""
+MAX_WORKBOOK_BYTES = 500 * 10**6
+"""Of a workbook, after decompression. A sheet is held in memory whole."""
+MAX_ROWS = 20_000_000
+MAX_COLUMNS = 16_384
+MAX_FILES = 10_000
+
+
+def check_size(name: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise InputError(
+            f"{name} holds more than {limit / 10**6:,.0f} MB, the limit for one such file. "
+            "Export fewer columns, or split it into CSV files and name them with a pattern such as traps-*.csv."
+        )
+
+
+def check_rows(name: str, rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise InputError(f"{name} brings the rows to more than {MAX_ROWS:,}, the limit. Export fewer rows.")

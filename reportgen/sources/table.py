@@ -1,0 +1,178 @@
+"""One or more files as a single table, whose columns are matched by name and read only when asked for."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from reportgen.config.source import SourceConfig
+from reportgen.errors import InputError, suggest
+from reportgen.sources import limits
+from reportgen.sources.cells import fold, is_missing
+from reportgen.sources.columns import Codes, Column, Rows, stack
+from reportgen.sources.fetched import Fetched, LocalFile, Origin
+from reportgen.sources.typed import PREVIEW_ROWS, Frame, ParquetFile, Workbook
+
+USUAL_SETTINGS = {"delimiter": ",", "encoding": "utf-8"}
+# VecDyn renamed these columns. Either name finds the column, so that old and new exports stack.
+RENAMED = {"taxon": "species", "value": "sample_value", "measurement_unit": "sample_unit"}
+
+
+class Table(Protocol):
+    file: LocalFile
+    names: tuple[str, ...]
+    settings: dict[str, str]
+
+    def read(self, positions: Sequence[int], preview: bool) -> tuple[list[Column], Codes, bool]:
+        """The columns, each row's number in the file, and whether those are all the rows."""
+
+
+@dataclass(frozen=True)
+class Source:
+    tables: tuple[Table, ...]
+    origin: Origin
+    given: frozenset[str] = frozenset()
+    """The keys of `source` that the config sets."""
+    covariate_sources: dict[str, "Source"] = field(default_factory=dict)
+
+    @cached_property
+    def _positions(self) -> list[dict[str, int]]:
+        return [_positions(table.names) for table in self.tables]
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        spellings: dict[str, str] = {}
+        for table, positions in zip(self.tables, self._positions, strict=True):
+            fresh = {key: table.names[at] for key, at in positions.items() if key not in spellings}
+            spellings |= fresh
+        return spellings
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self._spellings.values()))
+
+    @property
+    def title(self) -> str:
+        """What messages call the source."""
+        first, others = self.tables[0].file.name, len(self.tables) - 1
+        return f"{first} (and {others} more)" if others else first
+
+    @property
+    def delimiters(self) -> set[str]:
+        return {table.settings.get("delimiter", "") for table in self.tables}
+
+    @property
+    def guesses(self) -> dict[str, str]:
+        """The detected keys of `source` that are unusual and hold for every file."""
+        return {
+            key: "tab" if value == "\t" else value
+            for key, value in self.tables[0].settings.items()
+            if key not in self.given
+            and value != USUAL_SETTINGS.get(key)
+            and all(table.settings.get(key) == value for table in self.tables)
+        }
+
+    def find(self, name: str) -> str | None:
+        """A column's name as the source spells it."""
+        return self._spellings.get(fold(name))
+
+    def require(self, name: str, key: str) -> str:
+        if found := self.find(name):
+            return found
+        listed = ", ".join(self.names[:60]) + ", …" * (len(self.names) > 60)
+        near = suggest(name, self.names)
+        raise InputError(f"{key}: {self.title} has no column {name!r}.{near} Its columns: {listed}.")
+
+    @cached_property
+    def _preview(self) -> tuple[Rows, bool]:
+        return self._read(self.names, preview=True)
+
+    @property
+    def preview(self) -> Rows:
+        """Every column of the first rows, to guess from. For most files that is every row."""
+        return self._preview[0]
+
+    def has_text(self, name: str) -> bool:
+        """Whether any of a column's first rows is filled in."""
+        return not all(map(is_missing, self._read([name], preview=True)[0][name].texts))
+
+    def read(self, needed: Collection[str], optional: Iterable[str] = ()) -> Rows:
+        """Every row of these columns. An optional column is empty in the files that lack it."""
+        self._check_present(needed)
+        if "_preview" in vars(self) and self._preview[1]:
+            return self.preview
+        return self._read(list(dict.fromkeys([*needed, *optional])), preview=False)[0]
+
+    def _check_present(self, needed: Collection[str]) -> None:
+        for table, positions in zip(self.tables, self._positions, strict=True):
+            absent = [name for name in needed if fold(name) not in positions]
+            # VecDyn leaves a dataset's empty columns out.
+            if absent and table.file.dataset is None:
+                raise InputError(
+                    f"{table.file.name} has no column {absent[0]!r}, which the other files have."
+                    f"{suggest(absent[0], table.names)} Rename its column, or narrow the pattern."
+                )
+
+    def _read(self, names: Sequence[str], preview: bool) -> tuple[Rows, bool]:
+        parts: dict[str, list[Column]] = {name: [] for name in names}
+        numbers: list[Codes] = []
+        whole, rows = True, 0
+        for table, positions in zip(self.tables, self._positions, strict=True):
+            if preview and rows >= PREVIEW_ROWS:
+                whole = False
+                break
+            present = [name for name in names if fold(name) in positions]
+            columns, number, complete = table.read([positions[fold(name)] for name in present], preview)
+            found = dict(zip(present, columns, strict=True))
+            for name in names:
+                parts[name].append(found.get(name) or Column.empty(name, len(number)))
+            numbers.append(number)
+            whole, rows = whole and complete, rows + len(number)
+            limits.check_rows(table.file.name, rows)
+        if not rows:
+            raise InputError(f"{self.title} has no rows below its header. Export it again.")
+        file = np.repeat(np.arange(len(numbers), dtype=np.int32), list(map(len, numbers)))
+        stacked = {name: stack(name, parts.pop(name)) for name in names}
+        return Rows(stacked, tuple(table.file for table in self.tables), file, np.concatenate(numbers)), whole
+
+
+def _positions(names: tuple[str, ...]) -> dict[str, int]:
+    positions = {fold(name): at for at, name in enumerate(names)}
+    if "sample_end_date" in positions or "sample_start_date" in positions:
+        for pair in RENAMED.items():
+            for name, other in (pair, pair[::-1]):
+                if name in positions:
+                    positions.setdefault(other, positions[name])
+    return positions
+
+
+def open_source(fetched: Fetched, source: SourceConfig) -> Source:
+    """Read each file's header. A covariate's file shares only the source's encoding."""
+    others = {
+        place: Source(tuple(_open(file, None, None, source.encoding) for file in files), Origin("file"))
+        for place, files in fetched.covariate_files.items()
+    }
+    tables = tuple(_open(file, source.sheet, source.delimiter, source.encoding) for file in fetched.files)
+    return Source(tables, fetched.origin, frozenset(source.model_dump(exclude_none=True)), others)
+
+
+def frame_source(frame: pd.DataFrame) -> Source:
+    return Source((Frame(frame),), Origin("frame"))
+
+
+def _open(file: LocalFile, sheet: str | None, delimiter: str | None, encoding: str | None) -> Table:
+    """Tell the format from the first bytes, since downloads and exports often carry the wrong ending."""
+    if file.dataset is not None:
+        return ParquetFile(file)
+    with file.path.open("rb") as stream:
+        start = stream.read(4)
+    if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+        return Workbook(file, sheet)
+    if start == b"PAR1":
+        raise InputError(f"{file.name} is a Parquet file. Save it as CSV, or pass it to reportgen.analyze.")
+    from reportgen.sources.delimited import DelimitedFile
+
+    return DelimitedFile(file, start[:2] == b"\x1f\x8b", delimiter, encoding)
