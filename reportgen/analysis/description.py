@@ -27,14 +27,16 @@ def describe(series: Series, settings: AnalysisConfig, scale: Scale) -> Descript
     if not len(at):
         return None
     cycles = sorted(series.cycles, key=lambda cycle: cycle != series.cycle)
+    profiles = tuple(profile(series, cycle, scale) for cycle in cycles)
+    evident = [cycle for cycle, found in zip(cycles, profiles, strict=True) if found.evident]
     return Description(
         summary=_summarise(series, at),
         moving_average=_moving_average(series, settings.moving_average),
         years=_years(series, at),
-        profiles=tuple(profile(series, cycle, scale) for cycle in cycles),
+        profiles=profiles,
         decomposition=decompose(series, scale),
         memory=measure_memory(values, series.calendar, settings.alpha),
-        stationarity=assess_stationarity(values, settings.alpha),
+        stationarity=assess_stationarity(values, settings.alpha, evident),
     )
 
 

@@ -4,6 +4,7 @@ Said and Dickey (1984), Biometrika 71, 599-607; Kwiatkowski, Phillips, Schmidt a
 159-178. The lags are those of R's `tseries`. statsmodels' own versions cannot step over gaps.
 """
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -12,17 +13,20 @@ from statsmodels.tsa.adfvalues import mackinnonp
 from reportgen.analysis.findings.common import Skipped, Test
 from reportgen.analysis.findings.description import Stationarity
 from reportgen.analysis.regression import rounding_error, side_by_side, solve, standardised, varies
-from reportgen.analysis.terms import lagged
+from reportgen.analysis.terms import harmonics, lagged
 from reportgen.analysis.thresholds import FEWEST_FOR_TREND
 from reportgen.arrays import Bools, Floats
+from reportgen.series.calendars import Cycle
 
 MOST_ADF_LAGS = 24
+LONGEST_SPANNED = 12
+"""A longer cycle looks like wandering to both tests, so it is taken out first."""
 KPSS_LEVELS = (0.1, 0.05, 0.025, 0.01)
 KPSS_ABOUT_LEVEL = (0.347, 0.463, 0.574, 0.739)
 KPSS_ABOUT_LINE = (0.119, 0.146, 0.176, 0.216)
 
 
-def assess_stationarity(values: Floats, alpha: float) -> Stationarity | Skipped:
+def assess_stationarity(values: Floats, alpha: float, evident: Sequence[Cycle] = ()) -> Stationarity | Skipped:
     known = ~np.isnan(values)
     n = int(known.sum())
     if n < FEWEST_FOR_TREND:
@@ -31,6 +35,9 @@ def assess_stationarity(values: Floats, alpha: float) -> Stationarity | Skipped:
         return Skipped("constant")
     level, rounding = standardised(values), rounding_error(values)
     time = standardised(np.where(known, np.arange(len(values)), np.nan))
+    long = [cycle for cycle in evident if cycle.slots > LONGEST_SPANNED]
+    if long:
+        level = _without_cycle(level, time, long[0])
     about_line = level - time * (time[known] @ level[known] / n)
     if np.abs(about_line[known]).max() <= rounding:
         return Skipped("exact_fit")
@@ -39,7 +46,17 @@ def assess_stationarity(values: Floats, alpha: float) -> Stationarity | Skipped:
     if isinstance(adf, Skipped):
         return adf
     kpss, kpss_trend = _kpss(level, KPSS_ABOUT_LEVEL), _kpss(about_line, KPSS_ABOUT_LINE)
-    return Stationarity(adf, kpss, _read_together(adf, kpss, kpss_trend, alpha), kpss_trend)
+    return Stationarity(adf, kpss, _read_together(adf, kpss, kpss_trend, alpha), kpss_trend, bool(long))
+
+
+def _without_cycle(values: Floats, time: Floats, cycle: Cycle) -> Floats:
+    """Fixed waves leave both tests' distributions as they are."""
+    at = np.flatnonzero(~np.isnan(values))
+    waves = side_by_side(*harmonics(at, cycle.length, 3).values())
+    fit = solve(side_by_side(time[at], np.ones(len(at)), waves), values[at])
+    adjusted = np.full(len(values), np.nan)
+    adjusted[at] = fit.residuals + fit.coefficients[0] * time[at]
+    return adjusted
 
 
 def _adf_rows(change: Floats, n: int) -> tuple[int, Bools]:

@@ -107,6 +107,8 @@ class Stationarity:
     verdict: Literal["stationary", "trend stationary", "wandering", "conflicting", "undecided"]
     kpss_trend: Test | None = None
     """About a line."""
+    after_season: bool = False
+    """Whether an evident cycle, too long for the tests' lags to span, was taken out first."""
 
 
 @dataclass(frozen=True)

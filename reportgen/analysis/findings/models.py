@@ -51,6 +51,9 @@ class Checks:
     """Standardised, for the Q-Q plot."""
     overdispersion: Test | Skipped = Skipped("not_applicable")  # noqa: RUF009
     """For Poisson: Pearson's chi-square. It counts towards `constant_variance`."""
+    adjusted_ljung_box: Test | Skipped = Skipped("not_applicable")  # noqa: RUF009
+    """Allows for the correlation that fitting the terms itself causes. `independence` rests on this and on
+    Breusch-Godfrey, and not on `ljung_box`, which is R's."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,8 @@ class Fit:
     """On the model's scale. For the count families, Pearson's."""
     largest_root: float | None = None
     """The modulus behind `dynamics`: for AR(1), the coefficient's absolute value."""
+    empty_levels: tuple[str, ...] = ()
+    """For the count families: levels, such as `month1`, in which every count is zero. Their rows are left out."""
 
 
 @dataclass(frozen=True)

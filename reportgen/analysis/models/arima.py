@@ -21,7 +21,10 @@ from reportgen.analysis.regression import side_by_side, solve, whiten_ar1
 from reportgen.arrays import Floats
 
 MOST_STATES = 60
-MOST_WORK = 150_000
+"""The longest lag, about: the filter's cost grows with its square."""
+MOST_WORK = 20_000_000
+"""In periods filtered for the smallest model. It limits a fit to seconds without reading a clock."""
+SETUP_WORK = 3000
 MOST_ROUNDS = 40
 BOUND = 70
 """On the search's scale. It keeps a partial autocorrelation within 0.9999."""
@@ -43,21 +46,32 @@ class Errors:
     def names(self) -> list[str]:
         return [f"{kind}{lag}" for kind, order in self.orders.items() for lag in range(1, order + 1)]
 
+    @property
+    def states(self) -> int:
+        p, q, seasonal_p, seasonal_q = self.orders.values()
+        return max(p + seasonal_p * self.design.period, q + seasonal_q * self.design.period + 1)
+
+    @property
+    def span(self) -> int:
+        return int(self.design.at[-1] - self.design.at[0]) + 1
+
+    @property
+    def step_work(self) -> float:
+        """The cost of filtering one period, relative to the smallest model's."""
+        return 0.1 if self.names == ["ar1"] else 1 + self.states**2 / 60
+
     def refusal(self) -> Skipped | None:
         """Why the Kalman filter cannot run, or would take more than seconds."""
         (p, q, seasonal_p, seasonal_q), design = self.orders.values(), self.design
-        states = max(p + seasonal_p * design.period, q + seasonal_q * design.period + 1)
-        span = int(design.at[-1] - design.at[0]) + 1
-        if self.names == ["ar1"]:
-            return None
-        if states > MOST_STATES:
-            return Skipped("too_large", MOST_STATES, states)
-        if (seasonal_p or seasonal_q) and max(p, q) >= design.period:
+        if self.states > MOST_STATES:
+            return Skipped("too_large", MOST_STATES, self.states)
+        if (seasonal_p and p >= design.period) or (seasonal_q and q >= design.period):
             return Skipped("collinear")
-        if len(design.at) <= states:
-            return Skipped("too_short", states + 1, len(design.at))
-        longest = int(MOST_WORK / ((len(self.names) + 1 + len(design.names) / 8) * (1 + (states / 12) ** 2)))
-        return Skipped("too_large", longest, span) if span > longest else None
+        if len(design.at) <= self.states:
+            return Skipped("too_short", self.states + 1, len(design.at))
+        usual_passes = 12 * (len(self.names) + 1) ** 2 + 5 * len(design.names)
+        longest = int(MOST_WORK / usual_passes / self.step_work)
+        return Skipped("too_large", longest, self.span) if self.span > longest else None
 
     def constrained(self, free: Floats) -> Floats:
         """Coefficients that are stationary and invertible, from any numbers."""
@@ -115,6 +129,7 @@ def fit_arma_errors(design: Design) -> Estimate | Skipped:
 def _maximise(errors: Errors, left: Floats) -> tuple[Floats, Floats] | None:
     """The ARMA coefficients and the regression's errors, or None if the search did not settle."""
     design, free, best = errors.design, np.zeros(len(errors.names)), np.inf
+    passes = int(1.5 * MOST_WORK / (SETUP_WORK + errors.span * errors.step_work))
     for _ in range(MOST_ROUNDS):
         search = minimize(
             lambda x, values: errors.misfit(errors.constrained(x), values),
@@ -122,10 +137,11 @@ def _maximise(errors: Errors, left: Floats) -> tuple[Floats, Floats] | None:
             args=(left,),
             method="L-BFGS-B",
             bounds=[(-BOUND, BOUND)] * len(free),
-            options={"ftol": 1e-13, "gtol": 1e-7, "maxiter": 100},
+            options={"ftol": 1e-13, "gtol": 1e-7, "maxfun": passes},
         )
         free, coefficients = search.x, errors.constrained(search.x)
-        if search.status == 1 or search.fun >= 1e3:
+        passes -= search.nfev + len(design.names)
+        if passes <= 0 or search.status == 1 or search.fun >= 1e3:
             return None
         if design.names:
             white = errors.whiten(side_by_side(design.response, design.columns), coefficients)[0]

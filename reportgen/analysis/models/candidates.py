@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.analysis.models.design import Terms
 from reportgen.analysis.regression import pseudo_inverse, side_by_side, standardised, varies
 from reportgen.analysis.terms import lagged
+from reportgen.arrays import Floats
 from reportgen.config.analysis import AnalysisConfig, ModelConfig
 from reportgen.series.calendars import Cycle
 
@@ -64,7 +65,7 @@ def _choose_orders(terms: Terms, cycle: Cycle | None) -> tuple[int, int, bool]:
     """The number of lags and of harmonics, and whether weekdays differ, chosen together by BIC beside a trend."""
     response, series = standardised(terms.response), terms.series
     known = ~np.isnan(response)
-    rows, lags = known, []
+    rows, lags = known, list[Floats]()
     for lag in range(1, MOST_LAGS + 1):
         earlier = lagged(response, lag)
         if np.sum(rows & ~np.isnan(earlier)) < ROWS_KEPT * known.sum():

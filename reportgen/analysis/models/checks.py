@@ -2,6 +2,7 @@
 
 RESET: Ramsey (1969), JRSS B 31, 350-371. Breusch-Pagan, studentised: Koenker (1981), J. Econometrics 17, 107-112.
 Breusch-Godfrey: Godfrey (1978), Econometrica 46, 1293-1301. Shapiro and Wilk (1965), Biometrika 52, 591-611.
+Durbin and Watson (1950), Biometrika 37, 409-428.
 """
 
 import numpy as np
@@ -19,34 +20,32 @@ from reportgen.series.series import Series
 
 MOST_FOR_SHAPIRO = 5000
 MOST_OUTLIERS = 10
+ROWS_FOR_PLAIN_TEST = 500
+"""With this many rows for each term, Ljung-Box needs no adjustment."""
 LARGEST_STUDENTIZED = 1e6
 """Stands for infinity, where a single value keeps the fit from being exact."""
 
 
 def check(estimate: Estimate, fit: Fit, series: Series, alpha: float) -> Checks | Skipped:
     design, residuals, n = estimate.design, estimate.residuals, fit.n
+    if np.ptp(residuals) <= 1e-6 * estimate.variance**0.5:
+        return Skipped("exact_fit")
     if estimate.free < FEWEST_TO_MODEL:
         return Skipped("too_short", FEWEST_TO_MODEL + len(design.names), n)
-    if (
-        np.ptp(residuals) < 1e-9 * np.abs(residuals).max()
-        or np.abs(residuals).max() < 1e-6 * estimate.variance**0.5
-    ):
-        return Skipped("exact_fit")
-    if estimate.loglik is None:
-        return Skipped("exact_fit")
     on_calendar = np.full(len(series), np.nan)
     on_calendar[design.at] = residuals
     memory, columns = correlogram(on_calendar, series.calendar), estimate.whiten(design.columns)
     reset, shapiro_wilk = _reset(estimate, columns), _shapiro_wilk(estimate)
     breusch_pagan, overdispersion = _breusch_pagan(estimate, fit), _overdispersion(estimate)
     ljung_box, breusch_godfrey = memory.ljung_box(len(estimate.arma)), _breusch_godfrey(estimate, columns)
+    adjusted = _adjusted_ljung_box(estimate, columns, ljung_box)
     studentized = _studentized(estimate, columns)
     outlier_count, outliers = _outliers(estimate, fit, series, studentized, alpha)
     return Checks(
         linearity=_verdict(alpha, reset),
         normality=_verdict(alpha, shapiro_wilk),
         constant_variance=_verdict(alpha, breusch_pagan, overdispersion),
-        independence=_verdict(alpha, ljung_box, breusch_godfrey),
+        independence=_verdict(alpha, adjusted, breusch_godfrey),
         reset=reset,
         shapiro_wilk=shapiro_wilk,
         breusch_pagan=breusch_pagan,
@@ -60,6 +59,7 @@ def check(estimate: Estimate, fit: Fit, series: Series, alpha: float) -> Checks 
         normal_quantiles=ndtri((np.arange(n) + 0.5) / n),
         sorted_residuals=np.sort(residuals) / np.sqrt(estimate.variance),
         overdispersion=overdispersion,
+        adjusted_ljung_box=adjusted,
     )
 
 
@@ -129,9 +129,38 @@ def _overdispersion(estimate: Estimate) -> Test | Skipped:
     return Test(statistic, float(chdtrc(estimate.free, statistic)))
 
 
+def _adjusted_ljung_box(estimate: Estimate, columns: Floats, plain: Test | Skipped) -> Test | Skipped:
+    """Each autocorrelation against its exact mean and variance under these terms (Durbin and Watson, 1950).
+
+    The plain test faults about half of all correct month-dummy models on three years of data.
+    """
+    at, residuals, free = estimate.design.at, estimate.residuals, estimate.free
+    if isinstance(plain, Skipped) or len(at) >= ROWS_FOR_PLAIN_TEST * columns.shape[1]:
+        return plain
+    basis, scores = np.linalg.qr(columns)[0], []
+    for lag in range(1, (plain.lags or 0) + 1):
+        _, later, earlier = np.intersect1d(at, at + lag, assume_unique=True, return_indices=True)
+        neighbours = np.zeros_like(basis)
+        neighbours[later] += basis[earlier] / 2
+        neighbours[earlier] += basis[later] / 2
+        inner = basis.T @ neighbours
+        mean = -np.trace(inner) / free
+        squares = len(later) / 2 - 2 * np.sum(neighbours**2) + np.sum(inner**2)
+        variance = 2 * (squares - free * mean**2) / (free * (free + 2))
+        if len(later) >= FEWEST_PAIRS and variance > 1e-12:
+            correlation = residuals[later] @ residuals[earlier] / (residuals @ residuals)
+            scores.append((correlation - mean) ** 2 / variance)
+    if len(scores) <= len(estimate.arma):
+        return Skipped("not_applicable")
+    return Test(float(sum(scores)), float(chdtrc(len(scores) - len(estimate.arma), sum(scores))), plain.lags)
+
+
 def _breusch_godfrey(estimate: Estimate, columns: Floats) -> Test | Skipped:
-    """A residual that is missing, at the start or in a gap, counts as zero."""
-    if estimate.arma:
+    """A residual that is missing, at the start or in a gap, counts as zero.
+
+    A level for each year makes neighbours correlate negatively, which this test would take for a fault.
+    """
+    if estimate.arma or estimate.design.spec.year:
         return Skipped("not_applicable")
     at, residuals, order = estimate.design.at, estimate.residuals, 4 if estimate.free >= 20 else 1
     padded, present = np.zeros((2, at[-1] + order + 1))

@@ -8,7 +8,7 @@ import warnings
 from typing import Any
 
 import numpy as np
-from scipy.optimize import brentq
+from scipy.optimize import brentq, minimize
 from scipy.special import digamma
 from statsmodels.genmod.families import NegativeBinomial, Poisson
 from statsmodels.genmod.generalized_linear_model import GLM
@@ -59,9 +59,9 @@ def _maximise(design: Design, counts: Floats) -> tuple[Any, float] | None:
         if fit is None:
             return None
         better = _likeliest_alpha(counts, fit.mu) if design.spec.family == "negbin" else 0.0
-        if abs(better - alpha) <= 1e-8 * alpha + 1e-10:
+        if abs(better - alpha) <= 1e-7 * alpha + 1e-10:
             return fit, alpha
-        alpha, start = better, fit.params if alpha else None
+        alpha, start = better, fit.params
     return None
 
 
@@ -70,10 +70,23 @@ def _glm(design: Design, counts: Floats, alpha: float, start: Floats | None) -> 
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         model = GLM(counts, design.columns, _family(alpha), offset=np.log(design.effort), hasconst=True)
         try:
+            start = None if start is None else _climb(model, start)
             fit = model.fit(start_params=start, maxiter=200, atol=1e-10, rtol=1e-12)
         except (ValueError, np.linalg.LinAlgError):
             return None
         return fit if fit.converged and np.isfinite(fit.llf) and fit.mu.min() > 0 else None
+
+
+def _climb(model: Any, start: Floats) -> Floats:
+    """Newton steps within a trust region. IRLS alone often circles the maximum where counts are very dispersed."""
+    return minimize(
+        lambda x: -model.loglike(x),
+        start,
+        jac=lambda x: -model.score(x),
+        hess=lambda x: -model.hessian(x, observed=True),
+        method="trust-exact",
+        options={"gtol": 1e-8, "maxiter": 100},
+    ).x
 
 
 def _family(alpha: float) -> Any:
@@ -97,17 +110,3 @@ def expected_counts(estimate: Estimate) -> Floats:
 
 def deviance_residuals(estimate: Estimate) -> Floats:
     return _family(estimate.overdispersion).resid_dev(estimate.design.response, expected_counts(estimate))
-
-
-def most_behind_zeros(exposure: Floats, overdispersion: float, tail: float) -> float:
-    """The rate at which counts with these exposures would all be zero with probability `tail`."""
-    poisson = float(-np.log(tail) / exposure.sum())
-    if not overdispersion:
-        return poisson
-
-    def excess(log_rate: float) -> float:
-        surprise = np.logaddexp(0, log_rate + np.log(overdispersion * exposure)).sum() / overdispersion
-        return float(surprise + np.log(tail))
-
-    highest = np.log(poisson) + 200
-    return float(np.exp(highest if excess(highest) < 0 else brentq(excess, np.log(poisson) - 1, highest)))

@@ -1,6 +1,6 @@
 """From a model's config to its columns, on the rows that it can use."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -47,6 +47,8 @@ class Design:
     """Of the seasonal ARIMA terms."""
     effort: Floats
     """For the count families."""
+    empty: dict[str, dict[int, Floats]] = field(default_factory=dict)
+    """For the count families: the efforts of the levels in which nothing was ever counted. They have no rows."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class Terms:
 
     @cached_property
     def time(self) -> Floats:
-        return self.series.positions + 1.0
+        return np.arange(1, len(self.series) + 1, dtype=float)
 
     @cached_property
     def effort(self) -> Floats:
@@ -119,6 +121,9 @@ def build_design(terms: Terms, spec: ModelConfig) -> Design | Skipped:
     complete = ~np.isnan(response)
     for column in columns.values():
         complete &= ~np.isnan(column)
+    empty = {} if spec.family == "gaussian" else _empty_levels(terms, factors, complete)
+    for name, efforts in empty.items():
+        complete &= ~np.isin(factors[name], list(efforts))
     levels = {name: np.flatnonzero(np.bincount(codes[complete]))[1:].tolist() for name, codes in factors.items()}
     width = len(columns) + sum(map(len, levels.values()))
     if width * len(series) > MOST_CELLS:
@@ -126,7 +131,19 @@ def build_design(terms: Terms, spec: ModelConfig) -> Design | Skipped:
     for name, codes in factors.items():
         _add(columns, {f"{name}{level}": (codes == level).astype(float) for level in levels[name]})
     resolved = spec.model_copy(update={"cycle": cycle.name}) if cycle else spec
-    return _on_rows(terms, resolved, response, columns, factors, complete, period)
+    design = _on_rows(terms, resolved, response, columns, factors, complete, period)
+    return replace(design, empty=empty) if isinstance(design, Design) else design
+
+
+def _empty_levels(terms: Terms, factors: dict[str, Ints], rows: Bools) -> dict[str, dict[int, Floats]]:
+    """A level of only zeros has a coefficient of minus infinity or, as the baseline, spoils the others."""
+    counted = rows & (terms.counts != 0)
+    if not counted.any():
+        return {}
+    empty = {name: np.setdiff1d(codes[rows], codes[counted]).tolist() for name, codes in factors.items()}
+    return {
+        name: {level: terms.effort[rows & (factors[name] == level)] for level in empty[name]} for name in empty
+    }
 
 
 def _numeric_columns(terms: Terms, spec: ModelConfig, cycle: Cycle | None) -> dict[str, Floats]:

@@ -1,6 +1,7 @@
 """From an estimate to the one result type, in the data's own units."""
 
 import numpy as np
+from scipy.optimize import brentq
 from scipy.special import fdtrc, ndtr, ndtri, stdtr, stdtrit
 from statsmodels.tsa.adfvalues import mackinnonp
 
@@ -10,9 +11,9 @@ from reportgen.analysis.models.design import Terms
 from reportgen.analysis.models.estimate import Estimate
 from reportgen.analysis.scale import Scale
 from reportgen.analysis.thresholds import CLEAR_EVIDENCE
-from reportgen.arrays import Bools, Floats
+from reportgen.arrays import Floats
 
-NEAR_WALK = 0.8
+NEAR_WALK = 0.9
 """AR coefficients that add up to less are not called a random walk, however short the record."""
 
 
@@ -46,6 +47,7 @@ def summarise(estimate: Estimate, terms: Terms, alpha: float) -> Fit:
             fitted_on_scale=on_scale,
             residuals=residuals,
             largest_root=largest_root,
+            empty_levels=tuple(f"{name}{level}" for name, levels in design.empty.items() for level in levels),
         )
 
 
@@ -152,37 +154,27 @@ def _factor_levels(estimate: Estimate, factor: str, scale: Scale, alpha: float) 
     own = np.isin(design.names, ["intercept", *(f"{factor}{level}" for level in levels[1:])])
     # The columns are centred, so zero is every other term's average.
     contrasts = design.columns[first_rows] * own
-    # A level in which nothing was counted has a coefficient near minus infinity: keep it out of the averages.
-    counted = _counted_rows(estimate)
-    contrasts += design.columns[counted].mean(axis=0) * ~own
     middle = contrasts @ estimate.coefficients * design.unit + design.centre
     margin = _errors(estimate, contrasts) * design.unit * _critical(_free(estimate), alpha)
     table = scale.invert(np.array([middle, middle - margin, middle + margin])).T
-    for index, level in enumerate(levels):
-        if not counted[codes == level].any():
-            table[index] = 0, 0, _most_behind_zeros(estimate, codes == level, middle[index], alpha)
-    return {
-        str(level): Interval(*row.tolist())
-        for level, row in zip(levels, table, strict=True)
-        if np.isfinite(row).all()
-    }
+    found = dict(zip(levels.tolist(), table.tolist(), strict=True))
+    for level, effort in design.empty.get(factor, {}).items():
+        found[level] = [0.0, 0.0, _most_behind_zeros(effort, estimate.overdispersion, alpha / 2)]
+    return {str(level): Interval(*found[level]) for level in sorted(found) if np.isfinite(found[level]).all()}
 
 
-def _counted_rows(estimate: Estimate) -> Bools:
-    design = estimate.design
-    counted = np.ones(len(design.at), bool)
-    if design.spec.family != "gaussian":
-        for codes in design.factors.values():
-            counted &= np.bincount(codes, design.response)[codes] > 0
-    return counted
+def _most_behind_zeros(effort: Floats, overdispersion: float, tail: float) -> float:
+    """The rate at which counts with these efforts would all be zero with probability `tail`."""
+    poisson = float(-np.log(tail) / effort.sum())
+    if not overdispersion:
+        return poisson
 
+    def excess(log_rate: float) -> float:
+        surprise = np.logaddexp(0, log_rate + np.log(overdispersion * effort)).sum() / overdispersion
+        return float(surprise + np.log(tail))
 
-def _most_behind_zeros(estimate: Estimate, rows: Bools, log_rate: float, alpha: float) -> float:
-    from reportgen.analysis.models.counts import most_behind_zeros
-
-    design = estimate.design
-    exposure = np.exp(design.columns[rows] @ estimate.coefficients - log_rate) * design.effort[rows]
-    return most_behind_zeros(exposure, estimate.overdispersion, alpha / 2)
+    highest = np.log(poisson) + 200
+    return float(np.exp(highest if excess(highest) < 0 else brentq(excess, np.log(poisson) - 1, highest)))
 
 
 def _autoregression(estimate: Estimate) -> tuple[dict[int, float], float]:
