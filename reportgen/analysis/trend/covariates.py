@@ -94,7 +94,8 @@ def _effect(
     values, (term, size) = normalised(scaled)[0], normalised(earlier[positions])
     if min(np.ptp(values), np.ptp(term)) < ROUNDING:
         return Skipped("constant")
-    season = choose_season(series, positions, values, term)
+    # A detail of the season that is too faint to see in either can still correlate the two.
+    season = choose_season(series, positions, values, term, spare=1)
     fit = _fit(series, positions, values, term, season)
     if isinstance(fit, Skipped):
         return fit

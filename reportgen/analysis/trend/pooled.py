@@ -14,7 +14,7 @@ from functools import cache
 
 import numpy as np
 
-from reportgen.analysis.trend.regression import Estimate, ols, rms, without
+from reportgen.analysis.trend.regression import Estimate, nudged_cholesky, ols, rms, without
 from reportgen.arrays import Floats, Ints
 
 CHUNK = 32
@@ -122,9 +122,7 @@ def _cross_products(
 
 def _pool(grid: Grid, products: Floats, log_determinant: Floats, df: int) -> Estimate:
     """From cross-products whose last two columns are the term and the response."""
-    # The first part of a record may be fitted exactly, or miss a season: the nudge keeps that solvable.
-    identity = np.eye(products.shape[1])
-    factor = np.linalg.cholesky(products * (1 + 1e-11 * identity) + 1e-20 * identity)
+    factor = nudged_cholesky(products)
     logs = np.log(np.diagonal(factor, axis1=1, axis2=2))
     slopes = factor[:, -1, -2] / factor[:, -2, -2]
     log_errors = logs[:, -1] - logs[:, -2] - np.log(df) / 2

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints
 
 ROUNDING = 1e-12
 """In values scaled to at most 1, anything smaller is the arithmetic's own error."""
@@ -60,10 +60,21 @@ def ols(values: Floats, term: Floats, others: Floats) -> tuple[Estimate, Floats]
     return Estimate(float(slope), float(np.sqrt(left @ left / df / weight)), df), left
 
 
-def lag1(residuals: Floats, positions: Ints) -> float:
-    """The correlation of observations with the next, over the pairs that are no further apart than is usual."""
+def nudged_cholesky(products: Floats) -> Floats:
+    """The factors of stacked cross-products, which exist even where a column is redundant or fitted exactly."""
+    identity = np.eye(products.shape[1])
+    return np.linalg.cholesky(products * (1 + 1e-11 * identity) + 1e-20 * identity)
+
+
+def neighbours(positions: Ints) -> Bools:
+    """For each observation but the last, whether the next is no further off than is usual."""
     gaps = np.diff(positions)
-    near = gaps <= np.median(gaps)
+    return gaps <= np.median(gaps)
+
+
+def lag1(residuals: Floats, positions: Ints) -> float:
+    """The correlation between `neighbours`."""
+    near = neighbours(positions)
     earlier, later = residuals[:-1][near], residuals[1:][near]
     spread = rms(earlier) * rms(later)
     return float(np.clip(earlier @ later / len(later) / spread, -1, 1)) if spread else 0.0

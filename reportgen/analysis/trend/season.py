@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.analysis import thresholds
 from reportgen.analysis.terms import harmonics
-from reportgen.analysis.trend.regression import ROUNDING, basis, lag1, rms, whitened, without
+from reportgen.analysis.trend.regression import ROUNDING, basis, neighbours, nudged_cholesky, rms, without
 from reportgen.arrays import Floats, Ints
 from reportgen.series.calendars import Cycle
 from reportgen.series.series import Series
@@ -14,6 +15,7 @@ MOST_HARMONICS = {"day": 6, "week": 3, "year": 6}
 FEWEST_YEARS = 1.25
 """A record must come round to the same time of year before a season can be told from a yearly rate."""
 TWO_TURNS = 1.9
+MEMORIES = np.array([0, 0.2, 0.4, 0.6, 0.75, 0.9, 0.99])
 
 
 @dataclass(frozen=True)
@@ -50,33 +52,40 @@ def fullest_season(series: Series, positions: Ints) -> Season:
     span = positions[-1] - positions[0] + 1
     cycles = [cycle for cycle in series.calendar.cycles if cycle.name != "year"]
     cycles = [cycle for cycle in cycles if span >= TWO_TURNS * cycle.length]
-    if series.calendar.per_year > 1 and years_covered(series, positions) >= FEWEST_YEARS:
+    # Over a year and a half of months, almost any wandering looks like one wave.
+    needed = FEWEST_YEARS if len(positions) >= thresholds.SHORT_RECORD_POINTS else TWO_TURNS
+    if series.calendar.per_year > 1 and years_covered(series, positions) >= needed:
         cycles.append(Cycle("year", series.calendar.per_year))
     room = len(positions) // (8 * max(len(cycles), 1))
     return Season({cycle: min(MOST_HARMONICS[cycle.name], int(cycle.length / 2), room) for cycle in cycles})
 
 
-def choose_season(series: Series, positions: Ints, *quantities: Floats) -> Season:
-    """For each cycle, the most pairs that any of the `normalised` quantities needs."""
+def choose_season(series: Series, positions: Ints, *quantities: Floats, spare: int = 0) -> Season:
+    """For each cycle, the most pairs that any of the `normalised` quantities needs, and `spare` more if any."""
     fullest = fullest_season(series, positions)
     if not fullest.pairs:
         return fullest
     line = basis(line_through(positions))
     design = np.column_stack([line * np.sqrt(len(positions)), fullest.columns(positions)])
     needs = [_pairs_needed(fullest, design, without(values, line), positions) for values in quantities]
-    return Season({cycle: max(need[cycle] for need in needs) for cycle in fullest.pairs})
+    most = {cycle: max(need[cycle] for need in needs) for cycle in fullest.pairs}
+    return Season(
+        {cycle: min(count + spare, fullest.pairs[cycle]) if count else 0 for cycle, count in most.items()}
+    )
 
 
 def _pairs_needed(fullest: Season, design: Floats, values: Floats, positions: Ints) -> dict[Cycle, int]:
     if rms(values) < ROUNDING:
         return dict.fromkeys(fullest.pairs, 0)
-    # Without the whitening, slow wandering would pass for a season, or hide one.
-    memory = lag1(without(values, basis(design)), positions)
-    rows = whitened(np.column_stack([design, values / rms(values)]), positions, memory)
-    products, pairs = rows.T @ rows, dict(fullest.pairs)
+    # Each count is judged with the AR(1) errors that suit it best, or slow wandering would pass for a season.
+    rows, near = np.column_stack([design, values / rms(values)]), neighbours(positions)
+    earlier, later, memory = rows[:-1][near], rows[1:][near], MEMORIES[:, None, None]
+    across = earlier.T @ later
+    products = later.T @ later - memory * (across + across.T) + memory**2 * (earlier.T @ earlier)
+    pairs = dict(fullest.pairs)
     for cycle, most in fullest.pairs.items():
         tried = [_columns_of(fullest, pairs | {cycle: count}) for count in range(most + 1)]
-        pairs[cycle] = int(np.argmin([_bic(products, columns, len(values)) for columns in tried]))
+        pairs[cycle] = int(np.argmin([_bic(products, columns, len(later)) for columns in tried]))
     return pairs
 
 
@@ -91,8 +100,7 @@ def _columns_of(fullest: Season, pairs: dict[Cycle, int]) -> list[int]:
 
 
 def _bic(products: Floats, columns: list[int], n: int) -> float:
-    """From the cross-products of a design whose last column is the response."""
-    with_response = products[columns, -1]
-    fit, _, rank, _ = np.linalg.lstsq(products[np.ix_(columns, columns)], with_response, rcond=1e-10)
-    left = max(products[-1, -1] - fit @ with_response, 1e-10 * products[-1, -1])
-    return float(n * np.log(left) + rank * np.log(n))
+    """The best over cross-products whose last column is the response, with a heavier penalty in short records."""
+    k, chosen = len(columns), [*columns, -1]
+    left = nudged_cholesky(products[:, chosen][:, :, chosen])[:, -1, -1].min() ** 2
+    return float(n * np.log(left) + k * np.log(n) * n / max(n - k - 2, 1))

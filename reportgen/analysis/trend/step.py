@@ -1,6 +1,6 @@
 """One change of level: dated by least squares, and tested beside a line by the pooled GLS.
 
-The p-value allows for the search over dates (Miller and Siegmund, 1982, "Maximally selected chi square statistics").
+The p-value allows for the search over dates (Miller and Siegmund, 1982).
 """
 
 import numpy as np
@@ -13,14 +13,16 @@ from reportgen.series.series import Series
 
 SHORTEST_SHARE = 0.1
 FEWEST_ON_A_SIDE = 5
+CAUTION = 3
+"""A factor on the p-value, set by simulation: fitting the best step makes the errors look less persistent."""
 
 
 def find_step(series: Series, sample: Sample, alpha: float) -> Step | None:
-    """The step, if it fits better than a parabola does and is clear even beside a line."""
+    """The step, if it fits better than a cubic curve does and is clear even beside a line."""
     n, line = len(sample.values), sample.line
     edge = max(FEWEST_ON_A_SIDE, int(SHORTEST_SHARE * n))
     split, left = _best_split(sample, edge)
-    smooth = without(sample.values, basis(sample.seasonal * np.sqrt(n), line, line**2))
+    smooth = without(sample.values, basis(sample.seasonal * np.sqrt(n), line, line**2, line**3))
     if left >= smooth @ smooth or smooth @ smooth < n * ROUNDING**2:
         return None
     after = (np.arange(n) >= split).astype(float)
@@ -52,7 +54,7 @@ def _after_search(p_value: float, trimmed: float) -> float:
     if z < 1.5:
         return 1.0
     density = np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
-    return float(min(1, density * ((z - 1 / z) * 2 * np.log(1 / trimmed - 1) + 4 / z)))
+    return float(min(1, CAUTION * density * ((z - 1 / z) * 2 * np.log(1 / trimmed - 1) + 4 / z)))
 
 
 def _levels(series: Series, sample: Sample, split: int) -> tuple[float, float]:
