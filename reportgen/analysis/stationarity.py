@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
+from scipy.special import ndtri
 from statsmodels.tsa.adfvalues import mackinnonp
 
 from reportgen.analysis.findings.common import Skipped, Test
 from reportgen.analysis.findings.description import Stationarity
 from reportgen.analysis.regression import rounding_error, side_by_side, solve, standardised, varies
 from reportgen.analysis.terms import harmonics, lagged
-from reportgen.analysis.thresholds import FEWEST_FOR_TREND
+from reportgen.analysis.thresholds import CLEAR_EVIDENCE, FEWEST_FOR_TREND
 from reportgen.arrays import Bools, Floats
 from reportgen.series.calendars import Cycle
 
@@ -38,15 +39,18 @@ def assess_stationarity(values: Floats, alpha: float, evident: Sequence[Cycle] =
     long = [cycle for cycle in evident if cycle.slots > LONGEST_SPANNED]
     if long:
         level = _without_cycle(level, time, long[0])
-    about_line = level - time * (time[known] @ level[known] / n)
+    slope = float(time[known] @ level[known]) / n
+    about_line = level - slope * time
     if np.abs(about_line[known]).max() <= rounding:
         return Skipped("exact_fit")
     # The regression holds a line, so taking one out first changes nothing but the rounding.
-    adf = _adf(standardised(about_line), time, n)
-    if isinstance(adf, Skipped):
-        return adf
+    found = _adf(standardised(about_line), time, n)
+    if isinstance(found, Skipped):
+        return found
+    adf, long_run = found
+    sloping = bool(abs(slope) * n**0.5 > ndtri(1 - CLEAR_EVIDENCE / 2) * long_run * about_line[known].std())
     kpss, kpss_trend = _kpss(level, KPSS_ABOUT_LEVEL), _kpss(about_line, KPSS_ABOUT_LINE)
-    return Stationarity(adf, kpss, _read_together(adf, kpss, kpss_trend, alpha), kpss_trend, bool(long))
+    return Stationarity(adf, kpss, _read_together(adf, kpss, kpss_trend, sloping, alpha), kpss_trend, bool(long))
 
 
 def _without_cycle(values: Floats, time: Floats, cycle: Cycle) -> Floats:
@@ -70,7 +74,8 @@ def _adf_rows(change: Floats, n: int) -> tuple[int, Bools]:
     return lags, rows
 
 
-def _adf(values: Floats, time: Floats, n: int) -> Test | Skipped:
+def _adf(values: Floats, time: Floats, n: int) -> tuple[Test, float] | Skipped:
+    """The test, and the values' long-run standard deviation if they are stationary."""
     before = lagged(values, 1)
     change = values - before
     lags, rows = _adf_rows(change, n)
@@ -83,8 +88,9 @@ def _adf(values: Floats, time: Floats, n: int) -> Test | Skipped:
         return Skipped("exact_fit")
     if fit.rank < lags + 3:
         return Skipped("collinear")
-    statistic = float(fit.coefficients[0] / np.sqrt(fit.inverse[0, 0] * fit.rss / (len(at) - fit.rank)))
-    return Test(statistic, float(mackinnonp(statistic, "ct")), lags)
+    pull, sigma = float(fit.coefficients[0]), (fit.rss / (len(at) - fit.rank)) ** 0.5
+    statistic = float(pull / sigma / np.sqrt(fit.inverse[0, 0]))
+    return Test(statistic, float(mackinnonp(statistic, "ct")), lags), sigma / max(abs(pull), 1e-12)
 
 
 def _kpss(residuals: Floats, critical: tuple[float, ...]) -> Test:
@@ -97,12 +103,14 @@ def _kpss(residuals: Floats, critical: tuple[float, ...]) -> Test:
 
 
 def _read_together(
-    adf: Test, kpss: Test, kpss_trend: Test, alpha: float
+    adf: Test, kpss: Test, kpss_trend: Test, sloping: bool, alpha: float
 ) -> Literal["stationary", "trend stationary", "wandering", "conflicting", "undecided"]:
     """ADF looks for a pull back to a line, KPSS for a drift away from one. Neither's silence proves anything."""
     limit = min(max(alpha, KPSS_LEVELS[-1]), KPSS_LEVELS[0])
     leaves_level = kpss.statistic > np.interp(limit, KPSS_LEVELS[::-1], KPSS_ABOUT_LEVEL[::-1])
     leaves_line = kpss_trend.statistic > np.interp(limit, KPSS_LEVELS[::-1], KPSS_ABOUT_LINE[::-1])
     if adf.p_value is not None and adf.p_value < alpha:
-        return "stationary" if not leaves_level else "conflicting" if leaves_line else "trend stationary"
+        # KPSS also rejects a level under strong memory, so a line is named only where its slope is clear.
+        on_a_line = sloping and not leaves_line
+        return "stationary" if not leaves_level else "trend stationary" if on_a_line else "conflicting"
     return "wandering" if leaves_level and leaves_line else "undecided"

@@ -151,6 +151,11 @@ def test_adf_and_kpss_read_together(values, verdict):
     assert described(values).stationarity.verdict == verdict
 
 
+def test_strong_memory_is_not_taken_for_a_line():
+    verdicts = [described(noise(300, 0.8, seed), "year", "1700-01-01").stationarity.verdict for seed in range(60)]
+    assert verdicts.count("trend stationary") <= 2
+
+
 def test_a_long_season_is_not_taken_for_wandering():
     found = described(10 * wave(1100, 365.25) + noise(1100, 0.3, 1), "day").stationarity
     assert (found.verdict, found.after_season) == ("stationary", True)
