@@ -124,9 +124,10 @@ def _fit(series: Series, positions: Ints, values: Floats, term: Floats, season: 
         return _batched(*(whitened(part, positions, memory) for part in (values, term, others)))
     fit = take_sample(series, positions, values, season).pooled(term, line)[0]
     # GLS takes the errors' size to be unrelated to the covariate's, but rain and mosquitoes both vary the most
-    # in summer. The ratio of White's (1980) standard error to the plain one makes up for that.
+    # in summer. The ratio of the HC3 standard error (MacKinnon and White, 1985) to the plain one covers that.
     own, residuals = whitened(own, positions, memory), whitened(residuals, positions, memory)
-    return replace(fit, se=fit.se * max(1.0, rms(own * residuals) / rms(own) / rms(residuals)))
+    leverage = np.minimum(own**2 / (own @ own), 0.9)
+    return replace(fit, se=fit.se * max(1.0, rms(own * residuals / (1 - leverage)) / rms(own) / rms(residuals)))
 
 
 def _batched(values: Floats, term: Floats, others: Floats) -> Estimate:

@@ -85,7 +85,9 @@ def _pairs_needed(fullest: Season, design: Floats, values: Floats, positions: In
     pairs = dict(fullest.pairs)
     for cycle, most in fullest.pairs.items():
         tried = [_columns_of(fullest, pairs | {cycle: count}) for count in range(most + 1)]
-        pairs[cycle] = int(np.argmin([_bic(products, columns, len(later)) for columns in tried]))
+        # A wave that has not yet been seen twice needs twice the evidence.
+        penalty = 1 if positions[-1] - positions[0] + 1 >= TWO_TURNS * cycle.length else 2
+        pairs[cycle] = int(np.argmin([_bic(products, columns, len(later), penalty) for columns in tried]))
     return pairs
 
 
@@ -99,8 +101,8 @@ def _columns_of(fullest: Season, pairs: dict[Cycle, int]) -> list[int]:
     return columns
 
 
-def _bic(products: Floats, columns: list[int], n: int) -> float:
+def _bic(products: Floats, columns: list[int], n: int, penalty: int) -> float:
     """The best over cross-products whose last column is the response, with a heavier penalty in short records."""
     k, chosen = len(columns), [*columns, -1]
     left = nudged_cholesky(products[:, chosen][:, :, chosen])[:, -1, -1].min() ** 2
-    return float(n * np.log(left) + k * np.log(n) * n / max(n - k - 2, 1))
+    return float(n * np.log(left) + penalty * k * np.log(n) * n / max(n - k - 2, 1))
