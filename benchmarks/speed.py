@@ -104,7 +104,9 @@ def initialise():
 def jobs(quarto):
     halves = [[f"g{index}.csv" for index in range(first, 20, 2)] for first in (0, 1)]
     return {
-        "Quarto": lambda: measure(["micromamba", "run", "-p", quarto, "quarto", "render", "report.qmd", "-P", "csv:months.csv"]),
+        "Quarto": lambda: measure(
+            ["micromamba", "run", "-p", quarto, "quarto", "render", "report.qmd", "-P", "csv:months.csv"]
+        ),
         "lean.R": lambda: measure(["Rscript", "lean.R", "12", "months.csv"]),
         "monthly": lambda: fresh("months.csv"),
         "lean.R, 20": lambda: measure(*(["Rscript", "lean.R", "12", *half] for half in halves)),
@@ -121,19 +123,28 @@ def jobs(quarto):
         "`init`": initialise,
         "`check`": lambda: measure([*REPORTGEN, "check", "months.csv"]),
         "`reproduce`": lambda: measure([*REPORTGEN, "reproduce", "output/months"]),
-        "`reportgen.run`, monthly": lambda: measure([sys.executable, "-c", "import reportgen; reportgen.run('months.csv', 'api', force=True)"]),
-    }  # fmt: skip
+        "`reportgen.run`, monthly": lambda: measure(
+            [sys.executable, "-c", "import reportgen; reportgen.run('months.csv', 'api', force=True)"]
+        ),
+    }
 
 
 def print_tables(seconds, memory):
     print("| Job | Ours | Compared with | Ratio | Target |\n|---|---|---|---|---|")
     for ours, other, target in [
-        ("monthly", "Quarto", 5), ("monthly", "lean.R", 2), ("20 groups", "lean.R, 20", 2), ("unchanged", "Quarto", 30),
+        ("monthly", "Quarto", 5),
+        ("monthly", "lean.R", 2),
+        ("20 groups", "lean.R, 20", 2),
+        ("unchanged", "Quarto", 30),
         ("`analyze`", "`auto.arima`", 10),
-        ("20 years of weeks", "monthly", -1.5), ("10 years of days", "monthly", -2), ("100,000 readings", "monthly", -3),
-        ("1.2 million rows", "monthly", -2.5), ("1.2 million rows", "120,000 rows", -11),
-        ("100,000 readings", "10,000 readings", -11), ("200 groups", "20 groups", -11),
-    ]:  # fmt: skip
+        ("20 years of weeks", "monthly", -1.5),
+        ("10 years of days", "monthly", -2),
+        ("100,000 readings", "monthly", -3),
+        ("1.2 million rows", "monthly", -2.5),
+        ("1.2 million rows", "120,000 rows", -11),
+        ("100,000 readings", "10,000 readings", -11),
+        ("200 groups", "20 groups", -11),
+    ]:
         faster = target > 0
         ratio = seconds[other] / seconds[ours] if faster else seconds[ours] / seconds[other]
         verdict = "met" if (ratio >= target if faster else ratio <= -target) else "**missed**"

@@ -47,10 +47,9 @@ def check_config(target: str, overrides: Mapping[str, Any], *, offline: bool) ->
     series = max(groups, key=lambda group: group.rows.sum())
     _try_out(series, job, look)
     counted = f"{len(groups):,} groups, the largest with " if config.series.by else ""
-    lines = [
-        f"{counted}{len(series):,} periods ({series.calendar.every}) from {series.date(0)} to {series.date(len(series) - 1)}."
-    ]
-    return "\n".join(lines + [f"  guessed {choice.key}: {choice.value}" for choice in series.about.choices])
+    span = f"from {series.date(0)} to {series.date(len(series) - 1)}"
+    guesses = "".join(f"\n  guessed {choice.key}: {choice.value}" for choice in series.about.choices)
+    return f"{counted}{len(series):,} periods ({series.calendar.every}) {span}.{guesses}"
 
 
 def _try_out(series: "Series", job: Job, look: Look) -> None:
@@ -65,7 +64,7 @@ def _try_out(series: "Series", job: Job, look: Look) -> None:
 
 
 def _stale_after(groups: "tuple[Series, ...]") -> str | None:
-    """For data that is still current: three periods more than its longest gap, so that an off-season is no alarm."""
+    """For data that is still current: its longest gap and three periods, so that an off-season is no alarm."""
     import numpy as np
 
     calendar = groups[0].calendar

@@ -6,7 +6,21 @@ import pytest
 
 from tests.support import ROOT
 
-LAYERS = ["version", "errors", "arrays", "config", "sources", "series", "analysis", "report", "runs", "pipeline", "preparation", "api", "cli"]  # fmt: skip
+LAYERS = [
+    "version",
+    "errors",
+    "arrays",
+    "config",
+    "sources",
+    "series",
+    "analysis",
+    "report",
+    "runs",
+    "pipeline",
+    "preparation",
+    "api",
+    "cli",
+]
 HOMES = {
     "requests": {"sources"},
     "statsmodels": {"analysis"},

@@ -32,8 +32,15 @@ def test_a_bare_file_gives_every_output_file(cli, tmp_path):
     result = cli("run", "traps.csv", "--jobs", 1)
     assert result.exit_code == 0 and "\x1b" not in result.output
     assert {path.name for path in (tmp_path / "output/traps").glob("[a-z]*.*")} == {
-        "report.html", "report.pdf", "summary.txt", "series.csv", "fitted.csv", "forecast.csv", "results.json", "manifest.json",
-    }  # fmt: skip
+        "report.html",
+        "report.pdf",
+        "summary.txt",
+        "series.csv",
+        "fitted.csv",
+        "forecast.csv",
+        "results.json",
+        "manifest.json",
+    }
     assert "series.every = month" in page_text((tmp_path / "output/traps/report.html").read_text("utf-8"))
     assert "nothing has changed" in cli("run", "traps.csv").output
     assert cli("run", "traps.csv", "--format", "json", "--quiet", "--jobs", 1).output == ""

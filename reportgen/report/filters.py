@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from jinja2 import Undefined, pass_context
@@ -20,6 +21,19 @@ def _of(owner: str, method: str) -> Callable[..., Any]:
         return getattr(context[owner], method)(*arguments, **keywords)
 
     return formatter
+
+
+def _strict(function: Callable[..., Any]) -> Callable[..., Any]:
+    """An undefined name is reported as such, and not as whatever the formatter makes of it."""
+
+    @wraps(function)
+    def checked(*arguments: Any, **keywords: Any) -> Any:
+        for argument in arguments:
+            if isinstance(argument, Undefined):
+                argument._fail_with_undefined_error()
+        return function(*arguments, **keywords)
+
+    return checked
 
 
 def _found(finding: Any) -> bool:
@@ -66,4 +80,5 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "download": download,
     "svg_url": lambda svg: data_url("chart.svg", str(svg).encode()),
 }
+FILTERS = {name: _strict(function) for name, function in FILTERS.items()}
 TESTS: dict[str, Callable[..., bool]] = {"found": _found}

@@ -116,7 +116,8 @@ class Units:
 
     def amount(self, value: float | None) -> str:
         """With the words that the label lacks. The user's plural cannot be made singular, so it is left off 1."""
-        unit = "" if self._is_sign or (value == 1 and self.unit.endswith("s")) else self.unit
+        silent = self._is_sign or (value == 1 and self.unit.endswith("s")) or self._label_has_effort
+        unit = "" if silent else self.unit
         return f"{self.value(value)} {self._beyond_label(unit)}".strip()
 
     def change(self, size: float, in_percent: bool = False, bare: bool = False) -> str:
@@ -133,8 +134,11 @@ class Units:
     def _is_sign(self) -> bool:
         return self.unit == "%" or self.unit.startswith("°") or bool(LEADING_SIGNS.fullmatch(self.unit))
 
+    @property
+    def _label_has_effort(self) -> bool:
+        return bool(self.per) and " per " in self.label.casefold()
+
     def _beyond_label(self, unit: str) -> str:
-        label = self.label.casefold()
-        unit = "" if re.search(rf"(?<!\w){re.escape(unit.casefold())}(?!\w)", label) else unit
-        effort = f"per {self.effort}" if self.per and (unit or " per " not in label) else ""
-        return f"{unit} {effort}".strip()
+        in_label = re.search(rf"(?<!\w){re.escape(unit)}(?!\w)", self.label, re.IGNORECASE)
+        effort = f"per {self.effort}" if self.per and not self._label_has_effort else ""
+        return f"{'' if in_label else unit} {effort}".strip()

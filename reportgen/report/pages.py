@@ -1,11 +1,15 @@
 """Fill the templates."""
 
 import re
+from io import BytesIO
 from typing import Any
+from xml.etree import ElementTree
 
 from markupsafe import Markup
 
 from reportgen.analysis import thresholds
+from reportgen.errors import InputError
+from reportgen.report.assets import asset_name
 from reportgen.report.look import Look
 from reportgen.report.numbers import Units
 from reportgen.report.periods import Periods
@@ -67,11 +71,26 @@ def _common(look: Look) -> dict[str, Any]:
     return {
         "report": settings.model_dump(include={"formats", "sections", "author", "accent", "paper"})
         | {"ink": _legible(settings.accent)},
-        "logo": look.embedded("logo"),
+        "logo": _checked_logo(look),
         "font": look.embedded("font"),
         "limits": LIMITS,
         "version": VERSION,
     }
+
+
+def _checked_logo(look: Look) -> str | None:
+    """A browser would show a broken picture, and say nothing."""
+    if name := look.settings.logo:
+        from PIL import Image
+
+        content = look.assets[asset_name("logo", name)]
+        try:
+            ElementTree.fromstring(content) if name.lower().endswith(".svg") else Image.open(
+                BytesIO(content)
+            ).load()
+        except (OSError, SyntaxError, Image.DecompressionBombError):
+            raise InputError(f"The logo {name} is damaged, or is not the picture that its name says.") from None
+    return look.embedded("logo")
 
 
 def _legible(colour: str) -> str:

@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import cache, lru_cache
@@ -30,6 +31,8 @@ FACES = {
     "DejaVuSans-Bold.ttf": "font-weight: bold",
     "DejaVuSans-Oblique.ttf": "font-style: italic",
 }
+_one_at_a_time = threading.Lock()
+"""Threads would share the fonts, the log and the clock."""
 
 
 def write_pdf(html: str, look: Look) -> bytes:
@@ -38,7 +41,7 @@ def write_pdf(html: str, look: Look) -> bytes:
     fonts, stylesheet = _typesetter(tuple(look.assets.items()) if look.template or look.settings.font else ())
     fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
     try:
-        with _checked_log(look), _fixed_clock():
+        with _one_at_a_time, _checked_log(look), _fixed_clock():
             page = weasyprint.HTML(string=html, url_fetcher=fetcher)
             return page.write_pdf(font_config=fonts, stylesheets=[stylesheet])
     except weasyprint.urls.FatalURLFetchingError as error:
@@ -101,7 +104,7 @@ def _checked_log(look: Look | None) -> Iterator[None]:
     finally:
         logger.removeHandler(collector)
     for record in collector.records:
-        if record.levelno >= logging.ERROR:
+        if record.levelno >= logging.ERROR or "cannot be loaded" in record.getMessage():
             problem = re.sub(r"data:[^\s'\"]{40,}", "(embedded)", record.getMessage())[:300]
             own = ", ".join(Path(name).name for name in look.assets) if look else ""
             raise InputError(f"The PDF could not be made: {problem}. Check {own}.") if own else RunError(problem)

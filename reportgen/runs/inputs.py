@@ -58,9 +58,8 @@ def keep_used(series: Series, findings: Findings) -> Series:
         shown = {driver.name for driver in latest.drivers.get(parts.kind, ())}
         if not shown:
             continue
-        is_shown = np.array([name in shown for name in parts.names])
-        # The other parts still count towards the period's total, but need no name and no past.
-        rows = (parts.period == latest.position) | (np.isin(parts.period, used) & is_shown[parts.part])
+        # The other parts were ranked against those shown, so their values are needed, but not their names.
+        rows = np.isin(parts.period, used)
         kept.append(
             replace(
                 parts,

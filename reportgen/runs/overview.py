@@ -10,7 +10,7 @@ from reportgen.report.assets import Assets
 from reportgen.report.look import Look
 from reportgen.report.overview import Card, make_card, overview_results
 from reportgen.report.render import render_overview
-from reportgen.report.results import dump_json
+from reportgen.report.results import Results, dump_json
 from reportgen.runs import inputs
 from reportgen.runs.manifest import Entry
 from reportgen.runs.outcome import Files
@@ -31,7 +31,7 @@ def overview_task(entries: Sequence[Entry], read: Callable[[str], bytes], config
     return partial(produce_overview, cards, failed, config, assets)
 
 
-def produce_overview(cards: list[Card], failed: list[dict[str, object]], config: Config, assets: Assets) -> Files:
+def produce_overview(cards: list[Card], failed: list[Results], config: Config, assets: Assets) -> Files:
     ranking = rank_groups([card.standing for card in cards], config.analysis.alpha)
     results = overview_results(cards, ranking, failed, config.analysis.alpha)
     look = Look(config.title, config.report, assets)

@@ -1,4 +1,4 @@
-"""Run tasks here, in a pool of processes or on a Dask cluster. A task that fails or crashes takes no other with it."""
+"""Run tasks here, in a pool of processes or on a Dask cluster. A failure or a crash stops no other task."""
 
 import gc
 import multiprocessing
@@ -62,7 +62,7 @@ class Workers(ExitStack):
             raise RunError(CRASHED) from None
 
     def map(self, tasks: Iterable[tuple[Key, Task]]) -> Iterator[tuple[Key, Files | Exception]]:
-        """Give each task's result as it comes. Few are under way at once, so memory does not grow with their number."""
+        """Give each task's result as it comes. Few are under way at once, which keeps memory flat."""
         waiting = iter(tasks)
         running: dict[Future[Files], tuple[Key, Task]] = {}
         while True:

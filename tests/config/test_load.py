@@ -46,9 +46,15 @@ def test_every_error_is_given_at_once_with_its_line_and_a_suggestion(load):
         (SOURCE + "title: a\ntitle: b\n", "c.yaml:3: `title` is given twice (first at c.yaml:2)"),
         (SOURCE + "series:\n  date_format: %d/%m/%Y\n", "c.yaml:3: this is not valid YAML"),
         (SOURCE + "report:\n  accent: #336699\n", "c.yaml:3: `report.accent`: put the colour in quotes"),
-        (SOURCE + "report:\n  notes: {{ latest.value }}\n", "c.yaml:3: text that starts with {{ must be in quotes"),
+        (
+            SOURCE + "report:\n  notes: {{ latest.value }}\n",
+            "c.yaml:3: text that starts with {{ must be in quotes",
+        ),
         (SOURCE + "series: {start: 2020-13-01}\n", "c.yaml:2: `series.start` is '2020-13-01'"),
-        (SOURCE + "analysis:\n  models:\n    m: {trnd: linear}\n", "c.yaml:4: `analysis.models.m.trnd` is not a key. Did you mean 'trend'?"),
+        (
+            SOURCE + "analysis:\n  models:\n    m: {trnd: linear}\n",
+            "c.yaml:4: `analysis.models.m.trnd` is not a key. Did you mean 'trend'?",
+        ),
         (SOURCE + "series:\n  per: {colum: n}\n", "Did you mean 'column'?"),
         (SOURCE + "series:\n  per: trapnight\n", "Did you mean 'trap_night'?"),
         (SOURCE + "name: ../up\n", "c.yaml:2: `name`: it names a folder"),
@@ -58,7 +64,7 @@ def test_every_error_is_given_at_once_with_its_line_and_a_suggestion(load):
         ("", "holds no settings"),
         ("a: &a [*a]\n", "nested without end"),
     ],
-)  # fmt: skip
+)
 def test_a_mistake_is_named(load, text, expected):
     assert expected in "\n".join(problems(load, text))
 
@@ -84,9 +90,14 @@ def test_a_config_saved_on_windows_is_read(load, encoding):
 
 def test_overrides_take_text_lists_and_dotted_columns(load):
     config = load(
-        SOURCE, "series.date_format=%d/%m/%Y", "title=A: b #1", "series.date=[year, week]", "series.where.trap.type=007",
-        "report.notes={{ latest.value }}", "source.vecdyn=1,2",
-    )  # fmt: skip
+        SOURCE,
+        "series.date_format=%d/%m/%Y",
+        "title=A: b #1",
+        "series.date=[year, week]",
+        "series.where.trap.type=007",
+        "report.notes={{ latest.value }}",
+        "source.vecdyn=1,2",
+    )
     assert (config.series.date_format, config.title) == ("%d/%m/%Y", "A: b #1")
     assert (config.series.date, config.series.where) == (("year", "week"), {"trap.type": ("007",)})
     assert (config.report.notes, config.source.csv, config.source.vecdyn) == ("{{ latest.value }}", None, (1, 2))
@@ -98,8 +109,13 @@ def test_an_error_in_an_override_is_not_blamed_on_the_file(load):
 
 @pytest.mark.parametrize(
     ("target", "name"),
-    [("data/traps.csv.gz", "traps"), ("traps-*.csv", "traps"), ("vecdyn:635,667", "vecdyn-635-667"), ("https://u:p@h/a/b.csv?k=1", "b")],
-)  # fmt: skip
+    [
+        ("data/traps.csv.gz", "traps"),
+        ("traps-*.csv", "traps"),
+        ("vecdyn:635,667", "vecdyn-635-667"),
+        ("https://u:p@h/a/b.csv?k=1", "b"),
+    ],
+)
 def test_a_bare_source_names_its_folder(target, name):
     assert load_job(target, {}).name == name
 

@@ -17,9 +17,10 @@ OVERLAPS = """() => [...document.querySelectorAll("figure")].flatMap((figure) =>
     range.selectNodeContents(label);
     return [label, range.getBoundingClientRect()];
   });
-  return labels.filter(([label, box], index) => box.left < frame.left - 1 || box.right > frame.right + 1 || labels.slice(0, index).some(
-    ([other, near]) => other.parentNode === label.parentNode && other.className === label.className && near.right + 2 > box.left
-  )).map(([label]) => label.textContent);
+  const isCut = ([, box]) => box.left < frame.left - 1 || box.right > frame.right + 1;
+  const collides = ([label, box], index) => labels.slice(0, index).some(([other, near]) =>
+    other.parentNode === label.parentNode && other.className === label.className && near.right + 2 > box.left);
+  return labels.filter((each, index) => isCut(each) || collides(each, index)).map(([label]) => label.textContent);
 })"""
 
 

@@ -38,8 +38,7 @@ def downloads(html):
 
 def test_a_label_stays_text_in_the_page_the_figures_the_pdf_and_the_tables(make):
     label = "=1+1 <script>alert(1)</script> {{ 7*7 }} Cost $5 to $10"
-    frame = monthly_frame(40).assign(**{label: range(40, 0, -1)})
-    frame.loc[::3, label] += 5
+    frame = monthly_frame(40).assign(**{label: monthly_frame(40, seed=9).cases})
     paths = make(
         frame,
         {"label": label, "covariates": {label: "mean"}},

@@ -11,6 +11,10 @@ import pytest
 import reportgen
 from tests.support import classic, monthly_frame, page_text
 
+BLEMISH = (
+    r"\b(?:nan|inf|None(?! recorded)|null|Undefined)\b|[{}]"
+    r"| [,.;)]|\.\.|[a-z]\.[A-Z]|(?<![\d.,])1 (?:month|week|day|row|lag)s\b"
+)
 RANDOM = np.random.default_rng(3)
 
 
@@ -44,12 +48,22 @@ SERIES = {
     "hours": (dated(waves(24 * 40, 24), "h"), {}),
     "an hour of minutes": (dated(waves(60, 17), "min"), {}),
     "a step": (classic("nile").rename(columns={"year": "date", "flow": "value"}), {}),
-    "covariates": (classic("airquality").rename(columns={"temp": "value"}), {"covariates": {"wind": "mean", "ozone": "mean"}}),
+    "covariates": (
+        classic("airquality").rename(columns={"temp": "value"}),
+        {"covariates": {"wind": "mean", "ozone": "mean"}},
+    ),
     "named models": (
         monthly_frame().rename(columns={"cases": "value"}),
-        {"models": {"items": {"year": True, "season": "dummies"}, "nb": {"family": "negbin"}, "ar": {"arima": [1, 0, 0]}, "far": {"lags": [300]}}},
+        {
+            "models": {
+                "items": {"year": True, "season": "dummies"},
+                "nb": {"family": "negbin"},
+                "ar": {"arima": [1, 0, 0]},
+                "far": {"lags": [300]},
+            }
+        },
     ),
-}  # fmt: skip
+}
 
 
 @pytest.fixture(scope="module", params=SERIES)
@@ -63,7 +77,7 @@ def test_the_prose_is_clean_and_the_results_are_strict_json(report):
     analysis, html = report
     text = page_text(re.sub(r"</?(b|span)\b[^>]*>", "", html))
     assert not re.findall(
-        r"\b(?:nan|inf|None(?! recorded)|null|Undefined)\b|[{}]| [,.;)]|\.\.|[a-z]\.[A-Z]|\b1 (?:month|week|day|row|lag)s\b",
+        BLEMISH,
         text,
     )
     assert "NaN" not in json.dumps(analysis.results, allow_nan=False)
@@ -88,7 +102,7 @@ def numbers_in(value):
         yield abs(value)
 
 
-@pytest.mark.parametrize("name", ["days", "a step", "five points", "filled in", "negative"])
+@pytest.mark.parametrize("name", ["days", "a step", "five points", "fortnights", "negative"])
 def test_each_number_on_page_one_is_the_rounding_of_one_in_the_results(name):
     frame, settings = SERIES[name]
     analysis = reportgen.analyze(frame, date="date", value="value", **settings)

@@ -27,9 +27,17 @@ def runs_of(outcome):
 
 
 def test_a_second_run_stops_early_until_the_data_or_the_config_changes(run):
-    assert [run().changed, run().changed, run(title="New").changed, run(monthly_frame(49), title="New").changed] == [
-        True, False, True, True,
-    ]  # fmt: skip
+    assert [
+        run().changed,
+        run().changed,
+        run(title="New").changed,
+        run(monthly_frame(49), title="New").changed,
+    ] == [
+        True,
+        False,
+        True,
+        True,
+    ]
     assert len(runs_of(run(monthly_frame(49), title="New"))) == 3
 
 
