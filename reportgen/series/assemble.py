@@ -192,7 +192,8 @@ class Assembler:
         readings, plan, settings = self.readings, self.plan, self.settings
         stated = "" if plan.aggregate == "count" else filters.one_unit(readings.rows, readings.roles, kept)
         return About(
-            label=settings.label or default_label(readings, plan, self._species, kept),
+            label=settings.label
+            or default_label(readings, plan, self._species, kept if len(kept) else group.rows),
             unit=(readings.numbers.unit or stated) if settings.unit is None else settings.unit,
             aggregate=plan.aggregate,
             per=plan.per,

@@ -14,7 +14,7 @@ WHOLE_AVERAGE = 0.7
 WHOLE_RATE = 0.5
 """A catch per effort needs this share of its period to lie within the record."""
 RARE = 0.25
-"""A weekday, a time of day or a month with readings less often than this is one on which there are none to miss."""
+"""A weekday, an hour or a month with readings less often than this is one in which none are due."""
 MOST_SLOTS = 5_000_000
 SECOND = np.timedelta64(1, "s")
 
@@ -74,7 +74,7 @@ def _regular(grid: Grid, own: Calendar, times: Times, span: Times, kind: str, ab
     if absent_is_zero or kind != "total":
         present = np.maximum(present > 0, inside & absent_is_zero)
 
-    def count(weights: Floats | Bools) -> Floats:
+    def count(weights: Floats | Bools) -> np.ndarray:
         return np.bincount(period[due], weights[due], grid.size)
 
     share = count(present) / np.maximum(count(due), 1) + (count(due) == 0)
@@ -108,6 +108,7 @@ def _irregular(grid: Grid, moments: Times, span: Times, stated: tuple[bool, bool
     """Irregular visits leave no holes to count. Only the first and last period can be cut short."""
     partial = np.zeros(grid.size, bool)
     if grid.calendar.per_year > 300:
+        partial[-1] = kind == "total" and not stated[1] and grid.calendar.every == "day" and _ends_early(moments)
         return partial
     days = np.unique(day_numbers(moments))
     steps = np.diff(days)
@@ -124,6 +125,13 @@ def _irregular(grid: Grid, moments: Times, span: Times, stated: tuple[bool, bool
         long = grid.calendar.per_year <= 4
         partial[position] = share < (1 if kind == "total" else WHOLE_TOTAL if long else WHOLE_RATE)
     return partial
+
+
+def _ends_early(moments: Times) -> bool:
+    """Whether the last day stops over an hour before any other did, as an export made in the morning does."""
+    days = day_numbers(moments)
+    closing = (moments.view(np.int64) % DAY)[np.diff(days, append=days[-1] + 1) > 0]
+    return len(closing) > 7 and bool(closing[-1] < closing[:-1].min() - 3600)
 
 
 def _in_season(calendar: Calendar, due: Ints, days: Ints) -> Bools:

@@ -24,7 +24,7 @@ _DOI = re.compile(r"10\.\d{4,9}/[^\s,;]*[^\s,;.]")
 
 def credited(source: Source, rows: Rows) -> Origin:
     columns = {
-        field: [rows[found] for name in names if (found := source.find(name)) in rows.columns and found]
+        field: [rows[spelt] for name in names if (spelt := source.find(name)) and spelt in rows.columns]
         for field, names in CREDIT_COLUMNS.items()
     }
     _, examples = combine((column.codes for some in columns.values() for column in some), len(rows))

@@ -8,6 +8,7 @@ from reportgen.arrays import Times
 from reportgen.errors import InputError
 from reportgen.series import spellings
 from reportgen.series.dates import EVEN, best_readings, split_clock
+from reportgen.series.numbers import split_number, to_float
 from reportgen.series.spacing import evenness
 from reportgen.series.vocabulary import DATE, date_part, is_quantity, mentions, words
 from reportgen.sources.advice import setting
@@ -42,7 +43,7 @@ def _part(column: Column) -> str | None:
     if texts and 2 * sum(bool(_CLOCK.fullmatch(text)) for text in texts) > len(texts):
         return "clock"
     part = date_part(column.name)
-    digits = [sum(map(str.isdigit, text)) for text in texts] or [0]
+    digits = [sum(map(str.isdigit, _bare_part(part, text))) for text in texts] or [0]
     fits = np.median(digits) <= {"year": 4, "doy": 3}.get(part or "", 2)
     return part if fits and (texts or part == "month") else None
 
@@ -59,8 +60,9 @@ def join_date(rows: Rows, names: tuple[str, ...]) -> tuple[Column, str | None]:
     template = next((text for key, text in _TEMPLATES.items() if sorted(key) == sorted(map(str, parts))), None)
     if template is None:
         raise InputError(
-            f"series.date: the columns {', '.join(names)} do not make a date. Give a year with a quarter, a month, "
-            "a week or a day of the year; a year, a month and a day; or a date and a time."
+            f"series.date: the columns {', '.join(names)} do not make a date. "
+            "Give a year with a quarter, a month, a week or a day of the year; a year, a month and a day; "
+            "or a date and a time."
         )
     codes, examples = combine((column.codes for column in columns), len(rows))
     texts = []
@@ -75,7 +77,9 @@ def join_date(rows: Rows, names: tuple[str, ...]) -> tuple[Column, str | None]:
 def _bare_part(part: str | None, text: str) -> str:
     if part in ("week", "quarter"):
         text = re.sub(r"^[A-Za-z ]+(?=\d)", "", text)
-    return text if part in ("date", "clock") else re.sub(r"\.0+$", "", text)
+    number = None if part in ("date", "clock") else split_number(text)
+    value = to_float(*number[:2], ".") if number else np.nan
+    return str(int(value)) if abs(value) < 1e9 and value.is_integer() else text
 
 
 def _as_times(column: Column) -> Times | None:

@@ -12,7 +12,7 @@ from reportgen.errors import InputError
 from reportgen.series import spellings
 from reportgen.series.spacing import evenness
 from reportgen.series.spellings import ISO, LAST_RESORTS, NAMED_FORMATS, NAT, WEEK_SYSTEMS
-from reportgen.series.vocabulary import mentions
+from reportgen.series.vocabulary import DATE_PARTS, mentions
 from reportgen.sources.advice import setting
 from reportgen.sources.columns import Column
 
@@ -21,6 +21,7 @@ _DAY_AND_CLOCK = (
     r" ?(?P<half>[ap]\.?m\.?)? ?(?:Z|[A-Z]{3,4})? ?(?P<offset>[+-]\d\d(?::?\d\d)?)?)?\]?$"
 )
 _ISO_NAMES = (ISO, "iso", "ISO", "ISO8601")
+_A_YEAR = np.timedelta64(365, "D")
 EVEN = 0.75
 """The share of its periods that a reading must fill to count as regularly spaced."""
 
@@ -70,7 +71,7 @@ def split_clock(texts: list[str]) -> Split:
 
 
 def _seconds(clock: str) -> int:
-    hours, minutes, seconds = map(int, [*(clock or "0").split(":"), 0, 0][:3])
+    hours, minutes, seconds = map(int, f"{clock or 0}:0:0".split(":")[:3])
     total = 3600 * hours + 60 * minutes + min(seconds, 59)
     return total if total <= 86_400 and minutes < 60 else -1
 
@@ -125,16 +126,13 @@ def best_readings(texts: list[str]) -> dict[str, Times]:
     return best
 
 
-_A_YEAR = np.timedelta64(365, "D")
-
-
 def _choose_format(texts: list[str], iso: Times, name: str, every: str | None, key: str) -> str:
     texts = [text for text in texts if any(map(str.isdigit, text))]
     readings, iso = best_readings(texts), iso[~np.isnat(iso)]
     if len(iso):
         # Among ISO days, a lone `2024` is a slip or a subtotal, and not another format.
         readings = {spelling: times for spelling, times in readings.items() if spelling.count("%") == 3}
-    readings = _likeliest(readings, name, every)
+    readings = _likeliest(readings, name)
     if not readings:
         return ISO
     first = next(iter(readings))
@@ -149,22 +147,22 @@ def _choose_format(texts: list[str], iso: Times, name: str, every: str | None, k
     return spellings.with_separators(first, texts)
 
 
-def _likeliest(readings: dict[str, Times], name: str, every: str | None) -> dict[str, Times]:
+def _likeliest(readings: dict[str, Times], name: str) -> dict[str, Times]:
     """Of formats that fit equally, drop those that nobody means when a commoner one fits."""
     weeks = {spelling: times for spelling, times in readings.items() if spelling in WEEK_SYSTEMS}
-    if weeks and (every in WEEK_SYSTEMS.values() or mentions(name, frozenset({"week", "epiweek", "yearweek"}))):
+    if weeks and mentions(name, DATE_PARTS["week"] | {"yearweek"}):
         return weeks
     if "season" in readings and len(readings["season"]) > 1:
         return {"season": readings["season"]}
     for spelling in ("%Y", "%Y%m", "%Y %m", "%Y%m%d"):
-        if spelling in readings and _in_living_memory(readings[spelling], 1000):
+        if spelling in readings and _plausible(readings[spelling]):
             return {spelling: readings[spelling]}
     return weeks or readings
 
 
-def _in_living_memory(times: Times, earliest: int) -> bool:
+def _plausible(times: Times) -> bool:
     years = times[~np.isnat(times)].astype("datetime64[Y]").astype(int) + 1970
-    return bool(earliest <= np.median(years) <= 2200)
+    return bool(1000 <= np.median(years) <= 2200)
 
 
 def _week_system(readings: dict[str, Times], name: str, every: str | None) -> str:

@@ -9,7 +9,7 @@ from reportgen.errors import InputError, suggest
 from reportgen.series.ledger import Ledger
 from reportgen.series.roles import TOTAL, Roles, yes_and_no
 from reportgen.sources.advice import setting
-from reportgen.sources.cells import fold, is_missing
+from reportgen.sources.cells import fold, is_missing, name_key
 from reportgen.sources.columns import Column, Rows
 
 _PLAIN_TOTAL = re.compile(r"(?i)(grand |sub-? ?)?totals?:?")
@@ -86,7 +86,8 @@ def refuse_unsampled_zeros(rows: Rows, roles: Roles, values: Floats, kept: Bools
             ):
                 raise InputError(
                     f"All {denied.sum():,} rows with {describe(name, (no,))} have {roles.value} = 0, and they are "
-                    f"most of the {zero.sum():,} zeros. The first is {rows.place(np.argmax(denied))}. Choose one:\n"
+                    f"most of the {zero.sum():,} zeros. The first is {rows.place(np.argmax(denied))}. "
+                    "Choose one:\n"
                     f"  they were not sampled: {setting('series.sampled', {name: yes})}\n"
                     f"  they are true zeros: {setting('series.sampled', {})}"
                 )
@@ -97,13 +98,16 @@ def one_unit(rows: Rows, roles: Roles, used: np.ndarray) -> str:
     stated = ""
     for name in roles.units:
         counts = rows[name].folded.counts(used)
-        rescaled = fold(name) == "value_transform"
+        rescaled = name_key(name) == "value_transform"
         units = {text: count for text, count in counts.items() if not is_missing(text)}
         if not any(text[:1].isalpha() or text[:1] in "$€£%°" for text in units):
             continue
-        kinds = {re.sub(r"s$", "", fold(text)) for text in units}
+        kinds = {re.sub(r"s?\.?$", "", fold(text)) for text in units}
         if len(kinds) + (rescaled and len(units) < len(counts)) > 1:
-            options = (f"  {count:,} rows: {where_also(roles, name, text)}" for text, count in counts.items())
+            options = (
+                f"  {text or 'no unit'} ({count:,}): {where_also(roles, name, text)}"
+                for text, count in counts.items()
+            )
             raise InputError(
                 f"The column {name!r} holds different units, which cannot be added. Keep one:\n"
                 + "\n".join(list(options)[:10])

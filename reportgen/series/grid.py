@@ -23,10 +23,11 @@ class Grid:
         first, last = calendar.number(span).tolist()
         if last - first >= MAX_PERIODS:
             start, end = np.datetime_as_string(span, unit="D")
+            longer = "hour" if calendar.every.endswith("min") else "week"
             raise InputError(
-                f"From {start} to {end} there are {last - first + 1:,} periods of {calendar.every}, and the limit is "
-                f"{MAX_PERIODS:,}. Choose a longer period with --set series.every="
-                f"{'hour' if calendar.every.endswith('min') else 'week'}, or a shorter span with series.start and series.end."
+                f"From {start} to {end} there are {last - first + 1:,} periods of {calendar.every}, "
+                f"and the limit is {MAX_PERIODS:,}. Choose a longer period with --set series.every={longer}, "
+                "or a shorter span with series.start and series.end."
             )
         return cls(calendar, first, last - first + 1)
 
@@ -45,6 +46,7 @@ def gather(bins: Ints, values: Floats, size: int, aggregate: str) -> Floats:
     if aggregate == "count":
         return np.where(counts > 0, counts, np.nan)
     adds = aggregate in ("sum", "mean")
+    found: np.ndarray
     if adds and (counts.max(initial=0) <= 2 or _adds_exactly(values)):
         found = np.bincount(bins, values, size)
     else:

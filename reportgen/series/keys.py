@@ -40,7 +40,7 @@ class Keys:
 
     @cached_property
     def dataset(self) -> Ints:
-        """Numbered in the order of the files, and within a file by name, so that the order of rows is no matter."""
+        """Numbered by file and then by name, so that the order of the rows changes nothing."""
         columns = [self.rows[name] for name in self.roles.dataset]
         numbers, examples = combine([self.rows.file, *(column.codes for column in columns)], len(self.rows))
         labels = [(int(self.rows.file[row]), [column.at(row) for column in columns]) for row in examples]

@@ -10,7 +10,7 @@ from reportgen.series.calendars import DAY
 from reportgen.series.duplicates import repeats_within
 from reportgen.series.plan import Plan
 from reportgen.series.readings import Readings
-from reportgen.series.record import Notice
+from reportgen.series.record import Notice, NoticeCode
 from reportgen.series.spacing import SUNDAY, day_numbers, weekday
 from reportgen.series.traps import Visits
 from reportgen.series.vocabulary import readable
@@ -25,7 +25,7 @@ def row_notices(readings: Readings, plan: Plan, rows: Ints, kept: Ints, visits: 
     """`rows` are all of a group's rows, and `kept` those that count."""
     roles, replaced = readings.roles, readings.numbers.replaced
     if visits:
-        if len(kept) and plan.aggregate != "count" and not len(visits.empty) and readings.values[kept].all():
+        if visits.no_zeros and readings.values[kept].all():
             yield Notice("no_zeros")
         yield from _counted("implied_zeros", len(visits.empty))
         yield from _counted("not_recorded", visits.not_recorded)
@@ -42,9 +42,9 @@ def row_notices(readings: Readings, plan: Plan, rows: Ints, kept: Ints, visits: 
         yield from _clock_changes(readings, plan, kept)
 
 
-def _counted(code: str, count: int) -> Iterator[Notice]:
+def _counted(code: NoticeCode, count: int) -> Iterator[Notice]:
     if count:
-        yield Notice(code, count)  # type: ignore[arg-type]
+        yield Notice(code, count)
 
 
 def _mixes(readings: Readings, kept: Ints, trap: bool) -> Iterator[Notice]:

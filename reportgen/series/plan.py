@@ -46,18 +46,23 @@ def make_plan(readings: Readings, settings: SeriesConfig, per: str) -> Plan:
         times = times + (offset - offsets).astype("timedelta64[s]")
         moments = spacing.distinct(times[readings.visited])
     aggregate = settings.aggregate or _guess_aggregate(readings, calendar, per)
-    if line_list and aggregate != "count":
+    if line_list and (aggregate != "count" or (not settings.aggregate and _one_row_a_period(readings, moments))):
         raise InputError(
-            f"series.aggregate is {aggregate}, but no column of numbers was found. "
-            f"Name one with --set series.value=COLUMN, or count the rows with {setting('series.aggregate', 'count')}"
+            f"No column of numbers was found among {', '.join(readings.names[:60])}. Name one with "
+            f"--set series.value=COLUMN, or count the rows with {setting('series.aggregate', 'count')}"
         )
     if per and aggregate not in ("sum", "count"):
         raise InputError(
-            f"A rate is a period's total divided by its effort, so series.per cannot go with aggregate: {aggregate}. "
+            f"A rate is a total divided by its effort, so series.per cannot go with aggregate: {aggregate}. "
             f"Use {setting('series.aggregate', 'sum')} or {setting('series.per', 'none')}"
         )
     gaps = settings.gaps or ("zero" if line_list and not per else "keep")
     return Plan(calendar, aggregate, per, gaps, line_list, times, moments, offset)
+
+
+def _one_row_a_period(readings: Readings, moments: Times) -> bool:
+    """Cases do not come one a period, so such a table has lost its column of values."""
+    return 4 < len(moments) == readings.visited.sum() and spacing.evenness(moments) > 0.9
 
 
 def _guess_every(readings: Readings, moments: Times, line_list: bool) -> str:

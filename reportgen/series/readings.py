@@ -53,7 +53,7 @@ class Readings:
 
 
 def read_readings(source: Source, roles: Roles, settings: SeriesConfig) -> Readings:
-    rows = roles.read(source)
+    rows = source.read(*roles.columns(source))
     ledger = Ledger(len(rows))
     date, implied_format = join_date(rows, roles.date)
     dates = read_dates(date, settings.date_format or implied_format, settings.every)

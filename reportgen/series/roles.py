@@ -10,12 +10,12 @@ from reportgen.series.credits import CREDIT_COLUMNS
 from reportgen.series.date_columns import guess_date, join_date
 from reportgen.series.value_column import guess_value
 from reportgen.series.vocabulary import is_place
-from reportgen.sources.cells import fold, is_missing
-from reportgen.sources.columns import Column, Rows
+from reportgen.sources.cells import fold, is_missing, name_key
+from reportgen.sources.columns import Column
 from reportgen.sources.table import Source
 
 SITE = ("sample_location", "sample_location_info", "sample_lat_dd", "sample_long_dd")
-METHOD = ("sampling_method", "sampling_protocol", "trap_type", "trap type")
+METHOD = ("sampling_method", "sampling_protocol", "trap_type")
 TAXON = ("species", "taxon", "genus", "family", "order", "class", "phylum", "kingdom")
 SEX_AND_STAGE = ("sample_sex", "sample_stage", "sex", "stage")
 UNIT = ("sample_unit", "value_transform", "unit", "units", "currency")
@@ -54,29 +54,15 @@ class Roles:
     labels: tuple[str, ...]
     """Other columns with few distinct texts: they may say yes or no, mark totals, or split the rows."""
 
-    def read(self, source: Source) -> Rows:
-        needed = [
-            *self.date,
-            self.value,
-            *self.where,
-            *self.sampled,
-            *self.by,
-            self.effort,
-            *self.covariates.values(),
-        ]
-        others = [
-            *self.site,
-            self.set_on,
-            self.emptied_on,
-            *self.method,
-            *self.species,
-            *self.sex_and_stage,
-            *self.units,
-        ]
-        others += [*self.dataset, *self.labels]
+    def columns(self, source: Source) -> tuple[list[str], list[str]]:
+        """The columns that every file must have, and the others that are read."""
+        needed = [*self.date, self.value, *self.where, *self.sampled, *self.by, self.effort]
+        needed += self.covariates.values()
+        others = [*self.site, self.set_on, self.emptied_on, *self.method, *self.species, *self.sex_and_stage]
+        others += [*self.units, *self.dataset, *self.labels]
         if self.vecdyn and source.origin.kind != "vecdyn":
             others += present(source, (name for names in CREDIT_COLUMNS.values() for name in names))
-        return source.read([name for name in needed if name], [name for name in others if name])
+        return [name for name in needed if name], [name for name in others if name]
 
 
 def present(source: Source, names: Iterable[str]) -> tuple[str, ...]:
@@ -156,7 +142,7 @@ def yes_and_no(column: Column) -> tuple[str, str] | None:
 
 def _refuse_personal(names: Iterable[str]) -> None:
     for name in names:
-        if fold(name) in PERSONAL:
+        if name_key(name) in PERSONAL:
             raise InputError(
                 f"The column {name!r} holds personal data, which is kept out of reports. "
                 "Choose rows by the dataset's title or id instead."

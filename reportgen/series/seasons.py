@@ -9,8 +9,8 @@ from reportgen.series.series import Series
 
 STRONG = 0.3
 """The least swing over the year, as a share of the mean, that can move the start from January."""
-STEADY = 0.15
-"""And the least share of the variation within years that the season must explain."""
+STEADY = 3
+"""And the least F ratio of the months to the scatter around them, which noise reaches in under 1% of records."""
 HIGH = 0.4
 """New Year is busy if it stands this far up from the quietest time to the busiest, on both of its sides."""
 
@@ -28,7 +28,8 @@ def guess_season_start(groups: Iterable[Series]) -> int:
     profile = np.nansum(table, axis=0) / np.maximum(seen, 1)
     smooth = (np.roll(profile, 1) + 2 * profile + np.roll(profile, -1)) / 4
     swing, variation = np.ptp(smooth), np.nansum((table - np.nanmean(table)) ** 2)
-    steady = np.nansum((table - profile) ** 2) <= (1 - STEADY) * variation or not seen.all()
+    scatter, months = np.nansum((table - profile) ** 2), np.count_nonzero(seen)
+    steady = (variation - scatter) * (seen.sum() - months) >= STEADY * scatter * (months - 1) or months < 9
     at_new_year = min(profile[0], profile[-1]) - smooth.min()
     if swing < STRONG * smooth.mean() or not steady or at_new_year < HIGH * swing:
         return 1

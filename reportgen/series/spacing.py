@@ -67,7 +67,7 @@ def _weekly(days: Ints) -> Calendar | None:
     weeks = np.rint(steps / 7)
     if np.mean(abs(steps - 7 * weeks) <= 1) < 0.75:
         return None
-    if np.mean(weeks == 1) >= 0.25:
+    if np.mean(weeks == 1) >= 0.25 or len(steps) == 1:
         return Calendar("epiweek" if np.bincount(weekday(days)).argmax() >= SATURDAY else "week")
     fortnights = fortnight_calendar(days)
     alone = np.diff(fortnights.number(times.astype("datetime64[s]"))).min() > 0
@@ -99,10 +99,13 @@ def evenness(times: Times, every: str | None = None) -> float:
 
 
 def gathering_period(times: Times, week: str) -> str:
-    """The shortest period that irregular visits or cases mostly fill, leaving off-seasons aside."""
+    """The shortest period that irregular visits or cases mostly fill, leaving off-seasons aside.
+
+    A short record keeps the short period, since a longer one would leave it only a few.
+    """
     for every, pause in ((week, 8), ("month", 9), ("quarter", 8)):
         steps = np.diff(np.unique(Calendar(every).number(times)))
         short = steps[steps <= pause]
-        if not len(steps) or (2 * len(short) >= len(steps) and len(short) / short.sum() >= 0.6):
+        if steps.sum() <= 16 or (2 * len(short) >= len(steps) and len(short) / short.sum() >= 0.6):
             return every
     return "year"

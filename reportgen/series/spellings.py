@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, timedelta
+from functools import cache, lru_cache
 
 import numpy as np
 import pandas as pd
 from epiweeks import Week
 
 from reportgen.arrays import Times
-from reportgen.sources.cells import DAY_NAME, MONTH_NAME
+from reportgen.sources.cells import DAY_NAME, MONTH_NAME, fold
 
 ISO = "%Y-%m-%d"
 WEEK_SYSTEMS = {"iso-week": "week", "mmwr-week": "epiweek", "week52": "week52"}
@@ -34,14 +35,15 @@ _FORMATS = (
 )
 LAST_RESORTS = ("%y %m %d", "%y%m%d", "%d%m%Y", "%m%d%Y")
 _WEEK = re.compile(
-    r"(?P<y>\d{4}) ?(?:w|wk|week|ew|kw)? ?(?P<n>\d\d?)|(?:w|wk|week|ew|kw) (?P<n2>\d\d?) (?P<y2>\d{4})"
+    r"(?P<y>[12]\d{3})(?: (?:w|wk|week|ew|kw) | |(?=\d\d))(?P<n>\d\d?)|(?:w|wk|week|ew|kw) (?P<n2>\d\d?) (?P<y2>\d{4})"
 )
 _QUARTER = re.compile(r"(?P<y>\d{4}) (?:q (?P<n>[1-4]))|q (?P<n2>[1-4]) (?P<y2>\d{4})")
 
 
+@lru_cache(maxsize=2**14)
 def bare(text: str) -> str:
     """A date's numbers and words with single spaces: `Mon, 3rd June 2024` gives `3 jun 2024`."""
-    text = _MONTH.sub(lambda name: name[0][:3], _NOISE.sub(" ", text.lower()))
+    text = _MONTH.sub(lambda name: name[0][:3], _NOISE.sub(" ", fold(text)))
     return " ".join(_TOKEN.findall(text))
 
 
@@ -53,6 +55,7 @@ def bare_format(spelling: str) -> str | None:
     return " ".join(tokens) if known else None
 
 
+@cache
 def _shape(spelling: str) -> re.Pattern[str]:
     """Without separators every field needs all its digits, or `202003` would pass for a day."""
     tokens = (re.sub("%.", lambda code: _CODES[code[0]], token) for token in spelling.split())

@@ -1,6 +1,7 @@
 """Date the rows, and set aside those that are not readings: blank rows, totals, notes and repeated headers."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -29,8 +30,8 @@ def drop_undated(
     if not undated.any():
         return undated
 
-    def holds(column: Column, test: object) -> Bools:
-        passing = [code for code in np.unique(column.codes[undated]) if test(column.texts[code])]  # type: ignore[operator]
+    def holds(column: Column, test: Callable[[str], object]) -> Bools:
+        passing = [code for code in np.unique(column.codes[undated]) if test(column.texts[code])]
         return undated & np.isin(column.codes, passing)
 
     cells = [date, *(rows[name] for name in (value, *others) if name)]

@@ -1,5 +1,6 @@
 """Trapping effort. Collections are counted before any species is chosen, so that an empty trap counts too."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,7 @@ from reportgen.sources.cells import is_missing
 from reportgen.sources.columns import combine
 
 LONGEST_SET = 366
+_ZERO = re.compile(r"-?0*[.,]?0+(e[-+]?0+)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,9 @@ class Visits:
     span: Ints
     """These and the failed ones, which show how far the record runs."""
     not_recorded: int
+    """Collections left out because their datasets never record this catch."""
+    no_zeros: bool
+    """Whether the source records no empty trap at all."""
 
 
 class Traps:
@@ -41,7 +46,7 @@ class Traps:
         self._catch = keys.numbered(*(group_column(readings, name).codes for name in catches))
         self.collection = keys.numbered(keys.visit, self._place) if places else keys.visit
         visited = np.flatnonzero(readings.visited)
-        parts = [self.collection[visited], keys.dataset[visited], readings.sampled[visited]]
+        parts: list[np.ndarray] = [self.collection[visited], keys.dataset[visited], readings.sampled[visited]]
         self._visits = visited[combine(parts, len(visited))[1]]
         self._at_place = Buckets(self._place[self._visits], int(self._place.max()) + 1)
         wanted = np.flatnonzero(readings.catch_wanted)
@@ -49,6 +54,7 @@ class Traps:
         self._of_catch = Buckets(self._catch[self._records], int(self._catch.max()) + 1)
         self._selective = bool(catches) or any(map(keys.describes_catch, readings.roles.where))
         self._kept, self._unknown = readings.ledger.kept, readings.ledger.left_at("no_value", "no_effort")
+        self._no_zeros = _records_no_zero(readings)
         self.per, effort = _effort(readings, settings)
         self._effort = self._by_collection(effort)
 
@@ -73,10 +79,16 @@ class Traps:
         # A collection whose catch was not written down is no zero.
         unknown = np.isin(self.collection[made], self.collection[group.rows[self._unknown[group.rows]]])
         left_out = len(self._one_each(everywhere)) - len(self._one_each(span))
-        return Visits(made[caught | ~unknown], made[~caught & ~unknown], span, left_out)
+        return Visits(made[caught | ~unknown], made[~caught & ~unknown], span, left_out, self._no_zeros)
 
     def _one_each(self, rows: Ints) -> Ints:
         return rows[np.unique(self.collection[rows], return_index=True)[1]]
+
+
+def _records_no_zero(readings: Readings) -> bool:
+    if not readings.roles.value or (readings.empty_trap & readings.visited).any():
+        return False
+    return not readings.rows[readings.roles.value].test(_ZERO.fullmatch)[readings.visited & readings.sampled].any()
 
 
 def _effort(readings: Readings, settings: SeriesConfig) -> tuple[str, Floats | None]:

@@ -18,7 +18,7 @@ DATE_PARTS = {
     "hour": _set("hour hr hh"),
     "minute": _set("minute"),
 }
-DATE = _set("date datetime time timestamp period ds dt datum fecha data season ym yearmonth yearweek yyyymm")
+DATE = _set("date datetime time timestamp period ds dt datum fecha data season onset ym yearmonth yearweek")
 DATE |= frozenset().union(*DATE_PARTS.values())
 CALENDAR_FILLER = _set("of the in no num number nr index calendar fiscal iso mmwr epi epidemiological name")
 IDENTIFIER = _set(
@@ -52,7 +52,7 @@ AMOUNT = _set(
 @lru_cache(maxsize=4096)
 def words(name: str) -> tuple[str, ...]:
     """`totalMos` and `total_mos` both give `total` and `mos`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
     return tuple(re.findall(r"[^\W\d_]+|\d+|[%#]", spaced.lower()))
 
 
@@ -103,4 +103,6 @@ def readable(name: str) -> str:
     if re.fullmatch(r"[a-z]{2,}(?:[A-Z][a-z]{2,})+", name):
         name = " ".join(words(name))
     first, *rest = name.replace("_", " ").split() or [name]
+    if re.fullmatch(r"[a-z]{1,2}\d+", first):
+        first = first.upper()
     return " ".join([first.capitalize() if first.islower() else first, *rest])

@@ -28,7 +28,12 @@ def tidy(text: str) -> str:
 
 def fold(text: str) -> str:
     """The form in which names and labels are compared."""
-    return " ".join(tidy(text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", tidy(text)).casefold().split())
+
+
+def name_key(name: str) -> str:
+    """Columns' names also match whether their words are joined by spaces or by underscores."""
+    return fold(name).replace(" ", "_")
 
 
 def is_missing(text: str) -> bool:

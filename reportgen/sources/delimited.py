@@ -27,16 +27,18 @@ from reportgen.sources.layout import HEAD_ROWS, find_layout
 BLOCK = 2**20
 ENCODING_BLOCKS = 64
 """How far into a file its first letter outside ASCII is looked for."""
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+_NOTE = re.compile(r"[*#†]|(sources?|notes?)\b ?:", re.IGNORECASE)
 DELIMITERS = ",;\t|"
 TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
 class _Gunzipped(gzip.GzipFile):
-    label = ""
+    def __init__(self, file: LocalFile) -> None:
+        super().__init__(file.path, "rb")
+        self._label = f"{file.name}, unpacked,"
 
     def read(self, size: int | None = -1) -> bytes:
-        limits.check_size(f"{self.label}, unpacked,", self.tell(), limits.MAX_BYTES)
+        limits.check_size(self._label, self.tell(), limits.MAX_BYTES)
         return super().read(-1 if size is None else size)
 
 
@@ -62,8 +64,7 @@ class DelimitedFile:
     @contextmanager
     def _open(self) -> Iterator[Any]:
         try:
-            with (_Gunzipped if self._gzipped else open)(self.file.path, "rb") as stream:
-                stream.label = self.file.name  # type: ignore[attr-defined]
+            with _Gunzipped(self.file) if self._gzipped else self.file.path.open("rb") as stream:
                 yield stream
         except (EOFError, gzip.BadGzipFile, zlib.error):
             raise InputError(f"{self.file.name} is a damaged or cut gzip file. Export it again.") from None
@@ -88,10 +89,14 @@ class DelimitedFile:
         if len(sample) == BLOCK and b"\0" not in sample:
             # A block may begin or end in the middle of a letter.
             sample = sample.strip(bytes(range(128, 256)))
-        best = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=1).best()
-        if best is None:
+        # The library's own ranking is made for prose: in a table of figures it takes a UTF-8 `€` for cp1252.
+        tried = ["utf_16", "utf_16_le"] if b"\0" in sample[:8] else ["utf_16", "utf_8", "cp1252"]
+        fits = [
+            match.encoding for match in charset_normalizer.from_bytes(sample, cp_isolation=tried, threshold=99)
+        ]
+        if not fits:
             raise self._unreadable()
-        return _known_encoding(best.encoding)
+        return _known_encoding(min(fits, key=tried.index))
 
     def _split(self, lines: Sequence[str]) -> Any:
         return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
@@ -153,7 +158,8 @@ class DelimitedFile:
         """Pad a short row. A long row is a footnote with separators in it, or has shifted columns."""
         cells = next(self._split([text]), []) if len(text) < csv.field_size_limit() else [text]
         if any(map(tidy, cells[len(self.names) :])):
-            if not is_words(cells[0]) or any(map(is_figure, cells[1 : len(self.names)])):
+            worded = is_words(cells[0]) and not any(map(is_figure, cells[1 : len(self.names)]))
+            if not worded and not _NOTE.match(text):
                 raise self._too_wide(number)
             cells = [text]
         return cells + [""] * (self._width - len(cells))

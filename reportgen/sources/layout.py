@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from reportgen.errors import InputError
 from reportgen.sources import limits
-from reportgen.sources.cells import fold, is_figure, is_words
+from reportgen.sources.cells import is_figure, is_words, name_key
 
 HEAD_ROWS = 200
 """The header is looked for among this many rows."""
@@ -61,7 +61,7 @@ def distinct_names(header: list[str]) -> tuple[str, ...]:
     names: dict[str, str] = {}
     for at, cell in enumerate(header, 1):
         name = " ".join(cell.split()) or f"column {at}"
-        while fold(name) in names:
+        while name_key(name) in names:
             name = f"{name} (column {at})"
-        names[fold(name)] = name
+        names[name_key(name)] = name
     return tuple(names.values())

@@ -11,7 +11,7 @@ import pandas as pd
 from reportgen.config.source import SourceConfig
 from reportgen.errors import InputError, suggest
 from reportgen.sources import limits
-from reportgen.sources.cells import fold, is_missing
+from reportgen.sources.cells import is_missing, name_key
 from reportgen.sources.columns import Codes, Column, Rows, stack
 from reportgen.sources.fetched import Fetched, LocalFile, Origin
 from reportgen.sources.typed import PREVIEW_ROWS, Frame, ParquetFile, Workbook
@@ -77,7 +77,7 @@ class Source:
 
     def find(self, name: str) -> str | None:
         """A column's name as the source spells it."""
-        return self._spellings.get(fold(name))
+        return self._spellings.get(name_key(name))
 
     def require(self, name: str, key: str) -> str:
         if found := self.find(name):
@@ -108,7 +108,7 @@ class Source:
 
     def _check_present(self, needed: Collection[str]) -> None:
         for table, positions in zip(self.tables, self._positions, strict=True):
-            absent = [name for name in needed if fold(name) not in positions]
+            absent = [name for name in needed if name_key(name) not in positions]
             # VecDyn leaves a dataset's empty columns out.
             if absent and table.file.dataset is None:
                 raise InputError(
@@ -124,8 +124,8 @@ class Source:
             if preview and rows >= PREVIEW_ROWS:
                 whole = False
                 break
-            present = [name for name in names if fold(name) in positions]
-            columns, number, complete = table.read([positions[fold(name)] for name in present], preview)
+            present = [name for name in names if name_key(name) in positions]
+            columns, number, complete = table.read([positions[name_key(name)] for name in present], preview)
             found = dict(zip(present, columns, strict=True))
             for name in names:
                 parts[name].append(found.get(name) or Column.empty(name, len(number)))
@@ -140,7 +140,7 @@ class Source:
 
 
 def _positions(names: tuple[str, ...]) -> dict[str, int]:
-    positions = {fold(name): at for at, name in enumerate(names)}
+    positions = {name_key(name): at for at, name in enumerate(names)}
     if "sample_end_date" in positions or "sample_start_date" in positions:
         for pair in RENAMED.items():
             for name, other in (pair, pair[::-1]):

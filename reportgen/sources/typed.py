@@ -18,6 +18,9 @@ from reportgen.sources.columns import Codes, Column
 from reportgen.sources.fetched import LocalFile
 from reportgen.sources.layout import HEAD_ROWS, distinct_names, find_layout
 
+PREVIEW_ROWS = 20_000
+"""Guesses rest on about this many rows."""
+
 
 def as_text(cell: Any) -> str:
     if isinstance(cell, float | np.floating):
@@ -74,9 +77,6 @@ class Frame:
             return list(map(from_pandas, cells)), np.arange(1, last + 1, dtype=np.int32), last == rows
         except TypeError:  # cells that hold lists
             return Frame(self._frame.astype(str)).read(positions, preview)
-
-
-PREVIEW_ROWS = 20_000
 
 
 class ParquetFile:
@@ -139,7 +139,7 @@ def _sheets(file: LocalFile, wanted: str | None) -> tuple[dict[str, list[list[An
                 near = suggest(wanted, known)
                 raise InputError(f"{file.name} has no sheet {wanted!r}.{near} Its sheets: {', '.join(known)}.")
             sheets = {
-                name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names or known
+                name: _cells(book.get_sheet_by_name(name, load_merged_cells=True)) for name in names or known
             }
     except CalamineError:
         raise InputError(
@@ -147,6 +147,18 @@ def _sheets(file: LocalFile, wanted: str | None) -> tuple[dict[str, list[list[An
             "or a zip archive. Unpack it, or save it again as .xlsx or CSV."
         ) from None
     return sheets, len(known) > 1
+
+
+def _cells(sheet: Any) -> list[list[Any]]:
+    """A date or label merged down over several rows holds for each. A merged number still counts once."""
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        cell = rows[top][left] if top < len(rows) and left < len(rows[top]) else ""
+        is_year = isinstance(cell, int | float) and any("year" in str(row[left]).lower() for row in rows[:10])
+        if is_year or not isinstance(cell, int | float):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = cell
+    return rows
 
 
 def _only_table(sheets: dict[str, list[list[Any]]], file: str) -> str:

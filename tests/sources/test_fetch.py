@@ -1,0 +1,80 @@
+import hashlib
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from reportgen.config.schema import Config
+from reportgen.errors import RunError
+from reportgen.sources.fetch import fetch
+from tests.series.helpers import refusal
+
+BODY = b"date,cases\n2024-01-01,1\n"
+
+
+def config(place, **series):
+    return Config(source={"csv": place}, series=series)
+
+
+def test_a_name_with_brackets_is_that_file_and_not_a_pattern(tmp_path):
+    folder = tmp_path / "exports [old]"
+    folder.mkdir()
+    for name in ("traps[1].csv", "traps1.csv", "~$traps1.csv"):
+        (folder / name).write_bytes(BODY)
+    (file,) = fetch(config("traps[1].csv"), folder).files
+    assert (file.name, file.sha256) == ("traps[1].csv", hashlib.sha256(BODY).hexdigest())
+    assert fetch(config("*.csv"), folder).origin.names == ("traps1.csv", "traps[1].csv")
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path):
+    for year in ("2023", "2024"):
+        (tmp_path / year).mkdir()
+        (tmp_path / year / "traps.csv").write_bytes(BODY)
+    assert fetch(config(str(tmp_path / "*/traps.csv")), tmp_path).origin.names == (
+        "2023/traps.csv",
+        "2024/traps.csv",
+    )
+
+
+def test_a_missing_file_suggests_its_neighbour(tmp_path):
+    (tmp_path / "traps.csv").write_bytes(BODY)
+    assert "Did you mean 'traps.csv'?" in refusal(fetch, config("trap.csv"), tmp_path)
+    assert "rain.csv" in refusal(fetch, config("traps.csv", covariates={"rain": {"file": "rain.csv"}}), tmp_path)
+
+
+def test_fetching_a_file_imports_no_heavy_library():
+    heavy = "{'numpy', 'pandas', 'pyarrow', 'requests'}"
+    code = f"import sys, reportgen.sources.fetch; sys.exit(bool({heavy} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200 if self.path.startswith("/cases.csv") else 404)
+        self.send_header("Content-Length", str(len(BODY)))
+        self.end_headers()
+        self.wfile.write(BODY)
+
+    def log_message(self, *_):
+        pass
+
+
+def test_a_url_is_cached_for_offline_runs_and_keeps_its_secrets(tmp_path):
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        host = f"127.0.0.1:{server.server_port}"
+        wanted = config(f"http://me:secret@{host}/cases.csv?token=secret")
+        try:
+            with pytest.raises(RunError, match="without --offline"):
+                fetch(wanted, tmp_path, offline=True)
+            online = fetch(wanted, tmp_path)
+            with pytest.raises(Exception, match="404") as failure:
+                fetch(config(f"http://me:secret@{host}/gone.csv?token=secret"), tmp_path)
+        finally:
+            server.shutdown()
+    assert online.origin.names == (f"http://{host}/cases.csv",)
+    assert "secret" not in repr(online) + str(failure.value)
+    assert online.files[0].path.read_bytes() == BODY
+    assert fetch(wanted, tmp_path, offline=True) == online
