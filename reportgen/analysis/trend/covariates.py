@@ -26,7 +26,7 @@ from reportgen.analysis.trend.regression import (
     without,
 )
 from reportgen.analysis.trend.sample import MOST_POINTS, take_sample
-from reportgen.analysis.trend.season import Season, choose_season, line_through
+from reportgen.analysis.trend.season import Season, ample_season, line_through
 from reportgen.analysis.trend.units import units_of
 from reportgen.arrays import Floats, Ints
 from reportgen.config.analysis import AnalysisConfig
@@ -94,8 +94,7 @@ def _effect(
     values, (term, size) = normalised(scaled)[0], normalised(earlier[positions])
     if min(np.ptp(values), np.ptp(term)) < ROUNDING:
         return Skipped("constant")
-    # A detail of the season that is too faint to see in either can still correlate the two.
-    season = choose_season(series, positions, values, term, spare=1)
+    season = ample_season(series, positions, values, term)
     fit = _fit(series, positions, values, term, season)
     if isinstance(fit, Skipped):
         return fit

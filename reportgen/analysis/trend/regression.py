@@ -54,7 +54,7 @@ def without(values: Floats, others: Floats) -> Floats:
 def ols(values: Floats, term: Floats, others: Floats) -> tuple[Estimate, Floats]:
     """The coefficient of `term` beside the `basis` of the others, and the residuals."""
     response, own = without(values, others), without(term, others)
-    weight, df = max(own @ own, ROUNDING**2), len(values) - others.shape[1] - 1
+    weight, df = max(float(own @ own), ROUNDING**2), len(values) - others.shape[1] - 1
     slope = own @ response / weight
     left = response - slope * own
     return Estimate(float(slope), float(np.sqrt(left @ left / df / weight)), df), left
@@ -63,7 +63,7 @@ def ols(values: Floats, term: Floats, others: Floats) -> tuple[Estimate, Floats]
 def nudged_cholesky(products: Floats) -> Floats:
     """The factors of stacked cross-products, which exist even where a column is redundant or fitted exactly."""
     identity = np.eye(products.shape[1])
-    return np.linalg.cholesky(products * (1 + 1e-11 * identity) + 1e-20 * identity)
+    return np.asarray(np.linalg.cholesky(products * (1 + 1e-11 * identity) + 1e-20 * identity), float)
 
 
 def neighbours(positions: Ints) -> Bools:

@@ -15,6 +15,8 @@ MOST_HARMONICS = {"day": 6, "week": 3, "year": 6}
 FEWEST_YEARS = 1.25
 """A record must come round to the same time of year before a season can be told from a yearly rate."""
 TWO_TURNS = 1.9
+PART_OF_A_YEAR = 0.5
+"""From this length on, the curve of the year alone could link two series."""
 MEMORIES = np.array([0, 0.2, 0.4, 0.6, 0.75, 0.9, 0.99])
 
 
@@ -60,18 +62,24 @@ def fullest_season(series: Series, positions: Ints) -> Season:
     return Season({cycle: min(MOST_HARMONICS[cycle.name], int(cycle.length / 2), room) for cycle in cycles})
 
 
-def choose_season(series: Series, positions: Ints, *quantities: Floats, spare: int = 0) -> Season:
-    """For each cycle, the most pairs that any of the `normalised` quantities needs, and `spare` more if any."""
+def choose_season(series: Series, positions: Ints, *quantities: Floats) -> Season:
+    """For each cycle, the most pairs that any of the `normalised` quantities needs."""
     fullest = fullest_season(series, positions)
     if not fullest.pairs:
         return fullest
     line = basis(line_through(positions))
     design = np.column_stack([line * np.sqrt(len(positions)), fullest.columns(positions)])
     needs = [_pairs_needed(fullest, design, without(values, line), positions) for values in quantities]
-    most = {cycle: max(need[cycle] for need in needs) for cycle in fullest.pairs}
-    return Season(
-        {cycle: min(count + spare, fullest.pairs[cycle]) if count else 0 for cycle, count in most.items()}
-    )
+    return Season({cycle: max(need[cycle] for need in needs) for cycle in fullest.pairs})
+
+
+def ample_season(series: Series, positions: Ints, *quantities: Floats) -> Season:
+    """A pair more than is needed, and at least two: a season too faint to see can still link two series."""
+    needed, fullest = choose_season(series, positions, *quantities), fullest_season(series, positions)
+    pairs = {cycle: min(max(needed.pairs[cycle] + 1, 2), most) for cycle, most in fullest.pairs.items()}
+    if series.calendar.per_year > 1 and years_covered(series, positions) >= PART_OF_A_YEAR:
+        pairs.setdefault(Cycle("year", series.calendar.per_year), 2)
+    return Season(pairs)
 
 
 def _pairs_needed(fullest: Season, design: Floats, values: Floats, positions: Ints) -> dict[Cycle, int]:
@@ -82,6 +90,8 @@ def _pairs_needed(fullest: Season, design: Floats, values: Floats, positions: In
     earlier, later, memory = rows[:-1][near], rows[1:][near], MEMORIES[:, None, None]
     across = earlier.T @ later
     products = later.T @ later - memory * (across + across.T) + memory**2 * (earlier.T @ earlier)
+    # The differences cancel digits, and a column that sampling has made constant must not come out negative.
+    products += 1e-11 * len(later) * np.eye(rows.shape[1])
     pairs = dict(fullest.pairs)
     for cycle, most in fullest.pairs.items():
         tried = [_columns_of(fullest, pairs | {cycle: count}) for count in range(most + 1)]

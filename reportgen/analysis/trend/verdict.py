@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.analysis import thresholds
-from reportgen.analysis.findings.common import Skipped
+from reportgen.analysis.findings.common import Interval, Skipped
 from reportgen.analysis.findings.trend import Evidence, Per, Settling, Trend
 from reportgen.analysis.scale import Scale
 from reportgen.analysis.trend.regression import ROUNDING, Estimate, lag1, normalised, ols, rms
@@ -61,16 +61,16 @@ def _test(series: Series, sample: Sample, scale: Scale, size: float, units: Unit
     )
     if exact:
         return trend
-    memory = lag1(residuals, sample.positions)
+    settling = _settling(sample, ends, fits, units, periods / span, alpha)
+    trend = replace(trend, p_value=fit.p_value, step=find_step(series, sample, alpha), settling=settling)
+    return _beside_ols(trend, units.change(plain, periods / span, alpha), plain, lag1(residuals, sample.positions))
+
+
+def _beside_ols(trend: Trend, change: Interval, plain: Estimate, memory: float) -> Trend:
+    """Add what OLS claims, and the number of independent values that its residuals are worth."""
+    effective = max(1.0, trend.n * (1 - max(memory, 0)) / (1 + max(memory, 0)))
     return replace(
-        trend,
-        p_value=fit.p_value,
-        ols_change=units.change(plain, periods / span, alpha),
-        ols_p_value=plain.p_value,
-        residual_lag1=memory,
-        effective_n=max(1.0, trend.n * (1 - max(memory, 0)) / (1 + max(memory, 0))),
-        step=find_step(series, sample, alpha),
-        settling=_settling(sample, ends, fits, units, periods / span, alpha),
+        trend, ols_change=change, ols_p_value=plain.p_value, residual_lag1=memory, effective_n=effective
     )
 
 
