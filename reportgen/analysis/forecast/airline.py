@@ -1,6 +1,6 @@
 """The airline model, ARIMA(0,1,1)(0,1,1) (Box and Jenkins, 1970), by conditional least squares on a grid.
 
-Differences need unbroken values, so it is fitted to the stretch since the last gap, where that is three turns long.
+Differences need unbroken values, so it uses the stretch since the last gap, where that is three turns long.
 """
 
 import numpy as np

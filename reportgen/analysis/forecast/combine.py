@@ -1,4 +1,4 @@
-"""One forecast from five: at each quantile, the median across the models (Petropoulos and Svetunkov, 2020)."""
+"""One forecast from up to five: at each quantile, the median across the models (Petropoulos and Svetunkov, 2020)."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ from scipy.special import stdtrit
 from reportgen.analysis.forecast.airline import airline
 from reportgen.analysis.forecast.histories import Histories, look_back
 from reportgen.analysis.forecast.regression import regress
+from reportgen.analysis.forecast.scales import recent_spread
 from reportgen.analysis.forecast.seasons import find_patterns, longest_hole
 from reportgen.analysis.forecast.smoothing import smooth
 from reportgen.analysis.latest.observed import finite, median
@@ -24,7 +25,8 @@ class Combined:
     """By level, origin and step, in the data's units; NaN at a time that had never been sampled."""
     members: dict[str, Bools]
     """The origins at which each model took part."""
-    rooted: Bools
+    scales: Ints
+    """By origin: positions in `SCALES`."""
 
 
 def combine(series: Series, values: Floats, origins: Ints, horizon: int) -> Combined:
@@ -33,13 +35,16 @@ def combine(series: Series, values: Floats, origins: Ints, horizon: int) -> Comb
     patterns = find_patterns(histories)
     members = smooth(histories, patterns) | regress(histories, patterns) | airline(histories)
     freedom = np.maximum(histories.known.sum(axis=1) - 3, 1)
-    widths = stdtrit(freedom[:, None], LEVELS[:, None, None])
+    widths = (
+        stdtrit(freedom[:, None], LEVELS[:, None, None])
+        * recent_spread(histories.values, series.calendar)[:, None]
+    )
     each = np.stack([member.mean + widths * member.sd for member in members.values()], axis=-1)
     quantiles = finite(histories.restore(median(each)))
     for cycle in series.calendar.cycles:
         quantiles[:, _never_sampled(histories, cycle)] = np.nan
     took_part = {name: ~np.isnan(member.mean[:, 0]) for name, member in members.items()}
-    return Combined(quantiles, took_part, histories.rooted)
+    return Combined(quantiles, took_part, histories.scales)
 
 
 def _never_sampled(histories: Histories, cycle: Cycle) -> Bools:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from reportgen.analysis.forecast.scales import SCALES, choose_scales
 from reportgen.analysis.latest.observed import mean, ratio, take
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.series.calendars import Cycle
@@ -35,8 +36,10 @@ class Histories:
     horizon: int
     values: Floats
     """On the modelling scale. Each row ends at its origin; NaN in gaps and before the record."""
-    rooted: Bools
-    """The rows that are square roots, as they hold no negative value."""
+    scales: Ints
+    """Each row's position in `SCALES`."""
+    floored: Bools
+    """The rows from before any negative value, whose forecasts stop at zero."""
     size: Floats
     """Each row was first divided by this, so that squares neither overflow nor vanish."""
 
@@ -60,9 +63,12 @@ class Histories:
         return slot[(self.origins - self.origins.min())[:, None] + np.arange(self.width + self.horizon)]
 
     def restore(self, values: Floats) -> Floats:
-        """Back to the data's units, from an array whose last two axes are origin and step."""
+        """Back to the data's units, from an array by level, origin and step."""
+        restored = np.empty(values.shape)
         with np.errstate(over="ignore"):
-            return np.where(self.rooted[:, None], np.maximum(values, 0) ** 2, values) * self.size[:, None]
+            for index, scale in enumerate(SCALES):
+                restored[:, self.scales == index] = scale.invert(values[:, self.scales == index])
+            return np.where(self.floored[:, None], np.maximum(restored, 0), restored) * self.size[:, None]
 
 
 def longest_history(series: Series) -> int:
@@ -78,11 +84,12 @@ def look_back(series: Series, values: Floats, origins: Ints, horizon: int) -> Hi
     size = np.nanmax(np.abs(rows), axis=1)
     size[size == 0] = 1
     negative = np.flatnonzero(values < 0)
-    rooted = origins < (negative[0] if len(negative) else len(values))
+    floored = origins < (negative[0] if len(negative) else len(values))
     rows /= size[:, None]
-    return Histories(
-        series, origins, horizon, np.where(rooted[:, None], np.sqrt(np.abs(rows)), rows), rooted, size
-    )
+    scales = choose_scales(rows, series.calendar) * floored
+    for index, scale in enumerate(SCALES):
+        rows[scales == index] = scale.apply(rows[scales == index])
+    return Histories(series, origins, horizon, rows, scales, floored, size)
 
 
 def since_known(known: Bools) -> Ints:

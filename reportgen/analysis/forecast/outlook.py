@@ -7,6 +7,7 @@ from reportgen.analysis.findings.forecast import Ahead, Forecast
 from reportgen.analysis.forecast.backtest import choose_origins, score
 from reportgen.analysis.forecast.combine import combine
 from reportgen.analysis.forecast.histories import longest_history
+from reportgen.analysis.forecast.scales import SCALES
 from reportgen.analysis.latest.observed import observed
 from reportgen.analysis.thresholds import FEWEST_TO_MODEL
 from reportgen.arrays import Floats
@@ -42,7 +43,7 @@ def forecast(series: Series, settings: AnalysisConfig) -> Forecast | Skipped:
         periods=periods,
         never_sampled=horizon - len(periods),
         members=tuple(name for name, took_part in combined.members.items() if took_part[-1]),
-        scale="sqrt" if combined.rooted[-1] else "none",
+        scale=SCALES[combined.scales[-1]].name,
         backtest=score(series, values, origins, combined.quantiles[:, :-1]),
     )
 

@@ -74,7 +74,7 @@ def _nested_fits(values: Floats, known: Bools, design: Floats, sizes: Ints) -> F
 def _solve_leading(gram: Floats, moments: Floats, sizes: Ints, ridge: Floats) -> Floats:
     used = np.arange(gram.shape[-1]) < sizes[:, None]
     matrix = gram[..., None, :, :] * (used[:, :, None] & used[:, None]) + ridge * np.eye(gram.shape[-1])
-    return np.linalg.solve(matrix, (moments[..., None, :] * used)[..., None])[..., 0]
+    return np.linalg.solve(matrix, (moments[..., None, :] * used)[..., None])[..., 0].astype(float)
 
 
 def _bridge(residuals: Floats, known: Bools) -> Floats:

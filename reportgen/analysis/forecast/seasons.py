@@ -92,7 +92,7 @@ class _Table:
 
     def _add(self, values: Floats) -> Floats:
         cells = self.cells[:, : self.width][self.known]
-        return np.bincount(cells, values[self.known], int(np.prod(self.shape))).reshape(self.shape)
+        return np.bincount(cells, values[self.known], int(np.prod(self.shape))).astype(float).reshape(self.shape)
 
     def slot_means(self, values: Floats) -> Floats:
         means = ratio(self._add(values).sum(axis=1, keepdims=True), self.counts.sum(axis=1, keepdims=True))
@@ -122,10 +122,10 @@ class _Table:
 
     def _across_holes(self, effect: Floats) -> Floats:
         """A slot that was never sampled takes the mean of the sampled slots around it."""
-        seen, reach = self.counts.any(axis=1, keepdims=True), longest_hole(self.shape[2])
+        seen, reach = np.sign(self.counts.sum(axis=1, keepdims=True)), longest_hole(self.shape[2])
         if seen.all():
             return effect
-        return np.where(seen, effect, ratio(_around(effect * seen, reach), _around(seen * 1.0, reach)))
+        return np.where(seen, effect, ratio(_around(effect * seen, reach), _around(seen, reach)))
 
 
 def _reaches(slots: int) -> list[int]:

@@ -18,7 +18,9 @@ RECENT = 400
 """The periods that the recursion runs over."""
 
 SIMPLE = [(alpha, 0.0, 0.0) for alpha in (0.02, *np.arange(1, 21) / 20)]
-DAMPED = list(product((0.02, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1), (0.02, 0.05, 0.15, 0.4), (0.8, 0.9, 0.98)))
+DAMPED = list(
+    product((0.02, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1), (0.02, 0.05, 0.15, 0.4), (0.8, 0.9, 0.98, 1))
+)
 ALPHA, GAMMA, DAMPING = np.array(SIMPLE + DAMPED).T
 PARAMETERS = np.where(GAMMA > 0, 4, 2)
 
@@ -66,7 +68,7 @@ def _run(values: Floats) -> _Fits:
     level = np.repeat(mean(np.where(seen <= 5, values, np.nan))[:, None], len(ALPHA), axis=1)
     slope, squares, penalty = np.zeros((3, *level.shape))
     columns, push = np.nan_to_num(values).T[:, :, None], ALPHA * GAMMA
-    for time, (whole, resumed) in enumerate(zip(known.all(axis=0), skipped.any(axis=0), strict=True)):
+    for time, (whole, resumed) in enumerate(zip(known.min(axis=0), skipped.max(axis=0), strict=True)):
         slope *= DAMPING
         level += slope
         error = columns[time] - level

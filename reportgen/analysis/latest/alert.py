@@ -2,7 +2,7 @@
 
 The rule is this project's own, and is calibrated by simulation against the improved Farrington method (Noufaily
 and others, 2013). It asks how far each past season lay from the other past seasons, and allows the present one
-about as much as 99% of such departures. Arrays run by season judged, slot, past season and neighbour.
+about as much as 99.3% of such departures. Arrays run by season judged, slot, past season and neighbour.
 """
 
 from dataclasses import dataclass
@@ -10,21 +10,29 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
+from reportgen.analysis.latest.growth import bring_up_to_date
 from reportgen.analysis.latest.observed import mean, median, quantiles, ratio
 from reportgen.arrays import Bools, Floats
 
-LEVEL = 0.99
-OUTLYING = 2.5
+LEVEL = 0.993
+EXTRA_FREEDOM = 5
+"""The t quantile and the degrees of freedom added to it. Without these, five years that differ by chance would
+put the alert out of reach."""
+
+SMOOTH_SLOTS = 12
+"""The fewest slots at which one says something of the next."""
+
+OUTLYING = 3.0
 """Standard deviations at which a past departure is cut off, so that one epidemic does not hide the next."""
 
-PULL = 1.5
+PULL = 2.0
 """Standard deviations from the median within which a past value may pull the centre."""
-
-STEADY = 0.975
-"""The one-sided confidence at which the past seasons' levels count as steadily growing."""
 
 SMALL_COUNT = 10
 """Up to this count, chance alone is taken to give at least the Poisson spread."""
+
+HANDFUL = 2
+"""So many counted things are never an alarm."""
 
 LEAST_SPREAD = 0.02
 """Of the level, where the past never varied."""
@@ -45,13 +53,12 @@ def set_alerts(past: Floats, settled: Bools, values: Floats, unit: Floats) -> Al
 
     `unit` is what one counted thing adds to each value, and zero for a measurement.
     """
-    rooted = ~(settled & (past < 0)).any(axis=(1, 2, 3))[:, None]
+    rooted = (settled & (past < 0)).sum(axis=(1, 2, 3))[:, None] == 0
     usual_unit = median(unit)[:, None]
     scale = _Scale(rooted, 3 / 8 * usual_unit)
     roots = scale.apply(past)
     plain = median(_pooled(roots))
-    steps, rise = _steady_growth(np.where(settled, roots, np.nan))
-    roots = roots + steps
+    roots, rise = bring_up_to_date(roots, settled, rooted[:, 0])
     middle = median(_pooled(roots))
     variance, freedom = _spread(np.where(settled, roots, np.nan), middle, rooted)
     chance = unit / 4 * np.minimum(1, ratio(SMALL_COUNT * unit, middle**2, 1))
@@ -59,10 +66,12 @@ def set_alerts(past: Floats, settled: Bools, values: Floats, unit: Floats) -> Al
     sd = np.where(sd > 1e-9 * np.abs(middle), sd, LEAST_SPREAD * np.abs(middle))
     pull = PULL * sd[..., None]
     centre = middle + mean(np.clip(_pooled(roots) - middle[..., None], -pull, pull))
-    limit = centre + stdtrit(freedom, LEVEL)[:, None] * sd * rise
-    alert = np.maximum(scale.invert(limit), 2 * unit)
+    if past.shape[-1] == 1 and past.shape[1] >= SMOOTH_SLOTS:
+        centre = _borrow(centre, ratio(sd**2, (~np.isnan(past)).sum(axis=(2, 3))))
+    limit = centre + stdtrit(freedom + EXTRA_FREEDOM, LEVEL)[:, None] * sd * rise
+    alert = np.maximum(scale.invert(limit), np.where(unit > 0, HANDFUL * unit, -np.inf))
     growth = np.maximum(scale.invert(middle) - scale.invert(plain), 0)
-    return Alerts(alert, growth, ratio(scale.apply(values) - middle, sd))
+    return Alerts(alert, growth, ratio(scale.apply(values) - middle, sd + 1e-100))
 
 
 @dataclass(frozen=True)
@@ -85,20 +94,11 @@ def _pooled(values: Floats) -> Floats:
     return values.reshape(*values.shape[:-2], -1)
 
 
-def _steady_growth(roots: Floats) -> tuple[Floats, Floats]:
-    """What to add to each past season to bring it up to date, and the factor for the doubt in that."""
-    same = roots[..., roots.shape[-1] // 2]
-    levels = mean(same - mean(same)[..., None], axis=1)
-    age = np.arange(levels.shape[1], 0, -1.0)
-    ages = np.where(np.isnan(levels), np.nan, age)
-    count, time = (~np.isnan(levels)).sum(axis=1), mean(ages)[:, None] - ages
-    slope = ratio(mean(time * levels), mean(time**2))
-    scatter = mean((levels - mean(levels)[:, None] - slope[:, None] * time) ** 2)
-    freedom = np.maximum(count - 2, 1)
-    error = np.sqrt(ratio(scatter, freedom * mean(time**2)))
-    steady = (count > 2) & (slope > stdtrit(freedom, STEADY) * error + 1e-12)
-    doubt = np.sqrt(1 + ratio(mean(ages) ** 2, (count + 1) * mean(time**2)))
-    return (np.where(steady, slope, 0)[:, None] * age)[:, None, :, None], np.where(steady, doubt, 1)[:, None]
+def _borrow(centre: Floats, noise: Floats) -> Floats:
+    """Five values fix a month's centre poorly. Smooth it as far as the bumps between months look like noise."""
+    bump = centre - (np.roll(centre, 1, axis=1) + np.roll(centre, -1, axis=1)) / 2
+    share = np.minimum(ratio(mean(np.where(np.isnan(bump), np.nan, noise)), mean(bump**2)), 2 / 3)
+    return centre - share[:, None] * np.nan_to_num(bump)
 
 
 def _spread(roots: Floats, middle: Floats, rooted: Bools) -> tuple[Floats, Floats]:
@@ -106,15 +106,17 @@ def _spread(roots: Floats, middle: Floats, rooted: Bools) -> tuple[Floats, Float
     seasons = roots.shape[2]
     others = np.array([np.delete(np.arange(seasons), season) for season in range(seasons)])
     departures = roots[..., roots.shape[-1] // 2] - median(_pooled(roots[:, :, others]))
-    level = np.where(np.isnan(departures), np.nan, np.where(rooted, middle**2, middle)[..., None])
+    usual = median(_pooled(roots))
+    level = np.where(np.isnan(departures), np.nan, np.where(rooted, usual**2, usual)[..., None])
     level, squares = _pooled(level), _pooled(departures) ** 2
-    # In normal data, three quarters of the squares lie below 1.32 variances.
+    # In normal data, three quarters of the squares lie below 1.32 variances. Ties would drag that to zero.
     line = _Line.through(level, squares, np.ones(level.shape))
     shape = line.at(level)
-    start = quantiles(ratio(squares, shape, np.nan), 0.75)[0][:, None] / 1.32
+    start = quantiles(ratio(np.where(squares > 0, squares, np.nan), shape, np.nan), 0.75)[0][:, None] / 1.32
     variance = shape * np.where(start > 0, start, 1)
-    for _ in range(2):
-        line = _Line.through(level, np.minimum(squares, OUTLYING**2 * variance), ratio(np.ones(1), variance))
+    for _ in range(4):
+        precision = ratio(np.ones(1), variance + 1e-100)
+        line = _Line.through(level, np.minimum(squares, OUTLYING**2 * variance), precision)
         variance = line.at(level)
     scaled = np.clip(ratio(departures, np.sqrt(variance).reshape(departures.shape), np.nan), -OUTLYING, OUTLYING)
     return np.nan_to_num(line.at(np.where(rooted, middle**2, middle))), _freedom(scaled)

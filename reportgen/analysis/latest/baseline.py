@@ -73,7 +73,7 @@ class Baseline:
     def seasons_found(self, values: Floats, position: int) -> Ints:
         """The past seasons that have a value for this period, oldest first."""
         at = np.array([position])
-        found = ~np.isnan(take(values, self.past(at)[0])).all(axis=1)
+        found = (~np.isnan(take(values, self.past(at)[0]))).sum(axis=1) > 0
         season = self.keys(at)[0] // self.slots if self.cycle else int(self.series.date(position)[:-6])
         return (season - np.arange(len(found), 0, -1))[found]
 

@@ -75,7 +75,7 @@ def _compare(baseline: Baseline, values: Floats, latest: int, size: float) -> tu
         high=float(high[at]),
         alert=float(alert[at]),
         score=float(alerts.score[at]),
-        percent_difference=_percent(float(judged[at]), float(middle[at]), float(unit[at]), past[at]),
+        percent_difference=_percent(baseline.series, float(judged[at]), float(unit[at]), pooled[at]),
         checked=int((enough & ~np.isnan(judged)).sum()),
         fired=int(_exceeds(judged, alert).sum()),
         positions=used,
@@ -85,8 +85,11 @@ def _compare(baseline: Baseline, values: Floats, latest: int, size: float) -> tu
 
 
 def _unit(series: Series, values: Floats, periods: Ints) -> Floats:
-    """What one counted thing adds to each period's value: 1, or 1 over the effort; 0 for a measurement."""
-    totals = (values if series.total is None else series.total)[~np.isnan(values)]
+    """What one counted thing adds to each period's value: 1, or 1 over the effort; 0 for a measurement.
+
+    The latest value has no say in whether these are counts, as it must not move its own limit.
+    """
+    totals = (values if series.total is None else series.total)[~np.isnan(values)][:-1]
     if (totals < 0).any() or (totals % 1).any():
         return np.zeros(periods.shape)
     if series.effort is None:
@@ -95,18 +98,20 @@ def _unit(series: Series, values: Floats, periods: Ints) -> Floats:
     return np.nan_to_num(take(units, periods), nan=float(np.nan_to_num(median(units))))
 
 
-def _percent(value: float, usual: float, unit: float, past: Floats) -> float | None:
+def _percent(series: Series, value: float, unit: float, past: Floats) -> float | None:
     """None on a tiny base, and where the quantity can be negative, so that its zero is no true base."""
-    if usual <= 0 or usual < TINY_BASE * unit or value < 0 or (past < 0).any():
+    usual = float(median(past))
+    if value < 0 or (past < 0).any() or "°" in series.about.unit:
         return None
-    if not unit and usual < np.nanmax(past) / 100:
+    if usual <= 0 or usual < (TINY_BASE * unit or np.nanmax(past) / 100):
         return None
     percent = (value / usual - 1) * 100
     return percent if np.isfinite(percent) else None
 
 
 def _exceeds(values: Floats | float, limit: Floats | float) -> np.ndarray:
-    return np.asarray(values - TIE * np.abs(values) / 2 > limit)
+    """In quarters, so that the difference of two huge values cannot overflow."""
+    return np.asarray(values / 4 - limit / 4 > TIE / 4 * np.abs(values))
 
 
 def _status(value: float, usual: Usual | Skipped) -> LatestStatus:

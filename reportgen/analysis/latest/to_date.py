@@ -1,5 +1,7 @@
 """The season so far, against the same periods of past seasons."""
 
+from typing import Literal
+
 import numpy as np
 
 from reportgen.analysis.findings.latest import ToDate
@@ -23,8 +25,8 @@ def season_to_date(baseline: Baseline, values: Floats, latest: int) -> ToDate | 
     with np.errstate(over="ignore", invalid="ignore"):
         value = _add_up(baseline, values[counted, None], counted[:, None], counted)[0]
         usual = _usual(baseline, values, counted)
-    kind = "total" if series.about.additive and series.effort is None else "mean"
-    return ToDate(kind, len(counted), float(value), usual, cycle.name, len(so_far) - len(counted))  # type: ignore[arg-type]
+    kind: Literal["total", "mean"] = "total" if series.about.additive and series.effort is None else "mean"
+    return ToDate(kind, len(counted), float(value), usual, cycle.name, len(so_far) - len(counted))
 
 
 def _usual(baseline: Baseline, values: Floats, counted: Ints) -> float | None:

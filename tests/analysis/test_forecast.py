@@ -1,0 +1,262 @@
+from dataclasses import asdict, replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reportgen.analysis.findings.common import Skipped
+from reportgen.analysis.forecast import airline, regression, smoothing
+from reportgen.analysis.forecast.backtest import choose_origins, score
+from reportgen.analysis.forecast.combine import combine
+from reportgen.analysis.forecast.outlook import forecast
+from reportgen.config.analysis import AnalysisConfig
+from reportgen.series.record import About
+from reportgen.series.series import Status
+from tests.support import SHARED, classic, make_series
+
+SPACINGS = ["5min", "720min", "hour", "day", "week", "epiweek", "week52", "fortnight", "month", "quarter", "year"]
+
+
+def ahead(values, every="month", horizon=None, **fields):
+    return forecast(make_series(values, every, **fields), AnalysisConfig(horizon=horizon))
+
+
+def limits(result):
+    return np.array([[p.lo95, p.lo80, p.forecast, p.hi80, p.hi95] for p in result.periods])
+
+
+def wave(count, period):
+    return np.sin(2 * np.pi * np.arange(count) / period)
+
+
+def counts(count, period, seed=0):
+    return np.random.default_rng(seed).poisson(30 + 25 * wave(count, period)).astype(float)
+
+
+def assert_sound(values, every, horizon=None):
+    result = ahead(values, every, horizon)
+    if isinstance(result, Skipped):
+        return
+    table = limits(result)
+    assert np.isfinite(table).all()
+    assert (table[:, 1:] >= table[:, :-1]).all()
+    assert table.min() >= 0 or np.nanmin(values) < 0
+    assert len(table) + result.never_sampled == result.horizon == (horizon or result.horizon)
+    assert np.isfinite(pd.json_normalize(asdict(result.backtest)).select_dtypes("number")).all(axis=None)
+
+
+@pytest.mark.parametrize("every", SPACINGS)
+def test_odd_data_gives_a_sound_forecast_or_a_reason(every):
+    noise = np.random.default_rng(1).normal(size=90)
+    for values in (
+        np.arange(90.0),
+        -np.arange(90.0),
+        np.r_[np.zeros(89), 1],
+        np.r_[1, np.zeros(89)],
+        np.where(noise > 1, noise, np.nan),
+        np.where(np.arange(90) % 2, noise, np.nan),
+        np.r_[noise[:9], np.full(500, np.nan), 3],
+        np.sign(noise) * 1.7e308,
+        np.abs(noise) * 1e-310,
+        10.0 ** np.arange(0, 300, 4),
+        np.tile([0.0, 5], 45),
+    ):
+        assert_sound(values, every)
+
+
+@given(
+    st.lists(st.floats(allow_infinity=False) | st.integers(0, 3), min_size=8, max_size=60),
+    st.sampled_from(SPACINGS),
+    st.sampled_from([None, 1, 40]),
+)
+def test_any_values_give_a_sound_forecast_or_a_reason(values, every, horizon):
+    assert_sound(np.array(values, float), every, horizon)
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ([np.nan] * 20, Skipped("too_short", 8, 0)),
+        ([30, 22, 17, 9, 4, 1], Skipped("too_short", 8, 6)),
+        ([0] * 12, Skipped("constant")),
+        ([1, 2] * 5 + [np.nan] * 400 + [3], Skipped("too_many_gaps")),
+    ],
+)
+def test_says_why_there_is_no_forecast(values, expected):
+    assert ahead(values) == expected
+
+
+@pytest.mark.parametrize(
+    ("every", "count", "expected"),
+    [("month", 72, 12), ("month", 10, 5), ("week", 99, 12), ("day", 99, 14), ("hour", 99, 24), ("year", 50, 5)],
+)
+def test_default_horizon_suits_the_spacing_and_the_record(every, count, expected):
+    assert len(ahead(counts(count, 12), every).periods) == expected
+
+
+def test_explicit_horizon_is_honoured():
+    assert ahead(counts(30, 12), horizon=0) == Skipped("not_requested")
+    assert len(ahead(counts(9, 12), horizon=1000).periods) == 1000
+
+
+def test_starts_after_the_last_complete_period_and_ignores_a_partial_one():
+    values = counts(50, 12)
+    status = np.r_[np.full(49, Status.OBSERVED), Status.PARTIAL]
+    result = ahead(values, status=status)
+    assert (result.periods[0].date, result.periods[0].position) == ("2004-02-01", 49)
+    assert result == ahead(values[:-1])
+
+
+def test_nothing_is_forecast_for_the_off_season_even_if_it_was_interpolated():
+    values = counts(70, 12)
+    winter = ~np.isin(np.arange(70) % 12, range(3, 10))
+    result = ahead(np.where(winter, np.nan, values))
+    assert [period.date for period in result.periods] == [f"2006-{month:02}-01" for month in range(4, 11)]
+    assert result.never_sampled == 5
+    assert limits(result)[:, 2] == pytest.approx(30 + 25 * wave(12, 12)[3:10], abs=8)
+    assert ahead(values + winter, status=np.where(winter, Status.FILLED, Status.OBSERVED)) == result
+    assert ahead(np.where(winter, np.nan, values), horizon=3) == Skipped("never_sampled")
+
+
+def test_one_summer_of_traps_says_nothing_of_the_winter():
+    traps = About("catch", per="collection")
+    assert ahead(counts(24, 52), "week", about=traps) == Skipped("never_sampled")
+    assert len(ahead(counts(24, 52), "week").periods) == 12
+
+
+def test_a_missed_week_is_no_off_season():
+    values = 100 + 80 * wave(112, 52) + np.random.default_rng(0).normal(size=112)
+    values[13::52] = np.nan
+    assert limits(ahead(values, "week52"))[:, 2] == pytest.approx(100 + 80 * wave(124, 52)[112:], rel=0.05)
+
+
+def test_days_follow_the_week_and_the_year_and_skip_closed_days():
+    weekday = np.arange(1514) % 7
+    truth = 200 + 100 * wave(1514, 365.25) + 60 * (weekday == 5)
+    values = np.where(weekday == 6, np.nan, truth + np.random.default_rng(0).normal(0, 5, 1514))
+    result = ahead(values[:1500], "day")
+    positions = [period.position for period in result.periods]
+    assert positions == [at for at in range(1500, 1514) if at % 7 != 6]
+    assert limits(result)[:, 2] == pytest.approx(truth[positions], abs=12)
+    assert result.backtest.cycle == "week"
+
+
+def test_readings_follow_the_day():
+    truth = 20 * wave(2048, 288)
+    result = ahead(truth[:2000] + np.random.default_rng(0).normal(size=2000), "5min")
+    assert limits(result)[:, 2] == pytest.approx(truth[2000:], abs=1.5)
+    assert result.scale == "none"
+
+
+def test_compound_growth_is_forecast_on_the_log_scale():
+    truth = 50 * np.exp(0.03 * np.arange(132))
+    result = ahead(truth[:120] * np.random.default_rng(0).lognormal(0, 0.03, 120))
+    assert result.scale == "log"
+    assert "climatology_ar" not in result.members
+    assert limits(result)[:, 2] == pytest.approx(truth[120:], rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("every", "count"), [("month", 80), ("week", 170), ("day", 800), ("hour", 500), ("year", 40)]
+)
+def test_backtest_forecasts_are_those_of_the_record_cut_at_the_origin(every, count):
+    """The record has gaps, and a late negative value that changes the scale."""
+    values = counts(count, 12) + np.arange(count) / count
+    values[np.random.default_rng(2).random(count) < 0.1 * (np.arange(count) < count / 3)] = np.nan
+    values[-count // 3], values[-count // 5] = np.nan, -4
+    series = make_series(values, every)
+    origins = choose_origins(series, values)
+    together = combine(series, values, origins, 6)
+    assert len(set(together.scales)) > 1
+    for row in (0, 1, len(origins) // 2, -1):
+        alone = limits(ahead(values[: origins[row] + 1], every, horizon=6))
+        assert pytest.approx(alone, rel=1e-6) == together.quantiles[:, row].T
+
+
+def test_backtest_scores_all_three_on_the_same_forecasts():
+    values = np.arange(24.0) ** 2
+    values[[14, 17]] = np.nan
+    origins = np.array([12, 13, 15, 16, 18])
+    quantiles = np.broadcast_to(np.array([0.0, 200, 250, 300, 380])[:, None, None], (5, 5, 2))
+    result = score(make_series(values, "quarter"), values, origins, quantiles)
+    # Origin and target; 18 is compared with 10, since 14 is missing.
+    origin, target = np.array([[12, 13], [13, 15], [15, 16], [16, 18], [18, 19], [18, 20]]).T
+    year_before = np.array([9, 11, 12, 10, 15, 16])
+    assert (result.origins, result.overall.forecasts, result.by_step[1].forecasts) == (5, 6, 3)
+    assert result.overall.ours == pytest.approx(np.abs(target**2 - 250).mean())
+    assert result.overall.naive == pytest.approx((target**2 - origin**2).mean())
+    assert result.overall.seasonal_naive == pytest.approx((target**2 - year_before**2).mean())
+    assert (result.coverage80, result.coverage95) == (2 / 6, 5 / 6)
+    assert (result.beats_naive, result.beats_seasonal_naive) == (False, True)
+
+
+def test_a_short_record_has_no_backtest():
+    assert ahead(counts(10, 12)).backtest == Skipped("too_short", 12, 10)
+
+
+@pytest.mark.parametrize("missing", [0, 0.3])
+def test_intervals_cover_simulated_series_with_and_without_gaps(missing):
+    rng, inside = np.random.default_rng(3), []
+    for _ in range(50):
+        values = 50 + 15 * wave(96, 12) + rng.normal(0, 0.7, 96).cumsum() + rng.normal(0, 2, 96)
+        seen = np.where(rng.random(84) < missing, np.nan, values[:84])
+        last = np.flatnonzero(~np.isnan(seen))[-1]
+        lo95, lo80, _, hi80, hi95 = combine(make_series(seen), seen, np.array([last]), 12).quantiles[:, 0]
+        actual = values[last + 1 : last + 13]
+        inside.append([((lo80 < actual) & (actual < hi80)).mean(), ((lo95 < actual) & (actual < hi95)).mean()])
+    cover80, cover95 = np.mean(inside, axis=0)
+    assert 0.73 < cover80 < 0.88
+    assert 0.91 < cover95 < 0.99
+
+
+def test_smoothing_agrees_with_statsmodels():
+    from statsmodels.tsa.holtwinters import ExponentialSmoothing
+
+    values, at = counts(40, 9), len(smoothing.SIMPLE) + 70
+    start = {"initialization_method": "known", "initial_level": values[:5].mean(), "initial_trend": 0}
+    theirs = ExponentialSmoothing(values, trend="add", damped_trend=True, **start).fit(
+        smoothing.ALPHA[at], smoothing.GAMMA[at], damping_trend=smoothing.DAMPING[at], optimized=False
+    )
+    ours = smoothing._run(values[None])
+    assert (ours.squares[0, at], ours.level[0, at]) == pytest.approx((theirs.sse, theirs.level[-1]))
+
+
+def test_airline_finds_the_published_coefficients():
+    _, theta, seasonal = airline._fit(np.log(classic("airpassengers").iloc[:, -1].to_numpy(float))[None], 12)
+    assert (theta[0], seasonal[0]) == (0.4, 0.6)
+
+
+def test_stationarity_agrees_with_the_roots():
+    weights = np.random.default_rng(0).uniform(-1.5, 1.5, (300, 3))
+    assert regression._stationary(weights).tolist() == [np.abs(np.roots([1, *-w])).max() < 1 for w in weights]
+
+
+def test_units_do_not_matter():
+    series = make_series(counts(60, 12))
+    large = forecast(replace(series, value=series.value * 1e200), AnalysisConfig())
+    assert limits(large) / 1e200 == pytest.approx(limits(forecast(series, AnalysisConfig())))
+
+
+@pytest.mark.parametrize("name", ["airpassengers", "co2", "ldeaths"])
+def test_beats_both_naive_forecasts_on_classic_series(name):
+    backtest = ahead(classic(name).iloc[:, -1]).backtest
+    assert backtest.beats_naive
+    assert backtest.beats_seasonal_naive
+
+
+@pytest.mark.realdata
+def test_beats_last_week_on_dengue():
+    cases = pd.read_csv(SHARED / "data/sanjuan_dengue.csv")["total_cases"]
+    steps = ahead(cases, "week52", start="1990-04-30").backtest.by_step
+    assert steps[4].ours < steps[4].naive
+    assert steps[12].ours < steps[12].naive
+
+
+@pytest.mark.realdata
+def test_beats_last_year_on_mosquitoes_with_winter_gaps():
+    days = pd.read_csv(SHARED / "data/suffolk_daily_totals_2008_2023.csv", index_col=0, parse_dates=True)
+    result = ahead(days["totalMos"].resample("MS").sum(min_count=1), start="2008-04-01")
+    assert result.backtest.beats_seasonal_naive
+    assert not any(period.date[5:7] == "01" for period in result.periods)
