@@ -248,7 +248,8 @@ def _explained(url: str) -> Iterator[None]:
             raise _SetbackError("did not complete a secure connection") from None
         raise RunError(
             f"Could not verify the certificate of {shown(url)}. If the server omits its issuer's certificate, or "
-            "a proxy signs with its own, save that certificate in a PEM file and name it in `source.ca_bundle`."
+            "a proxy signs with its own, save that certificate in a PEM file and name it in `source.ca_bundle` "
+            "(for a search, --ca-bundle)."
         ) from None
     except (requests.Timeout, urllib3.exceptions.TimeoutError):
         raise _SetbackError("did not answer in time", stalled=True) from None

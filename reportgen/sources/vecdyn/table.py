@@ -48,6 +48,8 @@ def tidy(raw: pa.Table) -> pa.Table:
 def write(table: pa.Table, path: Path) -> None:
     # Without Arrow's schema, the columns read back as plain text.
     pq.write_table(table, path, compression="zstd", store_schema=False, write_statistics=False)
+    # Arrow would keep the download's working memory for the rest of the run, where NumPy cannot use it.
+    pa.default_memory_pool().release_unused()
 
 
 def credit_fields(table: pa.Table) -> dict[str, str]:
