@@ -21,7 +21,7 @@ METHODS = ("CDC light trap with CO2", "Gravid trap", "BG-Sentinel")
 # The cells that differ from row to row are in braces.
 TEMPLATE = {
     "title": "Simulated mosquito surveillance {year}",
-    "description": '"Simulated data, for a benchmark only. No trap was ever set, and no mosquito was counted here."',
+    "description": '"Simulated data, for a benchmark only. No trap was ever set, and nothing was ever counted."',
     "citation": "Simulated data ({year}); not to be cited",
     "doi": "",
     "dataset_license": "CC0",

@@ -57,38 +57,26 @@ class Assembler:
         return not self.traps and mentions(self.plan.per, POPULATION)
 
     def series(self, group: Group) -> Series:
-        readings, plan = self.readings, self.plan
         kept = group.rows[self._kept[group.rows]]
         visits = self.traps.visits(group) if self.traps else None
-        seen = visits.span if visits else group.rows[readings.visited[group.rows]]
+        seen = visits.span if visits else group.rows[self.readings.visited[group.rows]]
         span = self._span(seen)
-        grid = Grid.spanning(plan.calendar, span)
+        grid = Grid.spanning(self.plan.calendar, span)
         totals, efforts = self._amounts(grid, kept, visits)
         total = gather(totals.period, totals.amount, grid.size, self._adding)
-        effort = (
-            None if efforts is None else np.nan_to_num(gather(efforts.period, efforts.amount, grid.size, "sum"))
-        )
+        effort = np.nan_to_num(gather(efforts.period, efforts.amount, grid.size, "sum")) if efforts else None
         value = total if effort is None else total / np.where(effort > 0, effort, np.nan)
-        status = np.where(np.isnan(value), Status.NOT_SAMPLED, Status.OBSERVED)
-        partial = self._partial(grid, group, totals, span)
-        value, filled = self._fill(grid, value, status, partial, seen)
-        status[partial & (status == Status.OBSERVED)] = Status.PARTIAL
-        covariates = {
-            name: one.on(grid, group, visits.counted if visits else seen) for name, one in self.covariates.items()
-        }
+        value, status, filled = self._fill(grid, value, self._partial(grid, group, totals, span), seen)
+        rows = np.bincount(totals.period[: len(kept)], minlength=grid.size)
+        measured = visits.counted if visits else seen
+        covariates = {name: one.on(grid, group, measured) for name, one in self.covariates.items()}
         notices = (
-            *row_notices(readings, plan, group.rows, kept, visits),
+            *row_notices(self.readings, self.plan, group.rows, kept, visits),
+            *self._extra_rows(grid, rows),
             *self._gap_notices(filled, status, covariates),
         )
         return Series(
-            *(
-                plan.calendar,
-                grid.first,
-                value,
-                status,
-                np.bincount(totals.period[: len(kept)], minlength=grid.size),
-            ),
-            about=self._about(group, kept, notices),
+            *(grid.calendar, grid.first, value, status, rows, self._about(group, kept, notices)),
             effort=effort,
             total=None if effort is None else total,
             covariates=covariates,
@@ -155,19 +143,23 @@ class Assembler:
             partial |= lost > (1 - WHOLE_TOTAL) * (lost + np.bincount(totals.period, minlength=grid.size))
         return partial
 
-    def _fill(self, grid: Grid, value: Floats, status: Ints, partial: Bools, seen: Ints) -> tuple[Floats, Bools]:
-        """Fill gaps as the config says, and mark them in `status`."""
-        gap, known = np.isnan(value), np.flatnonzero(~np.isnan(value) & ~partial)
-        if self.plan.gaps == "zero":
-            if self.plan.line_list:
-                gap[grid.position(self.plan.times[seen[~self.readings.sampled[seen]]])] = False
-            status[gap] = Status.OBSERVED if self.plan.line_list else Status.FILLED
-            return np.where(gap, 0.0, value), gap
-        if self.plan.gaps == "keep" or not len(known):
-            return value, np.zeros(grid.size, bool)
-        gap[: known[0]] = gap[known[-1] :] = False
-        status[gap] = Status.FILLED
-        return np.where(gap, np.interp(np.arange(grid.size), known, value[known]), value), gap
+    def _fill(self, grid: Grid, value: Floats, partial: Bools, seen: Ints) -> tuple[Floats, Ints, Bools]:
+        """The values with gaps filled as the config says, each period's status, and the periods filled."""
+        plan, gap = self.plan, np.isnan(value)
+        known = np.flatnonzero(~gap & ~partial)
+        if plan.gaps == "zero":
+            if plan.line_list:
+                gap[grid.position(plan.times[seen[~self.readings.sampled[seen]]])] = False
+            value = np.where(gap, 0.0, value)
+        elif plan.gaps == "interpolate" and len(known):
+            gap[: known[0]] = gap[known[-1] :] = False
+            value = np.where(gap, np.interp(np.arange(grid.size), known, value[known]), value)
+        else:
+            gap[:] = False
+        # In a line list, a period without a row is an observed zero.
+        invented = gap & (not plan.line_list or plan.gaps != "zero")
+        cases = {Status.NOT_SAMPLED: np.isnan(value), Status.FILLED: invented, Status.PARTIAL: partial}
+        return value, np.select(list(cases.values()), list(map(int, cases)), int(Status.OBSERVED)), gap
 
     def _gap_notices(self, filled: Bools, status: Ints, covariates: dict[str, Floats]) -> Iterator[Notice]:
         if count := int(filled.sum()):
@@ -178,6 +170,12 @@ class Assembler:
         for name, values in covariates.items():
             if count := int((np.isnan(values) & (status == Status.OBSERVED)).sum()):
                 yield Notice("covariate_gaps", count, name)
+
+    def _extra_rows(self, grid: Grid, rows: Ints) -> Iterator[Notice]:
+        """In a table of one row a period, a second row is often a correction or a slip."""
+        extra = np.flatnonzero(rows > 1)
+        if self.readings.roles.value and not self.traps and 0 < 10 * len(extra) <= np.count_nonzero(rows):
+            yield Notice("extra_rows", len(extra), names=tuple(grid.calendar.iso(grid.first + extra[:5])))
 
     def _breakdowns(
         self, totals: Amounts, real: int, efforts: Amounts | None, effort: Floats | None

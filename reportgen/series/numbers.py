@@ -22,7 +22,7 @@ _WRITTEN = re.compile(
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][-+]?\d+)?)"
     rf" ?(?P<after>{_SIGN})?(?P<close>[-)])?"
 )
-_PLAIN = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)
+_PLAIN = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?", re.ASCII)
 _THOUSAND = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _WITH_MARK = {
     mark: re.compile(
@@ -75,45 +75,57 @@ def read_numbers(
 ) -> Numbers:
     """Parse the rows in use. A cell that is neither a number nor a mark for "missing" stops the run."""
     column, replace = rows[name], replace or {}
-    stand_ins = {fold(text): np.nan if number is None else number for text, number in replace.items()}
-    values, changed = np.full(len(column.texts), np.nan), np.zeros(len(column.texts), bool)
-    parts = {}
-    for code in np.flatnonzero(np.bincount(column.codes[used])).tolist():
-        text = column.texts[code]
-        if stand_ins and (key := _stand_in_key(text, stand_ins)) is not None:
-            values[code], changed[code] = stand_ins[key], True
-        elif not is_missing(text):
-            parts[code] = split_number(text)
-    written = {code: part for code, part in parts.items() if part}
-    mark = decimal or _decimal_mark(rows, column, written, delimiters)
-    values[list(written)] = [to_float(sign, digits, mark or ".") for sign, digits, _ in written.values()]
-    unread = [code for code in parts if not abs(values[code]) < LARGEST]
-    if unread:
+    codes = np.flatnonzero(np.bincount(column.codes[used])).tolist()
+    stand_ins = _stand_ins(column, codes, replace)
+    codes = [code for code in codes if code not in stand_ins and not is_missing(column.texts[code])]
+    values = np.full(len(column.texts), np.nan)
+    texts, mark, unit = [column.texts[code] for code in codes], decimal, ""
+    if decimal != "," and _all_plain(texts):
+        values[codes] = np.array(texts, float) + 0.0
+    else:
+        written = {code: part for code, text in zip(codes, texts, strict=True) if (part := split_number(text))}
+        mark, unit = _decimal_mark(rows, column, written, delimiters, decimal), _one_unit(rows, column, written)
+        values[list(written)] = [to_float(sign, digits, mark or ".") for sign, digits, _ in written.values()]
+    unread = np.array(codes, int)[~(abs(values[codes]) < LARGEST)]
+    if len(unread):
         raise _not_numbers(rows, column, used & np.isin(column.codes, unread), replace)
-    _refuse_missing_codes(rows, column, used, np.where(changed, np.nan, values), replace)
-    unit = _one_unit(rows, column, written)
-    return Numbers(np.where(used, values[column.codes], np.nan), unit, mark, used & changed[column.codes])
+    _refuse_missing_codes(rows, column, used, values, replace)
+    values[list(stand_ins)] = list(stand_ins.values())
+    replaced = used & np.isin(column.codes, list(stand_ins)) if stand_ins else None
+    return Numbers(np.where(used, values[column.codes], np.nan), unit, mark, replaced)
 
 
-def _stand_in_key(text: str, stand_ins: Mapping[str, float]) -> str | None:
-    # `-999` also stands for `-999.0`.
-    return next((key for key in (fold(text), re.sub(r"[.,]0+$", "", text)) if key in stand_ins), None)
+def _all_plain(texts: list[str]) -> bool:
+    """Whether these are numbers as a program writes them, and not all such as `1.200`, which may be thousands."""
+    dotted = (text.lstrip("-") for text in texts if "." in text)
+    doubtful = all(map(_THOUSAND.fullmatch, dotted)) and any("." in text for text in texts)
+    return not doubtful and all(map(_PLAIN.fullmatch, texts))
+
+
+def _stand_ins(column: Column, codes: list[int], replace: Mapping[str, float | None]) -> dict[int, float]:
+    """The number that `replace` gives each of these codes. `-999` also stands for `-999.0`."""
+    given = {fold(text): np.nan if number is None else number for text, number in replace.items()}
+    found = {}
+    for code in codes if given else ():
+        text = fold(column.texts[code])
+        key = text if text in given else re.sub(r"[.,]0{1,2}$", "", text)
+        if key in given:
+            found[code] = given[key]
+    return found
 
 
 def _decimal_mark(
-    rows: Rows, column: Column, written: dict[int, tuple[int, str, str]], delimiters: set[str]
+    rows: Rows, column: Column, written: dict[int, tuple[int, str, str]], delimiters: set[str], given: str | None
 ) -> str | None:
-    """The mark that the cells prove. None stands for the point, where nothing suggests otherwise."""
+    """The mark that the cells prove, else the given one. None is the point, where nothing suggests otherwise."""
     marked = {code: digits for code, (_, digits, _) in written.items() if "." in digits or "," in digits}
     commas = any("," in digits for digits in marked.values())
-    if not marked or (not commas and not all(_THOUSAND.fullmatch(digits) for digits in marked.values())):
-        thousands = [digits for digits in marked.values() if digits.count(".") > 1]
-        return "," if thousands and all(map(_WITH_MARK[","].fullmatch, marked.values())) else None
     fits = {mark: sum(bool(_WITH_MARK[mark].fullmatch(digits)) for digits in marked.values()) for mark in ".,"}
-    if fits["."] != fits[","]:
-        return max(fits, key=lambda mark: fits[mark])
-    if fits["."] < len(marked):
-        return "."
+    best = max(fits, key=lambda mark: fits[mark])
+    if given:
+        return best if fits[given] < fits[best] == len(marked) else given
+    if not marked or min(fits.values()) < len(marked):
+        return best if commas or best == "," else None
     if commas and (delimiters <= {",", ""} or all(written[code][2] in ("$", "£") for code in marked)):
         return "."
     if not commas and ";" not in delimiters and (delimiters == {""} or not _like_thousands(written, marked)):
@@ -131,7 +143,9 @@ def _like_thousands(written: dict[int, tuple[int, str, str]], marked: dict[int, 
     """Whether `1.200` stands among whole numbers such as `950`, which no writer of decimals would leave."""
     whole = [int(digits) for _, digits, _ in written.values() if digits.isdigit() and 0 < float(digits) < 1000]
     padded = any(digits.endswith("0") for digits in marked.values())
-    return bool(whole) and (padded or max(whole) > 10 * min(map(float, marked.values())))
+    return bool(whole) and (
+        padded or max(whole) > 10 * min(to_float(1, digits, ".") for digits in marked.values())
+    )
 
 
 def _not_numbers(rows: Rows, column: Column, faulty: Bools, replace: Mapping[str, float | None]) -> InputError:

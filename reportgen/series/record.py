@@ -37,6 +37,7 @@ NoticeCode = Literal[
     "fixed_offset",  # the clocks changed, so all times are on the last one; names: its offset; count: rows moved
     "not_recorded",  # count: collections left out of the effort, as their datasets never record this species
     "unmatched",  # column: a `where` column; names: those of its listed values that no row has
+    "extra_rows",  # count: periods with several rows, where nearly all have one; names: the first ISO dates
 ]
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints, Times
+from reportgen.arrays import Bools, Floats, Ints, Times
 from reportgen.series.calendars import Calendar, Cycle
 from reportgen.series.record import About
 
@@ -68,6 +68,13 @@ class Series:
     def sampled(self) -> Ints:
         """The positions of the periods that have data of their own, whole or partial."""
         return np.flatnonzero(np.isin(self.status, (Status.OBSERVED, Status.PARTIAL)))
+
+    @property
+    def closed(self) -> Bools:
+        """In four weeks or more of daily data, the days of a weekday that is never sampled, like a shop's Sunday."""
+        if self.calendar.every != "day" or len(self) < 28:
+            return np.zeros(len(self), bool)
+        return ~np.isin(self.positions % 7, np.flatnonzero(self.status != Status.NOT_SAMPLED) % 7)
 
     @property
     def positions(self) -> Ints:

@@ -34,8 +34,9 @@ _FORMATS = (
     *("%Y%m%d", "%d%m%Y", "%m%d%Y", "%Y%m", "%y%m%d"),
 )
 LAST_RESORTS = ("%y %m %d", "%y%m%d", "%d%m%Y", "%m%d%Y")
+_WEEK_WORD = "(?:w|wk|week|ew|kw)"
 _WEEK = re.compile(
-    r"(?P<y>[12]\d{3})(?: (?:w|wk|week|ew|kw) | |(?=\d\d))(?P<n>\d\d?)|(?:w|wk|week|ew|kw) (?P<n2>\d\d?) (?P<y2>\d{4})"
+    rf"(?P<y>[12]\d{{3}})(?: {_WEEK_WORD} | |(?=\d\d))(?P<n>\d\d?)|{_WEEK_WORD} (?P<n2>\d\d?) (?P<y2>\d{{4}})"
 )
 _QUARTER = re.compile(r"(?P<y>\d{4}) (?:q (?P<n>[1-4]))|q (?P<n2>[1-4]) (?P<y2>\d{4})")
 

@@ -61,7 +61,9 @@ def _rough(column: Column) -> Floats:
 def _counts_rows(column: Column) -> bool:
     """Whether a column merely numbers the rows, as `n`, `t` or a nameless one often does."""
     said = words(column.name)
-    if (len(column.name) > 1 and said[:1] != ("column",)) or len(column.texts) != len(column.codes):
+    if (len(column.name) > 1 and said[:1] not in (("column",), ("index",))) or len(column.texts) != len(
+        column.codes
+    ):
         return False
     values = np.sort(_rough(column))
     return len(values) > 3 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())

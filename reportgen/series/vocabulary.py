@@ -27,7 +27,7 @@ IDENTIFIER = _set(
 )
 NUMBERING = _set("no num nr number #")
 NUMBERED = _set("obs row record line serial case patient order invoice ticket sample")
-PLACE = _set("site trap station location region county district state country city store shop branch plot area")
+PLACE = _set("site trap station location region county district state country city store shop branch plot")
 PERSON = _set("case patient person record")
 
 WEATHER = _set(
@@ -82,7 +82,7 @@ def is_identifier(name: str) -> bool:
     """Whether a column's numbers label its rows, as ids, places and parts of the calendar do."""
     said = words(name)
     rest = [word for word in said if word not in NUMBERING]
-    if said[-1:] in (("id",), ("code",), ("flag",)) or said in (("x",), ("index",), ("#",), ("no",), ("nr",)):
+    if said[-1:] in (("id",), ("code",), ("flag",)) or said in (("#",), ("no",), ("nr",)):
         return True
     if not rest or is_quantity(name):
         return False

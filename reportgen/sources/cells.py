@@ -14,6 +14,8 @@ MONTH_NAME = (
 )
 DAY_NAME = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?"
 _DATE_WORDS = re.compile(rf"(?<![a-z])(?:{MONTH_NAME}|{DAY_NAME}|st|nd|rd|th|[ap]m|utc|gmt|week|[tzqwe])(?![a-z])")
+UNTIDY = r'^[ "]|[ "]$|[^ -~]'
+"""Matches every text that `tidy` could change."""
 _LETTER = re.compile(r"[^\W\d_]")
 
 

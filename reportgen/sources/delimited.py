@@ -15,11 +15,12 @@ from typing import Any
 import charset_normalizer
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from reportgen.errors import InputError
 from reportgen.sources import limits
-from reportgen.sources.cells import is_figure, is_words, tidy
+from reportgen.sources.cells import UNTIDY, is_figure, is_words, tidy
 from reportgen.sources.columns import Codes, Column, stack
 from reportgen.sources.fetched import LocalFile
 from reportgen.sources.layout import HEAD_ROWS, find_layout
@@ -73,7 +74,7 @@ class DelimitedFile:
                 raise self._unreadable() from None
             raise InputError(
                 f"{self.file.name} cannot be split into rows. Look for a quotation mark that is never closed, "
-                "or save the file again as CSV."
+                "or save the file again as CSV, with as many cells in each row as in the header."
             ) from None
 
     def _unreadable(self) -> InputError:
@@ -126,7 +127,7 @@ class DelimitedFile:
 
         def set_aside(row: Any) -> str:
             ragged[row.number - self._skip_lines] = row.text
-            return "skip"
+            return "skip" if len(ragged) <= limits.MAX_UNEVEN_ROWS else "error"
 
         names, kept = [str(at) for at in range(self._width)], [str(at) for at in wanted]
         batches, rows, whole = [], 0, True
@@ -145,13 +146,14 @@ class DelimitedFile:
                 pyarrow.csv.ConvertOptions(include_columns=kept, column_types=dict.fromkeys(kept, TEXT)),
             )
             for batch in reader:
+                if preview and batches:
+                    whole = False
+                    break
                 batches.append(batch)
                 rows += len(batch)
                 limits.check_rows(self.file.name, rows + len(ragged))
-                if preview and len(batches) > 1:
-                    whole = False
-                    break
-        ragged = {at: text for at, text in ragged.items() if at <= rows + len(ragged)}
+        # The reader runs ahead of a preview, and may have met uneven rows beyond it.
+        ragged = {at: ragged[at] for count, at in enumerate(sorted(ragged), 1) if at <= rows + count}
         return pa.Table.from_batches(batches, reader.schema), ragged, whole
 
     def _mend(self, text: str, number: int) -> list[str]:
@@ -167,7 +169,8 @@ class DelimitedFile:
     def _check(self, position: int, column: Column, numbers: Codes) -> None:
         if position >= len(self.names) and any(column.texts):
             raise self._too_wide(numbers[column.test(bool)].min())
-        if any("\n" in text or "\r" in text for text in column.texts):
+        joined = "".join(column.texts)
+        if "\n" in joined or "\r" in joined:
             swallowed = column.test(self._holds_rows)
             if swallowed.any():
                 raise InputError(
@@ -191,7 +194,8 @@ def from_arrow(chunks: Any) -> Column:
     array = chunks.combine_chunks()
     texts = array.dictionary.to_pylist()
     codes = array.indices.fill_null(len(texts)) if array.null_count else array.indices
-    return Column.of("", codes.to_numpy(), texts + [""] * bool(array.null_count))
+    untidy = array.null_count or pc.any(pc.match_substring_regex(array.dictionary, UNTIDY)).as_py()
+    return (Column.of if untidy else Column)("", codes.to_numpy(), texts + [""] * bool(array.null_count))
 
 
 def _detect_delimiter(lines: list[str]) -> str:

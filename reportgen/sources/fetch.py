@@ -7,8 +7,7 @@ import glob
 import hashlib
 import re
 from datetime import UTC, datetime
-from pathlib import Path, PurePosixPath
-from urllib.parse import unquote, urlsplit
+from pathlib import Path
 
 from reportgen.config.schema import Config
 from reportgen.config.source import SourceConfig
@@ -34,28 +33,8 @@ def fetch(config: Config, folder: Path, *, offline: bool = False, force: bool = 
     return Fetched(files, origin, covariate_files)
 
 
-def is_url(place: str) -> bool:
-    return bool(re.match(r"https?://", place, re.IGNORECASE))
-
-
-def public_url(url: str) -> str:
-    """A URL without the password, query and fragment that may hold a secret."""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        raise InputError("The source's URL is malformed. Copy it again from the browser.") from None
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-
-
-def default_name(place: str) -> str:
-    """A file's or URL's last part, without its endings or a pattern's wildcards."""
-    last = unquote(urlsplit(public_url(place)).path) if is_url(place) else place.replace("\\", "/")
-    stem = PurePosixPath(re.sub(r"(?i)\.gz$", "", last)).stem
-    return re.sub(r"[*?]", "", stem).strip("-_. ") or "report"
-
-
 def _files_at(place: str, source: SourceConfig, folder: Path, offline: bool) -> Found:
-    if is_url(place):
+    if re.match(r"https?://", place, re.IGNORECASE):
         return _download(place, folder / source.ca_bundle if source.ca_bundle else None, offline)
     paths = _matches(place, folder)
     # Folders appear in a name only where they tell two files apart.
@@ -96,9 +75,12 @@ def _hashed(path: Path, name: str) -> LocalFile:
 
 
 def _download(url: str, ca_bundle: Path | None, offline: bool) -> Found:
-    from reportgen.sources.http import Client, cache_folder
+    from reportgen.sources.http import Client, cache_folder, shown
 
-    name = public_url(url)
+    try:
+        name = shown(url)
+    except ValueError:
+        raise InputError("The source's URL is malformed. Copy it again from the browser.") from None
     target = cache_folder() / "urls" / hashlib.sha256(url.encode()).hexdigest()
     if not offline:
         try:

@@ -7,6 +7,8 @@ MAX_BYTES = 4 * 10**9
 MAX_WORKBOOK_BYTES = 500 * 10**6
 """Of a workbook, after decompression. A sheet is held in memory whole."""
 MAX_ROWS = 20_000_000
+MAX_UNEVEN_ROWS = 1_000_000
+"""Rows of one file with fewer or more cells than its header, each of which is mended on its own."""
 MAX_COLUMNS = 16_384
 MAX_FILES = 10_000
 

@@ -43,7 +43,10 @@ def from_pandas(cells: Any) -> Column:
         narrow = distinct.dtype == np.float32
         texts = [as_text(cell) for cell in (np.asarray(distinct) if narrow else distinct.tolist())]
     # A missing cell has the code -1, which picks the last text.
-    return Column.of("", codes, texts + [""] * bool((codes < 0).any()))
+    texts += [""] * bool((codes < 0).any())
+    if distinct.dtype.kind in "fiu":
+        return Column("", (codes % max(len(texts), 1)).astype(np.int32), texts)
+    return Column.of("", codes, texts)
 
 
 class Frame:

@@ -30,6 +30,11 @@ def test_gaps_are_filled_only_on_request(series, gaps, filled, code):
     assert (values(found), statuses(found)[2], notices(found)[code].count) == ([8, 0, filled, 6], "filled", 1)
 
 
+def test_a_second_row_for_one_period_is_reported(series):
+    found = series(daily([*days("2024-01-01", 20), "2024-01-05"]))
+    assert notices(found)["extra_rows"].names == ("2024-01-05",)
+
+
 def test_the_span_pads_and_cuts(series):
     found = series(WEEKS, start="2024-06-10", end="2024-07-07", gaps="interpolate")
     assert (values(found), steps(found)) == ([0, 3, 6, None], {"span": 1})

@@ -89,7 +89,8 @@ def test_a_filter_that_matches_nothing_suggests_near_names(series):
     )
 
 
-NIGHTS = "sample_start_date,sample_end_date,sample_location,value\n2024-06-03,2024-06-06,a,9\n2024-06-04,2024-06-04,b,3\n"
+NIGHTS = "sample_start_date,sample_end_date,sample_location,value\n"
+NIGHTS += "2024-06-03,2024-06-06,a,9\n2024-06-04,2024-06-04,b,3\n"
 
 
 def test_trap_nights_need_every_start_date(series):
@@ -143,7 +144,7 @@ def test_old_and_new_exports_stack(tmp_path):
 def test_an_export_is_credited_without_its_contacts(series):
     text = (
         "title,citation,dataset_license,contact_name,email,sample_end_date,sample_value\n"
-        "Simulated,Simulated data doi:10.1234/abc. <lab@example.org>,CC0,The Contact,lab@example.org,2024-06-03,1\n"
+        "Simulated,Simulated doi:10.1234/abc. <lab@example.org>,CC0,The Contact,lab@example.org,2024-06-03,1\n"
     )
     found = series(text)
     (credit,) = found.about.origin.credits

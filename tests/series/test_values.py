@@ -46,6 +46,11 @@ def test_a_column_that_reads_two_ways_stops_the_run(series, text, readings):
     assert [values(series(text, **keys))[0] for keys in offered(refusal(series, text))] == readings
 
 
+def test_the_given_mark_settles_only_what_the_cells_leave_open(series):
+    assert values(series(cells("1,200", "950"), decimal=",")) == [1.2, 950]
+    assert values(series(cells("1.200", "9.5"), decimal=",")) == [1.2, 9.5]
+
+
 def test_marks_for_missing_are_counted(series):
     found = series(cells("1", "n/a", "-", "", "NA", "#N/A", "0"))
     assert (values(found), steps(found)) == ([1, None, None, None, None, None, 0], {"no_value": 5})
