@@ -1,4 +1,4 @@
-"""Names for the NumPy arrays that pass between stages."""
+"""Names for the NumPy arrays that pass between stages, and what several stages do with them."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,3 +7,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 Times = NDArray[np.datetime64]
+
+
+def true_runs(flags: Bools) -> Ints:
+    """A row for each unbroken run of true flags: its start, and the position after its end."""
+    return np.flatnonzero(np.diff(np.r_[False, flags, False])).reshape(-1, 2)

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import click
-import truststore
 
 from reportgen.errors import ReportgenError
 from reportgen.version import VERSION
@@ -145,16 +144,17 @@ def search(words: Sequence[str], ca_bundle: Path | None) -> None:
     with _exit_on_error():
         datasets = catalogue.search(" ".join(words), ca_bundle)
     for dataset in datasets:
-        years = (
-            "–".join(dict.fromkeys(sorted(dataset.years)[:1] + sorted(dataset.years)[-1:])) or "years not stated"
-        )
-        species = (
-            ", ".join(dataset.species) if 0 < len(dataset.species) <= 2 else f"{len(dataset.species)} species"
-        )
-        rows = "rows not stated" if dataset.rows is None else f"{dataset.rows:,} rows"
+        years, species = sorted(dataset.years), dataset.species
+        facts = {
+            "years": "–".join(dict.fromkeys(years[:1] + years[-1:])),
+            "species": ", ".join(species) if len(species) <= 2 else f"{len(species)} species",
+            "rows": dataset.rows is not None and f"{dataset.rows:,} rows",
+            "licence": dataset.licence,
+        }
         click.echo(f"{dataset.id:>5}  {dataset.title}")
-        click.echo(f"       {years} · {species} · {rows} · {dataset.licence or 'licence not stated'}")
-    click.echo(f"\nFor a report: reportgen run vecdyn:{','.join(str(dataset.id) for dataset in datasets[:3])}")
+        click.echo("       " + " · ".join(fact or f"{name} not stated" for name, fact in facts.items()))
+    if ids := [str(dataset.id) for dataset in datasets if dataset.rows != 0]:
+        click.echo(f"\nFor a report, name some of them: reportgen run vecdyn:{','.join(ids[:2])}")
 
 
 @commands.command()
@@ -220,7 +220,6 @@ def main() -> None:
     gc.set_threshold(200_000, 20, 20)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    truststore.inject_into_ssl()
     try:
         commands(prog_name="reportgen")
     finally:

@@ -34,7 +34,7 @@ def describe(series: Series, settings: AnalysisConfig, scale: Scale) -> Descript
         moving_average=_moving_average(series, settings.moving_average),
         years=_years(series, at),
         profiles=profiles,
-        decomposition=decompose(series, scale),
+        decomposition=decompose(series, scale, evident),
         memory=measure_memory(values, series.calendar, settings.alpha),
         stationarity=assess_stationarity(values, settings.alpha, evident),
     )
@@ -61,7 +61,7 @@ def _summarise(series: Series, at: Ints) -> Summary:
 
 def _default_width(series: Series) -> int:
     """The widest of the spacing's natural widths that the record's length and gaps leave mostly defined."""
-    calendar, known = series.calendar, ~np.isnan(series.usable)
+    calendar, known = series.calendar, ~np.isnan(series.usable) | series.closed
     widths: tuple[int, ...] = WIDTHS.get(calendar.every, WEEKLY_WIDTHS)
     if calendar.subdaily:
         day = calendar.cycles[0].slots
@@ -79,8 +79,11 @@ def _moving_average(series: Series, chosen: int | None) -> MovingAverage | Skipp
     found = int(np.sum(~np.isnan(values)))
     if found <= width:
         return Skipped("too_short", width + 1, found)
-    unit = magnitude(values)
-    means = np.convolve(values / unit, np.ones(width), "valid") / width * unit
+    unit, closed = magnitude(values), series.closed
+    sums, counts = (
+        np.convolve(part, np.ones(width), "valid") for part in (np.where(closed, 0, values / unit), ~closed)
+    )
+    means = sums / np.where(counts > 0, counts, np.nan) * unit
     if np.isnan(means).all():
         return Skipped("too_many_gaps")
     trailing = np.concatenate([np.full(width - 1, np.nan), means])

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy.linalg import solve_toeplitz
 from scipy.special import chdtrc, ndtri
-from statsmodels.tsa.stattools import levinson_durbin
 
 from reportgen.analysis.findings.common import Skipped, Test
 from reportgen.analysis.findings.description import Memory
@@ -88,12 +88,18 @@ def measure_memory(values: Floats, calendar: Calendar, alpha: float) -> Memory |
 
 
 def _partial(acf: tuple[float | None, ...]) -> tuple[float | None, ...]:
-    """The Durbin-Levinson recursion, for as long as the correlations, which gaps can make contradict, allow."""
-    lags = acf.index(None) if None in acf else len(acf)
-    with np.errstate(all="ignore"):
-        partial = levinson_durbin(np.array([1.0, *acf[:lags]]), nlags=lags, isacov=True)[2][1:]
-    valid = int(np.logical_and.accumulate(np.abs(partial) < 1).sum())
-    return (*partial[:valid].tolist(), *[None] * (len(acf) - valid))
+    """Yule-Walker, for as long as the correlations, which gaps can make contradict, allow.
+
+    statsmodels' own would import `scipy.signal`, which takes longer than the whole analysis.
+    """
+    known = np.array([1.0, *acf[: acf.index(None) if None in acf else None]])
+    partial: list[float] = []
+    for lag in range(1, len(known)):
+        last = float(solve_toeplitz(known[:lag], known[1 : lag + 1], check_finite=False)[-1])
+        if not abs(last) < 1 - 1e-9:
+            break
+        partial.append(last)
+    return (*partial, *[None] * (len(acf) - len(partial)))
 
 
 def _verdict(

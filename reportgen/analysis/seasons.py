@@ -3,6 +3,7 @@
 STL: Cleveland, Cleveland, McRae and Terpenning (1990), J. Official Statistics 6, 3-73.
 """
 
+from collections.abc import Sequence
 from math import ceil
 
 import numpy as np
@@ -51,9 +52,12 @@ def profile(series: Series, cycle: Cycle, scale: Scale) -> Profile:
     drift = _strong_drift(on_scale, at, slots, cycle) if varies(on_scale) else None
     if drift is not None:
         values = _levelled(values, scale.invert(on_scale - drift))
-    low, median, high = _quartiles(values, slots, cycle.slots)
+    # A day of the year is pooled with the rest of its week, or the profile would show which weekday it fell on.
+    reach = np.arange(-3, 4) if cycle.name == "year" and series.calendar.every == "day" else np.zeros(1, int)
+    pooled = (slots[:, None] + reach).ravel() % cycle.slots
+    low, median, high = _quartiles(values.repeat(len(reach)), pooled, cycle.slots)
     # A slot that was hardly ever sampled is not named as the peak or the trough.
-    counts = np.bincount(slots, minlength=cycle.slots)
+    counts = np.bincount(pooled, minlength=cycle.slots)
     eligible = np.where(counts >= np.median(counts[counts > 0]) / 2, median, np.nan)
     peak, trough = int(np.nanargmax(eligible)), int(np.nanargmin(eligible))
     p_value = _cycle_p_value(series, cycle, on_scale, at, turns * cycle.slots + slots)
@@ -153,8 +157,10 @@ def _periodic_p_value(values: Floats, at: Ints, parts: int) -> float | None:
     return min(1.0, len(p_values) * min(p_values)) if p_values else None
 
 
-def decompose(series: Series, scale: Scale) -> Decomposition | Skipped:
-    cycle, at = series.cycle, np.flatnonzero(~np.isnan(series.usable))
+def decompose(series: Series, scale: Scale, evident: Sequence[Cycle]) -> Decomposition | Skipped:
+    """By the first evident cycle that has three turns, as with fewer STL takes much of the noise for a season."""
+    cycle = next((cycle for cycle in evident if len(series) >= 3 * cycle.slots), series.cycle)
+    at = np.flatnonzero(~np.isnan(series.usable))
     if cycle is None or cycle.slots < 2:
         return Skipped("no_cycle")
     values, (turns, slots) = scale.apply(series.usable[at]), series.place(cycle, at)

@@ -21,7 +21,8 @@ from reportgen.series.calendars import Cycle
 
 MOST_ADF_LAGS = 24
 LONGEST_SPANNED = 12
-"""A longer cycle looks like wandering to both tests, so it is taken out first."""
+"""A longer cycle looks like wandering to both tests, so it is taken out first. So is any cycle in a record with
+gaps, which shorten the tests' lags."""
 KPSS_LEVELS = (0.1, 0.05, 0.025, 0.01)
 KPSS_ABOUT_LEVEL = (0.347, 0.463, 0.574, 0.739)
 KPSS_ABOUT_LINE = (0.119, 0.146, 0.176, 0.216)
@@ -36,9 +37,9 @@ def assess_stationarity(values: Floats, alpha: float, evident: Sequence[Cycle] =
         return Skipped("constant")
     level, rounding = standardised(values), rounding_error(values)
     time = standardised(np.where(known, np.arange(len(values)), np.nan))
-    long = [cycle for cycle in evident if cycle.slots > LONGEST_SPANNED]
-    if long:
-        level = _without_cycle(level, time, long[0])
+    long = [cycle for cycle in evident if cycle.slots > LONGEST_SPANNED or not known.all()]
+    for cycle in long:
+        level = _without_cycle(level, time, cycle)
     slope = float(time[known] @ level[known]) / n
     about_line = level - slope * time
     if np.abs(about_line[known]).max() <= rounding:

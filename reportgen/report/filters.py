@@ -63,6 +63,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "counted": numbers.counted,
     "listing": numbers.listing,
     "day": periods.day,
+    "weekday": periods.weekday,
     "first_upper": _first_upper,
     "column_words": _column_words,
     "file_stem": _file_stem,

@@ -30,12 +30,7 @@ def number(value: float | None, digits: int = 3, decimals: int = 0) -> Formatted
         text = f"{size:.{digits - 1}e}"
     else:
         places = max(digits - 1 - floor(log10(size)), decimals) if size else 0
-        text = f"{size:,.{places}f}"
-        text = (
-            text.rstrip("0").rstrip(".")
-            if "." in text and abs(size - float(text.replace(",", ""))) < 1e-9 * size
-            else text
-        )
+        text = f"{size:,.{places}f}".rstrip("0").rstrip(".") if places else f"{size:,.0f}"
     return Formatted(("−" if value < 0 else "") + text, value)
 
 

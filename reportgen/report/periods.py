@@ -11,6 +11,11 @@ MONTHS = (
     "December",
 )  # fmt: skip
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+MINUTES = {2: "two", 3: "three", 5: "five", 10: "ten", 15: "fifteen", 20: "twenty", 30: "thirty"}
+
+
+def weekday(iso: str) -> str:
+    return WEEKDAYS[datetime.fromisoformat(iso).weekday()]
 
 
 def day(iso: str, short: bool = False) -> str:
@@ -26,7 +31,8 @@ class Periods:
     @property
     def noun(self) -> str:
         if self.every.endswith("min"):
-            return f"{self.every[:-3]}-minute period"
+            minutes = int(self.every[:-3])
+            return "minute" if minutes == 1 else f"{MINUTES.get(minutes, minutes)}-minute period"
         return "week" if "week" in self.every else self.every
 
     def count(self, count: int, adjective: str = "") -> str:
@@ -42,7 +48,7 @@ class Periods:
         names = {
             "year": str(when.year),
             "month": f"{MONTHS[when.month - 1]} {when.year}",
-            "day": f"{WEEKDAYS[when.weekday()]} {day(iso)}",
+            "day": f"{weekday(iso)} {day(iso)}",
         }
         return names.get(self.every, f"{when:%H:%M} on {day(iso)}")
 
@@ -84,10 +90,10 @@ class Periods:
         calendar, cut = Calendar(self.every), 3 if short else None
         if cycle != "year":
             when = datetime.min + timedelta(seconds=slot * (calendar.seconds or 0))
-            weekday = WEEKDAYS[when.weekday()][:cut]
+            name = WEEKDAYS[when.weekday()][:cut]
             if cycle == "day":
                 return f"{when:%H:%M}"
-            return f"{weekday} at {when:%H:%M}" if calendar.subdaily and not short else weekday
+            return f"{name} at {when:%H:%M}" if calendar.subdaily and not short else name
         slots = int(calendar.per_year)
         place = (slot + calendar.first_slot(self.season_start)) % slots
         if self.every == "quarter":

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from reportgen.analysis.findings.changes import Changes
 from reportgen.analysis.findings.whole import Findings
+from reportgen.arrays import true_runs
 from reportgen.series.series import Series, Status
 
 FORMAT = 1
@@ -77,6 +78,7 @@ def _coverage(series: Series) -> Results:
         "provisional": {"date": series.date(last or 0), "value": plain(series.value[last])}
         if provisional
         else None,
+        "closed": series.dates(np.flatnonzero(series.closed[:7])),
         "gap_count": len(gaps),
         "gaps": [
             {"first": series.date(start), "last": series.date(start + length - 1), "periods": length}
@@ -86,9 +88,10 @@ def _coverage(series: Series) -> Results:
 
 
 def _gaps(series: Series) -> list[tuple[int, int]]:
-    """The start and length of each run of periods that were not sampled."""
-    edges = np.flatnonzero(np.diff(np.r_[False, series.status == Status.NOT_SAMPLED, False])).tolist()
-    return [(start, stop - start) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+    """The start and length of each run of periods that were not sampled, other than weekly closing days."""
+    runs = true_runs(series.status == Status.NOT_SAMPLED).tolist()
+    closed = series.closed
+    return [(start, stop - start) for start, stop in runs if not closed[start:stop].all()]
 
 
 def _latest(series: Series, latest: Results | None) -> Results:

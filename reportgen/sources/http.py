@@ -19,6 +19,7 @@ from typing import IO, Any, Self
 from urllib.parse import urljoin, urlsplit
 
 import requests
+import truststore
 import urllib3
 from platformdirs import user_cache_path
 from requests.adapters import HTTPAdapter
@@ -95,7 +96,7 @@ class Client:
         self._session.max_redirects = 10
         self._session.headers["User-Agent"] = f"reportgen/{VERSION} (time-series reports)"
         self._session.hooks["response"].append(self._check_redirect)
-        adapter = _Adapter(_trusting(ca_bundle) if ca_bundle else None, pace)
+        adapter = _Adapter(_trusting(ca_bundle), pace)
         self._session.mount("https://", adapter)
         self._session.mount("http://", adapter)
 
@@ -193,14 +194,14 @@ def cache_error(error: OSError) -> RunError:
 
 
 class _Adapter(HTTPAdapter):
-    def __init__(self, context: ssl.SSLContext | None, pace: Callable[[], None] | None) -> None:
+    def __init__(self, context: ssl.SSLContext, pace: Callable[[], None] | None) -> None:
         super().__init__()
         self._context, self._pace = context, pace
 
     def build_connection_pool_key_attributes(self, request: Any, verify: Any, cert: Any = None) -> Any:
         host, pool = super().build_connection_pool_key_attributes(request, verify, cert)
         # requests loads its own roots into this context, so the user's certificates add to them.
-        return host, {**pool, "ssl_context": self._context} if self._context else pool
+        return host, {**pool, "ssl_context": self._context}
 
     def send(self, *args: Any, **kwargs: Any) -> requests.Response:
         if self._pace:
@@ -208,8 +209,11 @@ class _Adapter(HTTPAdapter):
         return super().send(*args, **kwargs)
 
 
-def _trusting(ca_bundle: Path) -> ssl.SSLContext:
-    context = ssl.create_default_context()
+def _trusting(ca_bundle: Path | None) -> ssl.SSLContext:
+    """The system's trust store, where a workplace puts its proxy's certificate, and the user's own file."""
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    if ca_bundle is None:
+        return context
     try:
         context.load_verify_locations(ca_bundle)
     except OSError as error:

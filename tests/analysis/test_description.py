@@ -1,6 +1,7 @@
 """The description, on simulated series."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.signal import lfilter
 
@@ -159,3 +160,26 @@ def test_strong_memory_is_not_taken_for_a_line():
 def test_a_long_season_is_not_taken_for_wandering():
     found = described(10 * wave(1100, 365.25) + noise(1100, 0.3, 1), "day").stationarity
     assert (found.verdict, found.after_season) == ("stationary", True)
+
+
+def shop_closed_on_sundays(days=840):
+    """Simulated sales with a busy Saturday and a busy December."""
+    time = np.arange(days)
+    december = 1 + 0.3 * np.exp(-(((time % 365 - 347) / 18) ** 2))
+    sales = 100 * np.array([0.8, 0.85, 0.9, 1, 1.25, 1.6, np.nan])[time % 7] * december
+    return make_series(sales * np.exp(np.random.default_rng(0).normal(0, 0.05, days)), "day", "2024-01-01")
+
+
+def test_a_weekly_closing_day_does_not_break_the_moving_average():
+    series = shop_closed_on_sundays()
+    average = describe(series, AnalysisConfig(), Scale("log")).moving_average
+    assert average.width == 7
+    assert average.trailing[6:] == pytest.approx(pd.Series(series.value).rolling(7, min_periods=6).mean()[6:])
+
+
+def test_the_weekday_does_not_show_in_the_yearly_profile_or_look_like_wandering():
+    found = describe(shop_closed_on_sundays(), AnalysisConfig(), Scale("log"))
+    year = found.profiles[0]
+    assert (year.cycle, found.decomposition.cycle) == ("year", "week")
+    assert 335 < year.peak_slot < 360 and np.ptp(year.median[30:300]) < 15
+    assert found.stationarity.after_season and found.stationarity.verdict != "wandering"

@@ -34,6 +34,7 @@ BASE = {
         "first": "1990-04-30",
         "provisional": None,
         "whole_numbers": True,
+        "closed": [],
     },
     "description": {"summary": {"sd": 50, "mean": 34}},
     "latest": {

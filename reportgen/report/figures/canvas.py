@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from matplotlib.backends.backend_svg import RendererSVG
@@ -12,12 +13,15 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox, BboxTransform, IdentityTransform
 from numpy.typing import ArrayLike
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Ints, true_runs
 from reportgen.report.figures.axes import Axis, value_axis
 
 WIDE, THIRD = 610, 175
 PAD = 5
 """Room around the plot area for marks that lie on its edge."""
+LETTER = 6
+"""The width of a label's letter, on average."""
+Labels = tuple[tuple[float, str], ...]
 MOST_DOTS = 500
 GRID, BAND, WIDE_BAND, GREY, INK, CONTRAST = "#e4e7ea", "#ccd5dd", "#e6ebef", "#8a949e", "#39424b", "#c2570c"
 DASHED, DOTTED = (5.0, 3.0), (1.5, 2.5)
@@ -30,9 +34,9 @@ class Panel:
     height: int
     y_labels: tuple[str, ...]
     """Evenly spaced from the top of the plot area to its bottom."""
-    x_labels: tuple[tuple[float, str], ...]
+    x_labels: Labels
     """Each with its place, in percent of the width."""
-    hover: tuple[tuple[float, str], ...] = ()
+    hover: Labels = ()
 
     @property
     def row_height(self) -> float:
@@ -53,8 +57,8 @@ class Mark:
 class Canvas:
     """Collects marks, in the data's units and in drawing order; `panel` fits the value axis around them."""
 
-    def __init__(self, x_axis: Axis, height: int = 130, width: int = WIDE, grid: bool = True) -> None:
-        self._x_axis, self._height, self._width, self._grid = x_axis, height, width, grid
+    def __init__(self, x_axis: Axis, height: int = 130, width: int = WIDE) -> None:
+        self._x_axis, self._height, self._width = x_axis, height, width
         self._marks: list[Mark] = []
 
     def line(
@@ -62,8 +66,7 @@ class Canvas:
     ) -> None:
         """Open at the gaps. A value with a gap on each side shows as a dot."""
         x, y = thin(_floats(x), _floats(y), self._width // 2)
-        known = np.r_[False, np.isfinite(y), False]
-        alone = known[1:-1] & ~known[:-2] & ~known[2:]
+        alone = _alone(y)
         self._marks.append(Mark("line", x, y, colour, width, dashes))
         self.dots(x[alone], y[alone], colour, 2 * width + 0.5)
 
@@ -81,8 +84,7 @@ class Canvas:
 
     def band(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str = BAND) -> None:
         x, low, high = np.broadcast_arrays(_floats(x), _floats(low), _floats(high))
-        known = np.r_[False, np.isfinite(low + high), False]
-        alone = known[1:-1] & ~known[:-2] & ~known[2:]
+        alone = _alone(low + high)
         self._marks.append(Mark("band", x, low, colour, y2=high))
         self.sticks(x[alone], low[alone], high[alone], colour, 8)
 
@@ -90,16 +92,14 @@ class Canvas:
         x = np.column_stack([left, right, right]).ravel()
         self.band(x, 0, np.column_stack([heights, heights, np.full(np.shape(heights), np.nan)]).ravel(), colour)
 
-    def panel(self, *, zero: bool = False, dated: bool = True, hover: tuple[tuple[float, str], ...] = ()) -> Panel:
+    def panel(self, *, zero: bool = False, dated: bool = True, hover: Labels = ()) -> Panel:
         values = np.concatenate([part for mark in self._marks for part in (mark.y, mark.y2) if part is not None])
         y_axis = value_axis(values, min(max(self._height // 30, 1), 6), zero=zero)
         area = Bbox([[PAD, PAD], [self._width - PAD, self._height - PAD]])
         to_pixels = BboxTransform(Bbox([[self._x_axis.low, y_axis.low], [self._x_axis.high, y_axis.high]]), area)
-        ticks = np.array([tick for tick, _ in y_axis.ticks])
-        edges = np.tile([self._x_axis.low, self._x_axis.high, np.nan], len(ticks))
         text = io.StringIO()
         renderer = RendererSVG(self._width, self._height, text)
-        for mark in [Mark("line", edges, ticks.repeat(3), GRID, 0.8)] * self._grid + self._marks:
+        for mark in [*self._guides(y_axis, dated), *self._marks]:
             _draw(mark, to_pixels, renderer)
         renderer.finalize()
         return Panel(
@@ -107,13 +107,21 @@ class Canvas:
             width=self._width,
             height=self._height,
             y_labels=tuple(label for _, label in reversed(y_axis.ticks)),
-            x_labels=self._placed(self._x_axis.ticks if dated else (), to_pixels),
+            x_labels=_apart(self._placed(self._x_axis.ticks if dated else (), to_pixels), self._width - 10),
             hover=self._placed(hover, to_pixels),
         )
 
-    def _placed(
-        self, labels: tuple[tuple[float, str], ...], to_pixels: BboxTransform
-    ) -> tuple[tuple[float, str], ...]:
+    def _guides(self, y_axis: Axis, dated: bool) -> list[Mark]:
+        """The grid, and a notch above each label of the horizontal axis. A chart without labels has neither."""
+        x, y = (np.array([tick for tick, _ in axis.ticks]) for axis in (self._x_axis, y_axis))
+        if not len(x):
+            return []
+        below = y_axis.low - (y_axis.high - y_axis.low) * 4 / (self._height - 2 * PAD)
+        grid = Mark("line", np.tile([self._x_axis.low, self._x_axis.high, np.nan], len(y)), y.repeat(3), GRID, 0.8)
+        notches = Mark("sticks", x, np.full(len(x), y_axis.low), GREY, 0.8, y2=np.full(len(x), below))
+        return [grid, notches] if dated else [grid]
+
+    def _placed(self, labels: Labels, to_pixels: BboxTransform) -> Labels:
         pixels = to_pixels.transform(np.array([(x, 0.0) for x, _ in labels]).reshape(-1, 2))[:, 0]
         return tuple(
             (round(100 * x / self._width, 2), text) for x, (_, text) in zip(pixels.tolist(), labels, strict=True)
@@ -132,6 +140,24 @@ def thin(x: Floats, y: Floats, buckets: int) -> tuple[Floats, Floats]:
     )
     kept = np.unique(extremes + size * np.arange(len(rows))[:, None])
     return x[kept], y[kept]
+
+
+def _alone(values: Floats) -> Ints:
+    """The positions of the values that have a gap on each side."""
+    starts, stops = true_runs(np.isfinite(values)).T
+    return starts[stops - starts == 1]
+
+
+def _apart(labels: Labels, width: int) -> Labels:
+    """Every label, or every second or third, so that none touches the next."""
+    for stride in range(1, len(labels)):
+        pairs = pairwise(labels[::stride])
+        if all(
+            (x2 - x1) * width / 100 > LETTER * (len(text1) + len(text2)) / 2 + 6
+            for (x1, text1), (x2, text2) in pairs
+        ):
+            return labels[::stride]
+    return labels[:1]
 
 
 def _floats(values: ArrayLike) -> Floats:
@@ -166,7 +192,7 @@ def _strokes(mark: Mark, to_pixels: BboxTransform) -> Iterator[Floats]:
     elif mark.kind == "sticks":
         yield from np.stack([points[known], ends[known]], axis=1)
     else:
-        for start, stop in np.flatnonzero(np.diff(np.r_[False, known, False])).reshape(-1, 2):
+        for start, stop in true_runs(known):
             yield np.r_[points[start:stop], ends[start:stop][::-1]] if mark.kind == "band" else points[start:stop]
 
 

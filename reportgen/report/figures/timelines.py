@@ -43,6 +43,9 @@ def draw_season_so_far(subject: Subject, latest: Latest, usual: Usual, band: Ban
     provisional = (near > latest.position) & (near <= series.sampled[-1])
     shown = ((turns > turn - turns_shown) & (turns <= turn)) | lead_in | provisional
     positions, slots = near[shown], slots[shown]
+    # The months in which nobody ever samples would be blank.
+    filled = np.flatnonzero(np.isfinite(band.median[slots]) | np.isfinite(_at(series.value, positions)))
+    positions, slots = positions[filled[0] : filled[-1] + 1], slots[filled[0] : filled[-1] + 1]
     canvas = Canvas(time_axis(series, positions[0], positions[-1]), HEADLINE_HEIGHT)
     canvas.band(positions, band.low[slots], band.high[slots])
     canvas.line(positions, band.median[slots], INK, 1, DASHED)
@@ -84,16 +87,20 @@ def draw_trend(subject: Subject) -> list[Panel]:
 
 
 def draw_settling(subject: Subject, settling: Settling) -> list[Panel]:
-    canvas = Canvas(time_axis(subject.series, settling.positions[0], settling.positions[-1]), 100)
-    canvas.band(settling.positions, settling.low, settling.high)
+    widths = settling.high - settling.low
+    # The first intervals can be so wide that they would flatten the rest.
+    shown = slice(min(int(np.argmax(widths <= 8 * widths[-1])), len(widths) - 3), None)
+    positions = settling.positions[shown]
+    canvas = Canvas(time_axis(subject.series, positions[0], positions[-1]), 100)
+    canvas.band(positions, settling.low[shown], settling.high[shown])
     canvas.rule(0, INK)
-    canvas.line(settling.positions, settling.estimate, subject.accent, 2)
+    canvas.line(positions, settling.estimate[shown], subject.accent, 2)
     return [canvas.panel()]
 
 
 def draw_outlook(subject: Subject, forecast: Forecast) -> list[Panel]:
     series, last = subject.series, forecast.periods[-1].position
-    positions = series.positions[-max(3 * forecast.horizon, 30) :]
+    positions = np.arange(series.sampled[-max(3 * forecast.horizon, 30) :][0], len(series))
     canvas = Canvas(time_axis(series, positions[0], max(last, positions[-1])), 150)
     _add_forecast(canvas, forecast)
     _add_values(series, canvas, positions, subject.accent, 1.5)
@@ -157,7 +164,9 @@ def _with_headline(subject: Subject, canvas: Canvas, positions: Ints) -> list[Pa
     if series.effort is None:
         return [panel]
     effort = Canvas(time_axis(series, positions[0], positions[-1]), 46)
-    effort.bars(positions - 0.4, positions + 0.4, _at(series.effort, positions), GREY)
+    effort.bars(
+        positions - 0.4, positions + 0.4, _at(np.where(series.effort > 0, series.effort, np.nan), positions), GREY
+    )
     return [panel, effort.panel(zero=True)]
 
 
