@@ -55,11 +55,13 @@ def share(fraction: float) -> Formatted:
 def p_value(value: float | None) -> Formatted:
     if value is None:
         return Formatted(MISSING, "")
-    return Formatted("< 0.001" if value < 0.001 else f"{value:.{3 if value < 0.1 else 2}f}", value)
+    text = "< 0.001" if value < 0.001 else "> 0.99" if value > 0.99 else f"{value:.{3 if value < 0.1 else 2}f}"
+    return Formatted(text, value)
 
 
 def p_clause(value: float) -> str:
-    return f"p {p_value(value)}".replace("< ", "<\xa0").replace("p <", "p\xa0<").replace("p ", "p\xa0=\xa0")
+    text = p_value(value)
+    return f"p {text if text[0] in '<>' else '= ' + text}".replace(" ", "\xa0")
 
 
 def counted(count: float, singular: str, plural: str | None = None) -> str:
