@@ -1,4 +1,4 @@
-"""One forecast from up to five: at each quantile, the median across the models (Petropoulos and Svetunkov, 2020)."""
+"""One forecast from several: the median of the models at each quantile (Petropoulos and Svetunkov, 2020)."""
 
 from dataclasses import dataclass
 
