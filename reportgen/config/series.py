@@ -49,6 +49,8 @@ class SeriesConfig(Block):
     """The date column, or several, such as `[year, week]` or `[year, month]`."""
     date_format: Text | None = None
     """The dates' spelling in `strptime` codes, in quotes: `"%d/%m/%Y"`."""
+    undated: Literal["drop", "above"] | None = None
+    """Whether a value without a date is left out or takes the date `above` it. Default: `drop` a few, else ask."""
     value: Text | None = None
     """The column to report on. A line list, with one row a case, has none."""
     label: Text | None = None

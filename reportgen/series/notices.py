@@ -11,10 +11,10 @@ from reportgen.series.duplicates import repeats_within
 from reportgen.series.plan import Plan
 from reportgen.series.readings import Readings
 from reportgen.series.record import Notice, NoticeCode
-from reportgen.series.spacing import SUNDAY, day_numbers, weekday
+from reportgen.series.spacing import SUNDAY, day_numbers, distinct, own_calendar, weekday
 from reportgen.series.traps import Visits
-from reportgen.series.vocabulary import readable
-from reportgen.sources.cells import fold, is_missing
+from reportgen.series.vocabulary import lists_people, readable
+from reportgen.sources.cells import is_missing
 from reportgen.sources.columns import Column, combine
 
 MOST_NAMES = 100
@@ -38,8 +38,19 @@ def row_notices(readings: Readings, plan: Plan, rows: Ints, kept: Ints, visits: 
     for name, values in roles.where.items():
         if absent := filters.unmatched(readings.rows[name], values):
             yield Notice("unmatched", len(absent), name, absent)
+    if plan.aggregate == "sum" and not plan.per and plan.calendar.per_year < 300:
+        yield from _uneven_days(plan, kept)
     if plan.calendar.subdaily:
         yield from _clock_changes(readings, plan, kept)
+
+
+def _uneven_days(plan: Plan, kept: Ints) -> Iterator[Notice]:
+    """A total of irregular visits rises and falls with the number of visits."""
+    days = distinct(plan.times[kept].astype("datetime64[D]"))
+    if len(days) and own_calendar(days) is None:
+        visits = np.unique(plan.calendar.number(days), return_counts=True)[1]
+        if visits.max() >= 1.5 * visits.min():
+            yield Notice("uneven_days", len(days), counts=(int(visits.min()), int(visits.max())))
 
 
 def _counted(code: NoticeCode, count: int) -> Iterator[Notice]:
@@ -86,10 +97,7 @@ def _clock_changes(readings: Readings, plan: Plan, kept: Ints) -> Iterator[Notic
 def default_label(readings: Readings, plan: Plan, species: Column | None, kept: Ints) -> str:
     roles = readings.roles
     if plan.aggregate == "count":
-        people = any(
-            fold(name).startswith(("case", "patient")) or "onset" in fold(name) for name in readings.names
-        )
-        name = "Cases" if people else "Records"
+        name = "Cases" if lists_people(readings.names) else "Records"
     elif roles.vecdyn:
         found = [text for text in (species.counts(kept) if species else ()) if text != "(empty)"]
         name = found[0] if len(found) == 1 else "Catch"

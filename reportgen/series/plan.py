@@ -12,7 +12,7 @@ from reportgen.series import spacing
 from reportgen.series.calendars import DAY, Calendar
 from reportgen.series.readings import Readings
 from reportgen.series.value_column import guess_aggregate
-from reportgen.series.vocabulary import mentions
+from reportgen.series.vocabulary import lists_people, mentions
 from reportgen.sources.advice import setting
 from reportgen.sources.columns import combine
 
@@ -62,7 +62,8 @@ def make_plan(readings: Readings, settings: SeriesConfig, per: str) -> Plan:
 
 def _one_row_a_period(readings: Readings, moments: Times) -> bool:
     """Cases do not come one a period, so such a table has lost its column of values."""
-    return 4 < len(moments) == readings.visited.sum() and spacing.evenness(moments) > 0.9
+    alone = 4 < len(moments) == readings.visited.sum()
+    return alone and spacing.evenness(moments) > 0.95 and not lists_people(readings.names)
 
 
 def _guess_every(readings: Readings, moments: Times, line_list: bool) -> str:

@@ -57,6 +57,7 @@ def read_readings(source: Source, roles: Roles, settings: SeriesConfig) -> Readi
     ledger = Ledger(len(rows))
     date, implied_format = join_date(rows, roles.date)
     dates = read_dates(date, settings.date_format or implied_format, settings.every)
+    dates = timeline.settle_undated(rows, date, dates, roles.value, settings.undated)
     bad_dates = timeline.drop_undated(rows, date, dates, roles.value, [*roles.labels, *roles.site], ledger)
     keys, dated = Keys(rows, roles, dates.times), ledger.kept
     trap = roles.vecdyn or settings.per in ("collection", "trap_night")

@@ -38,6 +38,7 @@ NoticeCode = Literal[
     "not_recorded",  # count: collections left out of the effort, as their datasets never record this species
     "unmatched",  # column: a `where` column; names: those of its listed values that no row has
     "extra_rows",  # count: periods with several rows, where nearly all have one; names: the first ISO dates
+    "uneven_days",  # totals of irregular visits; count: days with rows; counts: the fewest and most in a period
 ]
 
 

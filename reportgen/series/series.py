@@ -71,7 +71,7 @@ class Series:
 
     @property
     def closed(self) -> Bools:
-        """In four weeks or more of daily data, the days of a weekday that is never sampled, like a shop's Sunday."""
+        """In four weeks or more of daily data, a weekday that is never sampled: a shop's Sundays."""
         if self.calendar.every != "day" or len(self) < 28:
             return np.zeros(len(self), bool)
         return ~np.isin(self.positions % 7, np.flatnonzero(self.status != Status.NOT_SAMPLED) % 7)

@@ -38,7 +38,7 @@ def own_calendar(times: Times) -> Calendar | None:
     if not len(steps):
         return None
     short = steps[steps <= OFF_SEASON]
-    if 2 * len(short) >= len(steps) and len(short) / short.sum() >= DAILY:
+    if np.mean(steps == 1) >= 0.85 or (2 * len(short) >= len(steps) and len(short) / short.sum() >= DAILY):
         return Calendar("day")
     return _weekly(days) or _monthly(days)
 

@@ -20,6 +20,38 @@ from reportgen.sources.columns import Column, Rows
 
 _NOT_A_MOMENT = re.compile(r"[^\w]*|0000-00-00.*")
 YEAR = 365 * DAY
+MANY_UNDATED = 0.2
+"""Undated values, as a share of the dated rows, from which the run asks what they mean."""
+
+
+def settle_undated(rows: Rows, date: Column, dates: Dates, value: str | None, undated: str | None) -> Dates:
+    """People often write a date once, on the first of its rows. Leaving out the rest would shrink every total."""
+    dated = ~np.isnat(dates.times)
+    if undated == "drop" or dated.all() or not dated.any() or not value:
+        return dates
+    waiting = date.test(lambda text: not text)
+    waiting &= np.isin(rows[value].codes, _codes(rows[value], waiting, split_number))
+    for column in rows.columns.values():
+        waiting &= ~np.isin(column.codes, _codes(column, waiting, TOTAL.fullmatch))
+    if undated == "above":
+        order = np.lexsort((rows.number, rows.file))
+        above = np.empty_like(order)
+        above[order] = order[np.maximum.accumulate(np.where(dated[order], np.arange(len(rows)), 0))]
+        source = np.where(waiting & (rows.file[above] == rows.file), above, np.arange(len(rows)))
+        return Dates(dates.times[source], dates.format, None if dates.offsets is None else dates.offsets[source])
+    if waiting.sum() >= max(3, MANY_UNDATED * dated.sum()):
+        raise InputError(
+            f"{waiting.sum():,} rows have a value but no {date.name!r}. "
+            f"The first is {rows.place(np.argmax(waiting))}. Choose one:\n"
+            f"  each belongs to the date above it: {setting('series.undated', 'above')}\n"
+            f"  leave them out: {setting('series.undated', 'drop')}"
+        )
+    return dates
+
+
+def _codes(column: Column, rows: Bools, test: Callable[[str], object]) -> list[int]:
+    """The codes of the texts in these rows that pass the test."""
+    return [code for code in np.unique(column.codes[rows]) if test(column.texts[code])]
 
 
 def drop_undated(
@@ -31,8 +63,7 @@ def drop_undated(
         return undated
 
     def holds(column: Column, test: Callable[[str], object]) -> Bools:
-        passing = [code for code in np.unique(column.codes[undated]) if test(column.texts[code])]
-        return undated & np.isin(column.codes, passing)
+        return undated & np.isin(column.codes, _codes(column, undated, test))
 
     cells = [date, *(rows[name] for name in (value, *others) if name)]
     ledger.drop("blank", undated & ~np.any([holds(column, bool) for column in cells], axis=0))

@@ -1,5 +1,6 @@
 """Find the column to report on, and how its rows become one number."""
 
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -11,7 +12,7 @@ from reportgen.series import vocabulary
 from reportgen.series.numbers import split_number, to_float
 from reportgen.series.vocabulary import is_identifier, is_quantity, mentions, words
 from reportgen.sources.advice import setting
-from reportgen.sources.cells import is_missing
+from reportgen.sources.cells import MONTH_NAME, is_missing
 from reportgen.sources.columns import Column
 from reportgen.sources.table import Source
 
@@ -30,15 +31,17 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
         _refuse_lost_value(source, free, repeats)
         return None
     best = numeric if len(numeric) == 1 else _total_of_others(numeric) or _outcome_among_weather(numeric)
-    people = any(mentions(name, vocabulary.PERSON) and is_identifier(name) for name in source.names)
+    people = vocabulary.lists_people(source.names)
     if len(best) == 1 and not (people and repeats and not mentions(best[0].name, vocabulary.AMOUNT)):
         return best[0].name
     options = [setting("series.value", column.name) for column in numeric]
     efforts = [column.name for column in numeric if mentions(column.name, EFFORT | vocabulary.POPULATION)]
     options += [f"to count the rows: {setting('series.aggregate', 'count')}"] * repeats
-    rate = f"\nFor a rate, also add {setting('series.per', {'column': efforts[0]})}" if efforts else ""
+    hints = f"\nFor a rate, also add {setting('series.per', {'column': efforts[0]})}" if efforts else ""
+    if sum(bool(re.fullmatch(MONTH_NAME, column.name.lower())) for column in numeric) >= 6:
+        hints += "\nTo follow all the months, reshape the table to one row for each year and month."
     raise InputError(
-        f"Which column of {source.title} is the report about? Choose one:\n  " + "\n  ".join(options) + rate
+        f"Which column of {source.title} is the report about? Choose one:\n  " + "\n  ".join(options) + hints
     )
 
 

@@ -1,6 +1,7 @@
 """What the words in a column's name say about it. Every guess that rests on a name starts here."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 
@@ -28,7 +29,7 @@ IDENTIFIER = _set(
 NUMBERING = _set("no num nr number #")
 NUMBERED = _set("obs row record line serial case patient order invoice ticket sample")
 PLACE = _set("site trap station location region county district state country city store shop branch plot")
-PERSON = _set("case patient person record")
+PERSON = _set("case patient person")
 
 WEATHER = _set(
     "temp temperature tmin tmax tavg tmean humidity rh wind precip precipitation prcp prec rain rainfall ndvi"
@@ -91,6 +92,11 @@ def is_identifier(name: str) -> bool:
     calendar = all(word in DATE | CALENDAR_FILLER | {"start", "end"} for word in said) and mentions(name, DATE)
     labels = mentions(name, IDENTIFIER - {"index", "long"}) or said in (("long",), ("row",), ("obs",))
     return (calendar and said != ("data",)) or labels or is_place(name) or bool(date_part(name) and len(said) == 1)
+
+
+def lists_people(names: Iterable[str]) -> bool:
+    """Whether a table's columns show that each row is one case."""
+    return any((mentions(name, PERSON) and is_identifier(name)) or "onset" in words(name) for name in names)
 
 
 def is_place(name: str) -> bool:

@@ -130,7 +130,8 @@ class DelimitedFile:
             return "skip" if len(ragged) <= limits.MAX_UNEVEN_ROWS else "error"
 
         names, kept = [str(at) for at in range(self._width)], [str(at) for at in wanted]
-        batches, rows, whole = [], 0, True
+        batches: list[Any] = []
+        rows, whole = 0, True
         with self._open() as stream:
             reader = pyarrow.csv.open_csv(
                 stream if self._gzipped else pa.OSFile(bytes(self.file.path)),

@@ -97,6 +97,11 @@ def test_a_mistyped_year_is_named_by_its_row(series, year):
     assert len(series(dated(*dates), **offered(said)[0])) == 60
 
 
+def test_a_date_written_once_for_several_rows_needs_a_choice(series):
+    text = "date,site,count\n2024-01-01,A,5\n,B,7\n2024-02-01,A,6\n,B,8\n2024-03-01,A,1\n,B,1\n,Total,28\n"
+    assert [values(series(text, **keys)) for keys in offered(refusal(series, text))] == [[12, 14, 2], [5, 6, 1]]
+
+
 def test_a_long_pause_is_not_taken_for_a_slip(series):
     assert len(series(dated(*days("2010-01-01", 12, "MS"), *days("2020-01-01", 12, "MS")))) == 132
 

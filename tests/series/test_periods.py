@@ -57,6 +57,7 @@ def test_a_month_with_twenty_days_missing_is_partial_unless_they_are_zeros(serie
     assert partial(series(text, every="month")) == ["2025-02-01"]
     assert partial(series(text, every="month", aggregate="mean")) == ["2025-02-01"]
     assert partial(series(text, every="month", gaps="zero")) == []
+    assert partial(series(daily(dates[:5] + dates[25:31]), every="month")) == ["2025-01-01"]
     blanks = table("date,sales", dates, [100] * 35 + [""] * 20 + [100] * 65)
     assert partial(series(blanks, every="month")) == ["2025-02-01"]
 
@@ -97,6 +98,7 @@ def test_irregular_field_days_make_whole_periods(series):
     dates = dates[(dates.month > 3) & (dates.month < 11) & (random.random(len(dates)) < 0.45)]
     found = series(daily(dates.strftime("%F"), "total"), every="month", start="2020", end="2022")
     assert [statuses(found).count(status) for status in ("observed", "not sampled")] == [21, 15]
+    assert notices(found)["uneven_days"].count == len(dates)
     assert series(daily(dates.strftime("%F"), "total")).calendar.every == "week"
 
 
