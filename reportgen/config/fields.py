@@ -13,7 +13,7 @@ class Block(BaseModel):
 
 
 def _as_text(value: Any) -> Any:
-    return str(value) if isinstance(value, int | float | date) and not isinstance(value, bool) else value
+    return str(value) if isinstance(value, int | float | date) else value
 
 
 def as_list(value: Any) -> Any:

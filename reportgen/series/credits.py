@@ -7,6 +7,7 @@ from reportgen.sources.cells import is_missing
 from reportgen.sources.columns import Rows, combine
 from reportgen.sources.fetched import Credit, Origin
 from reportgen.sources.table import Source
+from reportgen.sources.vecdyn.privacy import without_addresses
 
 CREDIT_COLUMNS = {
     "title": ("title",),
@@ -18,7 +19,6 @@ CREDIT_COLUMNS = {
     "curator": ("curatedbycitation",),
 }
 MOST_CREDITS = 500
-_ADDRESS = re.compile(r"\s*[<(]?(?:mailto:)?[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+[>)]?")
 _DOI = re.compile(r"10\.\d{4,9}/[^\s,;]*[^\s,;.]")
 
 
@@ -32,7 +32,7 @@ def credited(source: Source, rows: Rows) -> Origin:
     for row in examples[: 20 * MOST_CREDITS]:
         cells = {field: [column.at(row) for column in some] for field, some in columns.items()}
         known = {
-            field: [_ADDRESS.sub("", text) for text in texts if not is_missing(text)]
+            field: [without_addresses(text).strip() for text in texts if not is_missing(text)]
             for field, texts in cells.items()
         }
         found = {field: texts[0] for field, texts in known.items() if texts and texts[0]}

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-import charset_normalizer
+import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -26,8 +26,9 @@ from reportgen.sources.fetched import LocalFile
 from reportgen.sources.layout import HEAD_ROWS, find_layout
 
 BLOCK = 2**20
-ENCODING_BLOCKS = 64
-"""How far into a file its first letter outside ASCII is looked for."""
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
+"""Among all that exist, a table of figures gives too little to go on: `Muñoz` would become `Muńoz`."""
+ENCODING_SAMPLE = 16 * BLOCK
 _NOTE = re.compile(r"[*#†]|(sources?|notes?)\b ?:", re.IGNORECASE)
 DELIMITERS = ",;\t|"
 TEXT = pa.dictionary(pa.int32(), pa.string())
@@ -51,7 +52,7 @@ class DelimitedFile:
             start = codecs.getincrementaldecoder(self.encoding)().decode(stream.read(BLOCK))
             lines = list(islice(io.StringIO(start.removeprefix("\ufeff"), newline=""), 5 * HEAD_ROWS))
             _refuse_other_formats(file.name, start)
-            self.delimiter = _known_delimiter(delimiter) if delimiter else _detect_delimiter(lines)
+            self.delimiter = _known_delimiter(delimiter) if delimiter else _detect_delimiter(lines, file.name)
             reader = self._split(lines)
             head = [([tidy(cell) for cell in row], reader.line_num) for row in islice(reader, HEAD_ROWS)]
         layout = find_layout([row for row, _ in head], file.name)
@@ -85,19 +86,11 @@ class DelimitedFile:
 
     def _detect_encoding(self) -> str:
         with self._open() as stream:
-            blocks = islice(iter(lambda: stream.read(BLOCK), b""), ENCODING_BLOCKS)
-            sample = next((block for block in blocks if not block.isascii() or b"\0" in block[:8]), b"")
-        if len(sample) == BLOCK and b"\0" not in sample:
-            # A block may begin or end in the middle of a letter.
-            sample = sample.strip(bytes(range(128, 256)))
-        # The library's own ranking is made for prose: in a table of figures it takes a UTF-8 `€` for cp1252.
-        tried = ["utf_16", "utf_16_le"] if b"\0" in sample[:8] else ["utf_16", "utf_8", "cp1252"]
-        fits = [
-            match.encoding for match in charset_normalizer.from_bytes(sample, cp_isolation=tried, threshold=99)
-        ]
-        if not fits:
+            sample = stream.read(ENCODING_SAMPLE)
+        found = chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=ENCODING_SAMPLE)["encoding"]
+        if found is None:
             raise self._unreadable()
-        return _known_encoding(min(fits, key=tried.index))
+        return _known_encoding(found)
 
     def _split(self, lines: Sequence[str]) -> Any:
         return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
@@ -199,19 +192,18 @@ def from_arrow(chunks: Any) -> Column:
     return (Column.of if untidy else Column)("", codes.to_numpy(), texts + [""] * bool(array.null_count))
 
 
-def _detect_delimiter(lines: list[str]) -> str:
-    if lines and (hint := re.fullmatch(rf'"?sep=([{DELIMITERS}])"?\s*', lines[0])):
-        return hint[1]
+def _detect_delimiter(lines: list[str], name: str) -> str:
     head = "".join(lines[:HEAD_ROWS])[:20_000]
-    bare = [line for line in re.sub(r'"[^"]*"', "", head).splitlines() if line.strip()]
-    possible = [mark for mark in DELIMITERS if 3 * sum(mark in line for line in bare) > len(bare)]
-    if len(possible) < 2:
-        return (possible or [mark for mark in DELIMITERS if mark in "".join(bare[-3:])] or [","])[0]
+    present = [mark for mark in DELIMITERS if mark in head]
+    if len(present) < 2:
+        return present[0] if present else ","
     # Imported only when there is a choice to make: it takes longer than reading most files.
     import clevercsv
 
-    dialect = clevercsv.Detector().detect(head, delimiters=possible)
-    return dialect.delimiter if dialect and dialect.delimiter else possible[-1]
+    dialect = clevercsv.Detector().detect(head, delimiters=present)
+    if not (dialect and dialect.delimiter):
+        raise InputError(f"Which character separates the columns of {name}? Say so: --set 'source.delimiter=;'")
+    return dialect.delimiter
 
 
 def _known_delimiter(delimiter: str) -> str:

@@ -160,7 +160,13 @@ def test_each_reason_has_words(reason):
 
 @pytest.mark.parametrize("code", get_args(NoticeCode))
 def test_each_notice_has_a_sentence(code):
-    note = {"code": code, "count": 2, "column": "sample_sex", "names": ["female", "male"], "counts": [5, 1]}
+    note = {
+        "code": code,
+        "count": 2,
+        "column": "sample_sex",
+        "names": ["2020-01-06", "2020-01-13"],
+        "counts": [5, 1],
+    }
     assert macros("prose/data.html").notice(note).strip().endswith(".")
 
 
