@@ -4,7 +4,8 @@
 
 Each series has seven years. Both methods set their limits for periods of the last one from earlier data only, so
 each limit is tried on many fresh counts: quiet ones, and ones with an outbreak added. Farrington's level is then
-set, in each cell, to give the same share of false alarms as ours.
+set, in each cell, to give the same share of false alarms as ours. Cells with good and bad years are the
+noisiest, and get four times the series.
 """
 
 import subprocess
@@ -51,7 +52,9 @@ CELLS = [
 def simulate(cell, count, rng):
     """Counts and their means, one row a series. The peak is eleven times the trough."""
     season = np.exp(-1.2 * np.cos(2 * np.pi * np.arange(cell.slots) / cell.slots))
-    levels = rng.lognormal(0, cell.years, (count, YEARS, 1))
+    # A few very high last years decide a cell's false alarms, so each year's levels are spread evenly.
+    shares = stats.qmc.LatinHypercube(YEARS, rng=rng).random(count)
+    levels = np.exp(cell.years * stats.norm.ppf(shares))[..., None]
     means = (cell.mean * levels * season / season.mean()).reshape(count, -1)
     return rng.negative_binomial(cell.size, cell.size / (cell.size + means)), means
 
@@ -114,13 +117,13 @@ def measure(cell, count):
     return false_alarms, (planted > limits).mean(), theirs
 
 
-def main(outside=None, count=100):
+def main(outside=None, count=45):
     """Prints the table, and returns whether every target was met. All data is simulated: `outside` is not read."""
     print("| Periods | Mean | Size | Years' log-SD | False alarms (≤ 5%) | Found | Farrington (target) | Met |")
     print("|---|---|---|---|---|---|---|---|")
     results = []
     for cell in CELLS:
-        false_alarms, ours, theirs = measure(cell, count)
+        false_alarms, ours, theirs = measure(cell, 4 * count if cell.years else count)
         results.append(false_alarms <= MOST_FALSE and ours >= theirs)
         print(
             f"| {'Weeks' if cell.slots == 52 else 'Months'} | {cell.mean} | {cell.size} | {cell.years} "
