@@ -227,12 +227,13 @@ def test_the_band_holds_the_alert_of_each_earlier_week():
 @pytest.mark.parametrize("cell", CELLS, ids=str)
 def test_false_alarms_are_rare_and_large_outbreaks_are_found(cell):
     rng = np.random.default_rng(0)
-    counts, means = simulate(cell, 25, rng)
+    counts, means = simulate(cell, 40, rng)
     every = "week52" if cell.slots == 52 else "month"
     limits = np.array([judge(row, every).band.alert[cell.tested] for row in counts])
     quiet, planted = fresh_counts(cell, means, rng)
-    assert (quiet > limits).mean() <= 0.05
-    assert (planted[2::3] > limits).mean() > (0.15 if cell.years else 0.5)
+    # Years are independent, so each series' limits can be tried on every series' last year, which cuts the noise.
+    assert (quiet[:, :, None] > limits).mean() <= 0.05
+    assert (planted[2::3, :, None] > limits).mean() > (0.15 if cell.years else 0.5)
 
 
 def test_season_to_date_leaves_this_seasons_gaps_out_of_past_seasons():
