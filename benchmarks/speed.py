@@ -150,7 +150,8 @@ def print_tables(seconds, memory):
         verdict = "met" if (ratio >= target if faster else ratio <= -target) else "**missed**"
         print(
             f"| {ours} | {seconds[ours]:.3g} s | {other}: {seconds[other]:.3g} s "
-            f"| {ratio:.2f}x {'faster' if faster else 'the time'} | {'≥' if faster else '≤'} {abs(target)}x, {verdict} |"
+            f"| {ratio:.2f}x {'faster' if faster else 'the time'} "
+            f"| {'≥' if faster else '≤'} {abs(target)}x, {verdict} |"
         )
     print("\n| Other job | Time |\n|---|---|")
     for name in (

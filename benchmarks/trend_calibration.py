@@ -88,6 +88,13 @@ def seasonal(rng, n, per_year, phi):
     return level(rng, n, phi, shape=6 * bell(n, per_year, rng.random()))
 
 
+def busy_december(rng, years, per_year):
+    """Sales that climb through December and drop at New Year."""
+    n = round(years * per_year)
+    day = (2 + (np.arange(n) + 0.5) * 365.25 / per_year) % 365.25
+    return level(rng, n, 0, shape=5 * np.exp(-(((day - 348) / 18) ** 2)))
+
+
 def trap_counts(rng, years, per_year, rise=1.0):
     """Negative binomial counts with good and bad years, seen for half of each year, with 10% more missing."""
     n = round(years * per_year)
@@ -142,6 +149,10 @@ def other_cases():
     for every, n in (("month", 18), ("week", 58), ("week", 80)):
         draw = partial(seasonal, n=n, per_year=Calendar(every).per_year, phi=0.5)
         yield Cell(f"Season alone, {n} {every}s", every, draw, {"trend": None, "step": None})
+    for every in ("day", "week"):
+        draw = partial(busy_december, years=2.3, per_year=Calendar(every).per_year)
+        yield Cell(f"Busy December, 2.3 years of {every}s", every, draw, {"trend": 7, "step": 8}, True)
+    yield Cell("Random walk, 72 weeks", "week", partial(level, n=72, phi=1), {"trend": 15})
     targets = {"trend": 7, "step": 8, "link": 8}
     yield Cell("AR(1) φ = 0.8, 3,650 days in blocks", "day", partial(paired, n=3650, phi=0.8), targets)
     time = np.linspace(0, 1, 100)

@@ -1,5 +1,6 @@
 """The command line: parse, call and print. Each command imports what it needs, which keeps `--help` quick."""
 
+import atexit
 import gc
 import logging
 import os
@@ -83,7 +84,7 @@ def run(
         overrides = parse_overrides(settings) | ({"report.formats": formats} if formats else {})
     codes = []
     for target, outcome in run_targets(
-        targets, overrides, Options(out, jobs or all_cores(), offline, force, scheduler)
+        targets, overrides, Options(out, jobs or all_cores(), offline, force, scheduler, own_process=True)
     ):
         if isinstance(outcome, Exception):
             codes.append(_report_error(outcome, target if len(targets) > 1 else None))
@@ -217,10 +218,14 @@ def main() -> None:
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
     # Imports make millions of objects that never die, and the default threshold scans them again and again.
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(500_000, 5, 5)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         commands(prog_name="reportgen")
-    finally:
-        gc.freeze()  # Likewise at exit.
+    except SystemExit as ending:
+        # Taking the libraries apart object by object would add a fifth of a second.
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(ending.code if isinstance(ending.code, int) else 1)

@@ -8,14 +8,14 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from functools import cache, lru_cache
+from functools import cache
+from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import Any
 
-import matplotlib
-
 from reportgen.errors import InputError, RunError
 from reportgen.report.assets import BUILT_IN
+from reportgen.report.figures.lettering import FONTS
 from reportgen.report.look import Look
 
 log = logging.getLogger("reportgen")
@@ -37,8 +37,9 @@ _one_at_a_time = threading.Lock()
 
 def write_pdf(html: str, look: Look) -> bytes:
     weasyprint = _load()
-    # A font of the user's stays registered, so reports with different assets must not share a typesetter.
-    fonts, stylesheet = _typesetter(tuple(look.assets.items()) if look.template or look.settings.font else ())
+    # A font of the user's stays registered, so reports with different fonts must not share a typesetter.
+    declares_font = look.settings.font or any(b"@font-face" in content for content in look.assets.values())
+    fonts, stylesheet = _typesetter(tuple(look.assets.items()) if declares_font else ())
     fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
     try:
         with _one_at_a_time, _checked_log(look), _fixed_clock():
@@ -73,15 +74,17 @@ def _load() -> Any:
     return weasyprint
 
 
-@lru_cache(maxsize=2)
+@cache
 def _typesetter(_assets: tuple[tuple[str, bytes], ...]) -> tuple[Any, Any]:
-    weasyprint, folder = _load(), Path(matplotlib.get_data_path(), "fonts", "ttf")
+    weasyprint = _load()
     faces = "".join(
-        f'@font-face {{ font-family: Report; src: url("{(folder / file).as_uri()}"); {style} }}'
+        f'@font-face {{ font-family: Report; src: url("{(FONTS / file).as_uri()}"); {style} }}'
         for file, style in FACES.items()
     )
     rules = "".join((BUILT_IN / "style" / name).read_text("utf-8") for name in ("common.css", "print.css"))
     fonts = weasyprint.text.fonts.FontConfiguration()
+    # It keeps copies of the fonts in a temporary folder, and a worker's exit destroys no objects.
+    Finalize(None, fonts.__del__, exitpriority=0)
     return fonts, weasyprint.CSS(string=faces + rules, font_config=fonts)
 
 

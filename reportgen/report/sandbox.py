@@ -63,6 +63,7 @@ def _environment(files: tuple[tuple[str, bytes], ...]) -> Sandbox:
         ),
         autoescape=True,
         undefined=StrictUndefined,
+        optimized=False,  # Folding constants takes longer than it ever saves.
         auto_reload=False,
         bytecode_cache=_compiled,
     )

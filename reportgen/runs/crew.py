@@ -1,11 +1,13 @@
 """How the work of a command is shared out among processes."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from reportgen.config.schema import Config
+from reportgen.runs.imports import trim_imports
 from reportgen.runs.outcome import Options, Outcome
 from reportgen.runs.workers import Workers
 
@@ -21,23 +23,23 @@ class Crew(Workers):
     def __init__(self, options: Options, targets: int) -> None:
         super().__init__()
         self._options, self._targets = options, targets
-        self._renders_only = False
+        self._hired = self._renders_only = False
 
     def hire(self, config: Config) -> None:
         """Start the workers, once it is known that there is work."""
-        if self.executor:
+        if self._hired:
             return
-        formats = config.report.formats
+        self._hired, jobs = True, self._options.jobs
+        prepare = trim_imports if self._options.own_process else bool
         if self._options.scheduler:
             self.join(self._options.scheduler)
-        elif self._options.jobs == 1:
-            return
-        elif self._targets > 1 or config.series.by:
-            count = self._options.jobs if config.series.by else min(self._options.jobs, self._targets)
-            self.start(count, partial(warm_up, formats, analysis=True))
-        elif "reportgen.report.pages" not in sys.modules:
+        elif jobs > 1 and (self._targets > 1 or config.series.by):
+            count = jobs if config.series.by else min(jobs, self._targets)
+            self.start(count, partial(_warm_up, config.report.formats, prepare))
+        elif jobs > 1 and "reportgen.report.pages" not in sys.modules:
             self._renders_only = True
-            self.start(1, partial(warm_up, formats, analysis=False))
+            self.start(1, partial(_warm_up, config.report.formats, None))
+        prepare()
 
     def publish(self, drafts: Sequence["Draft"]) -> "dict[Draft, Outcome | Exception]":
         from reportgen.runs.batch import publish_drafts
@@ -48,9 +50,8 @@ class Crew(Workers):
         return publish_drafts(drafts, self, force=self._options.force)
 
 
-def warm_up(formats: Sequence[str], *, analysis: bool) -> None:
-    from reportgen.report.render import prepare_rendering
-
-    if analysis:
-        import reportgen.analysis.analyse  # noqa: F401
-    prepare_rendering(formats)
+def _warm_up(formats: Sequence[str], before_analysis: Callable[[], object] | None) -> None:
+    if before_analysis:
+        before_analysis()
+        import_module("reportgen.analysis.analyse")
+    import_module("reportgen.report.render").prepare_rendering(formats)

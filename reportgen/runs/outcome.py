@@ -17,6 +17,8 @@ class Options:
     offline: bool = False
     force: bool = False
     scheduler: str | None = None
+    own_process: bool = False
+    """Whether nothing but this run lives in the process."""
 
 
 @dataclass(frozen=True)

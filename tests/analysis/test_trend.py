@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from benchmarks import trend_calibration as calibration
 from reportgen.analysis.findings.common import Skipped
+from reportgen.analysis.scale import Scale
 from reportgen.analysis.scale_choice import choose_scale
 from reportgen.analysis.terms import harmonics
 from reportgen.analysis.trend.covariates import link_covariates
@@ -287,3 +288,13 @@ def test_waltons_temperature_matters_alone_but_not_after_the_season():
     [effect] = links_of(walton.sample_value, {"MaxTemp": walton.MaxTemp})["MaxTemp"].effects
     assert effect.naive_p_value < 1e-5
     assert effect.p_value > 0.2
+
+
+def test_a_busy_december_does_not_inflate_the_trend():
+    dates = pd.date_range("2023-03-01", "2025-06-17")
+    december = 1 + 0.25 * np.exp(-(((dates.day_of_year - 348) / 18.0) ** 2))
+    for seed in range(5):
+        noise = np.exp(np.random.default_rng(seed).normal(0, 0.08, len(dates)))
+        sales = 1800 * 1.09 ** (np.arange(len(dates)) / 365.25) * december.to_numpy() * noise
+        change = assess_trend(make_series(sales, "day", "2023-03-01"), AnalysisConfig(), Scale("log")).change
+        assert change.low < 9 < change.high and change.estimate == pytest.approx(9, abs=3)

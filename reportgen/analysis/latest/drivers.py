@@ -25,7 +25,7 @@ def find_drivers(breakdown: Breakdown, latest: int, baseline: Ints) -> tuple[Dri
     excess = totals - np.nan_to_num(usual * effort[now])
     shares = totals / totals.max() / (totals / totals.max()).sum()
     present = np.flatnonzero((totals > 0) & ~np.isnan(values[now]))
-    order = sorted(present, key=lambda i: (-excess[i], -totals[i], breakdown.names[parts[i]]))
+    order = sorted(present, key=lambda i: (-excess[i], -totals[i], parts[i]))
     return tuple(
         Driver(
             name=breakdown.names[parts[i]],

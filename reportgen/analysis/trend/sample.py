@@ -8,9 +8,9 @@ import numpy as np
 
 from reportgen.analysis.trend.pooled import pooled_gls
 from reportgen.analysis.trend.regression import Estimate, basis, without
-from reportgen.analysis.trend.season import Season, line_through
+from reportgen.analysis.trend.season import MOST_HARMONICS, Season, line_through
 from reportgen.arrays import Floats, Ints
-from reportgen.series.calendars import DAY
+from reportgen.series.calendars import DAY, Cycle
 from reportgen.series.series import Series
 
 MOST_POINTS = 1200
@@ -62,11 +62,13 @@ class Sample:
 
 
 def take_sample(series: Series, positions: Ints, values: Floats, season: Season) -> Sample:
-    blocks, waves, year = _blocks(series, positions), season.columns(positions), season.year
+    blocks, year = _blocks(series, positions), season.year
+    ramp = _ramp(series, positions, year)
+    waves = np.column_stack([season.columns(positions), ramp])
     seasonal, points = basis(waves), values
     if blocks.periods > 1:
         # Averaging all but erases the terms of a day or a week, so those cycles are taken out first.
-        annual = Season({year: season.pairs[year]} if year else {}).columns(positions)
+        annual = np.column_stack([Season({year: season.pairs[year]} if year else {}).columns(positions), ramp])
         line = line_through(positions)
         slow = values - without(values, basis(annual, line))
         points, waves = slow + without(values, basis(waves, line)), annual
@@ -74,6 +76,17 @@ def take_sample(series: Series, positions: Ints, values: Floats, season: Season)
     return Sample(
         positions, values, season, seasonal, blocks, blocks.average(points), blocks.average(waves), years
     )
+
+
+def _ramp(series: Series, positions: Ints, year: Cycle | None) -> Floats:
+    """Time within the year, as one more seasonal term for periods shorter than a month; otherwise no column.
+
+    Waves cannot follow the drop after a busy December. The good and bad years would take it up, and the climb
+    within each year would then pass for the trend.
+    """
+    if year is None or year.slots <= 2 * MOST_HARMONICS["year"]:
+        return np.empty((len(positions), 0))
+    return series.place(year, positions)[1][:, None] / year.slots
 
 
 def _blocks(series: Series, positions: Ints) -> Blocks:

@@ -4,7 +4,6 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from matplotlib.backends.backend_svg import RendererSVG
@@ -15,13 +14,11 @@ from numpy.typing import ArrayLike
 
 from reportgen.arrays import Floats, Ints, true_runs
 from reportgen.report.figures.axes import Axis, value_axis
+from reportgen.report.figures.lettering import Labels, as_one_line, spaced_apart, text_width
 
-WIDE, THIRD = 610, 175
+WIDE, THIRD = 620, 165
 PAD = 5
 """Room around the plot area for marks that lie on its edge."""
-LETTER = 6
-"""The width of a label's letter, on average."""
-Labels = tuple[tuple[float, str], ...]
 MOST_DOTS = 500
 GRID, BAND, WIDE_BAND, GREY, INK, CONTRAST = "#e4e7ea", "#ccd5dd", "#e6ebef", "#8a949e", "#39424b", "#c2570c"
 DASHED, DOTTED = (5.0, 3.0), (1.5, 2.5)
@@ -37,6 +34,16 @@ class Panel:
     x_labels: Labels
     """Each with its place, in percent of the width."""
     hover: Labels = ()
+
+    @property
+    def x_line(self) -> str:
+        """For paper, where the width is fixed."""
+        return as_one_line(self.x_labels, self.width)
+
+    @property
+    def gutter(self) -> int:
+        """The room that the value axis' labels need, with some to spare for a screen's larger type."""
+        return round(1.12 * max(map(text_width, self.y_labels))) + 4
 
     @property
     def row_height(self) -> float:
@@ -107,7 +114,7 @@ class Canvas:
             width=self._width,
             height=self._height,
             y_labels=tuple(label for _, label in reversed(y_axis.ticks)),
-            x_labels=_apart(self._placed(self._x_axis.ticks if dated else (), to_pixels), self._width - 10),
+            x_labels=spaced_apart(self._placed(self._x_axis.ticks if dated else (), to_pixels), self._width),
             hover=self._placed(hover, to_pixels),
         )
 
@@ -146,18 +153,6 @@ def _alone(values: Floats) -> Ints:
     """The positions of the values that have a gap on each side."""
     starts, stops = true_runs(np.isfinite(values)).T
     return starts[stops - starts == 1]
-
-
-def _apart(labels: Labels, width: int) -> Labels:
-    """Every label, or every second or third, so that none touches the next."""
-    for stride in range(1, len(labels)):
-        pairs = pairwise(labels[::stride])
-        if all(
-            (x2 - x1) * width / 100 > LETTER * (len(text1) + len(text2)) / 2 + 6
-            for (x1, text1), (x2, text2) in pairs
-        ):
-            return labels[::stride]
-    return labels[:1]
 
 
 def _floats(values: ArrayLike) -> Floats:

@@ -39,7 +39,7 @@ def draw_charts(subject: Subject) -> Charts:
 
 def draw_sparkline(y: Floats, accent: str) -> Panel:
     x, known = np.linspace(0, 1, len(y)), np.flatnonzero(np.isfinite(y))[-1:]
-    canvas = Canvas(Axis(0, 1, ()), 36, 130)
+    canvas = Canvas(Axis(0, 1, ()), 36, 112)
     canvas.line(x, y, accent, 1)
     canvas.dots(x[known], y[known], accent, 4.5)
     return canvas.panel()
