@@ -178,7 +178,7 @@ def main():
     peer, quarto = arguments.peer.resolve(), arguments.quarto.resolve()
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        os.environ.update(PATH=f"{os.environ['PATH']}{os.pathsep}{quarto / 'bin'}", REPORTGEN_CACHE="cache")
+        os.environ.update(PATH=f"{quarto / 'bin'}{os.pathsep}{os.environ['PATH']}", REPORTGEN_CACHE="cache")
         for name in ("report.qmd", "lean.R"):
             shutil.copyfile(peer / name, name)
         write_inputs(arguments.seed)

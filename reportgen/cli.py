@@ -1,7 +1,6 @@
 """The command line: parse, call and print. Each command imports what it needs, which keeps `--help` quick."""
 
 import atexit
-import gc
 import logging
 import os
 import sys
@@ -12,6 +11,7 @@ from pathlib import Path
 import click
 
 from reportgen.errors import ReportgenError
+from reportgen.runs.imports import collecting_seldom
 from reportgen.version import VERSION
 
 log = logging.getLogger("reportgen")
@@ -217,12 +217,11 @@ def main() -> None:
     """The process is ours, so it is set up for a short life."""
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
-    # Imports make millions of objects that never die, and the default threshold scans them again and again.
-    gc.set_threshold(500_000, 5, 5)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
-        commands(prog_name="reportgen")
+        with collecting_seldom():
+            commands(prog_name="reportgen")
     except SystemExit as ending:
         # Taking the libraries apart object by object would add a fifth of a second.
         atexit._run_exitfuncs()

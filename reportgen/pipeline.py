@@ -14,6 +14,7 @@ from reportgen.config.load import Job, load_job
 from reportgen.errors import InputError
 from reportgen.report.assets import gather_assets
 from reportgen.runs.crew import Crew
+from reportgen.runs.imports import collecting_seldom
 from reportgen.runs.outcome import Options, Outcome
 from reportgen.runs.ownership import check_owner
 from reportgen.runs.request import Request
@@ -48,7 +49,8 @@ def run(
     command line would exit with 2 or 1.
     """
     options = Options(Path(out), jobs or (all_cores() if FORKS else 1), offline, force, scheduler)
-    ((_, outcome),) = run_targets([os.fspath(target)], overrides or {}, options)
+    with collecting_seldom():
+        ((_, outcome),) = run_targets([os.fspath(target)], overrides or {}, options)
     if isinstance(outcome, Exception):
         raise outcome
     return outcome
@@ -69,7 +71,10 @@ def run_targets(
                 else:
                     drafts[prepared] = target
             if drafts:
-                yield from ((drafts[draft], outcome) for draft, outcome in crew.publish(list(drafts)).items())
+                from reportgen.runs.batch import publish_drafts
+
+                outcomes = publish_drafts(list(drafts), crew, force=options.force)
+                yield from ((target, outcomes[draft]) for draft, target in drafts.items())
 
 
 def _prepare(
@@ -86,7 +91,8 @@ def _prepare(
             if manifest := request.unchanged():
                 return request.outcome(manifest, changed=False)
     crew.hire(job.config)
-    built = build(job, fetched)
+    with crew.reading(sum(file.path.stat().st_size for file in fetched.files)):
+        built = build(job, fetched)
 
     from reportgen.runs.draft import Draft
 

@@ -6,18 +6,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
+from reportgen.runs.crew import Crew
 from reportgen.runs.draft import Draft
-from reportgen.runs.outcome import Files, Outcome
+from reportgen.runs.outcome import Outcome
 from reportgen.runs.ownership import check_owner
-from reportgen.runs.produce import Order, produce
-from reportgen.runs.workers import Task, Workers
+from reportgen.runs.produce import Order
 
 log = logging.getLogger("reportgen")
 
 
-def publish_drafts(
-    drafts: Sequence[Draft], workers: Workers, make: Callable[[Order], Files] = produce, *, force: bool
-) -> dict[Draft, Outcome | Exception]:
+def publish_drafts(drafts: Sequence[Draft], crew: Crew, *, force: bool) -> dict[Draft, Outcome | Exception]:
     outcomes: dict[Draft, Outcome | Exception] = {}
     with ExitStack() as locks:
         # Every run takes its locks in the same order, so two cannot wait for each other.
@@ -30,8 +28,8 @@ def publish_drafts(
             except Exception as error:
                 outcomes[draft] = error
         pending = [draft for draft in drafts if draft not in outcomes]
-        _make_reports(pending, workers, make, force)
-        for draft, result in workers.map((draft, task) for draft in pending if (task := draft.overview())):
+        _make_reports(pending, crew, force)
+        for draft, result in crew.map((draft, task) for draft in pending if (task := draft.overview())):
             draft.receive(None, result)
         for draft in pending:
             try:
@@ -41,18 +39,18 @@ def publish_drafts(
     return outcomes
 
 
-def _make_reports(drafts: Sequence[Draft], workers: Workers, make: Callable[[Order], Files], force: bool) -> None:
+def _make_reports(drafts: Sequence[Draft], crew: Crew, force: bool) -> None:
     with _progress(sum(len(draft.groups) for draft in drafts)) as advance:
 
-        def tasks() -> Iterator[tuple[tuple[Draft, int], Task]]:
+        def orders() -> Iterator[tuple[tuple[Draft, int], Order]]:
             for draft in drafts:
                 for index, order in draft.orders(force=force):
                     if order:
-                        yield (draft, index), partial(make, order)
+                        yield (draft, index), order
                     else:
                         advance()
 
-        for (draft, index), result in workers.map(tasks()):
+        for (draft, index), result in crew.make(orders()):
             draft.receive(index, result)
             advance()
 

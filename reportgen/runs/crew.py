@@ -1,18 +1,22 @@
 """How the work of a command is shared out among processes."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from reportgen.config.schema import Config
 from reportgen.runs.imports import trim_imports
-from reportgen.runs.outcome import Options, Outcome
-from reportgen.runs.workers import Workers
+from reportgen.runs.outcome import Files, Options
+from reportgen.runs.workers import Key, Workers
 
 if TYPE_CHECKING:
-    from reportgen.runs.draft import Draft
+    from reportgen.runs.produce import Order
+
+LARGE_FILE = 30_000_000
 
 
 class Crew(Workers):
@@ -41,13 +45,23 @@ class Crew(Workers):
             self.start(1, partial(_warm_up, config.report.formats, None))
         prepare()
 
-    def publish(self, drafts: Sequence["Draft"]) -> "dict[Draft, Outcome | Exception]":
-        from reportgen.runs.batch import publish_drafts
+    def make(self, orders: "Iterable[tuple[Key, Order]]") -> Iterator[tuple[Key, Files | Exception]]:
+        """Each order's files, or its failure, as they come."""
         from reportgen.runs.produce import produce
 
         if self._renders_only:
-            return publish_drafts(drafts, Workers(), partial(produce, run=self.call), force=self._options.force)
-        return publish_drafts(drafts, self, force=self._options.force)
+            return Workers().map((key, partial(produce, order, self.call)) for key, order in orders)
+        return self.map((key, partial(produce, order)) for key, order in orders)
+
+    @contextmanager
+    def reading(self, size: int) -> Iterator[None]:
+        """Reading a large file leaves Python idle, so the analysis is imported meanwhile."""
+        with ThreadPoolExecutor(1) as thread:
+            if self._renders_only and size > LARGE_FILE:
+                # pandas first: two threads that import one package can each see it half made.
+                import_module("reportgen.series.build")
+                thread.submit(import_module, "reportgen.analysis.analyse")
+            yield
 
 
 def _warm_up(formats: Sequence[str], before_analysis: Callable[[], object] | None) -> None:

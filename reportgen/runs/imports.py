@@ -1,10 +1,10 @@
-"""Spare the command line two parts of SciPy's import that no report uses, together a seventh of a run.
+"""Make the imports, which are most of a short run, cheaper."""
 
-Both change the whole process, so `reportgen.run`, which works in its caller's, does without them.
-"""
-
+import gc
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import LazyLoader, find_spec, module_from_spec
 from inspect import getdoc
@@ -26,7 +26,19 @@ class _Unparsed(defaultdict[str, list[str]]):
         return f"signature\n{self._text}"
 
 
+@contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """Imports make millions of objects that never die, and the default threshold scans them again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(500_000, 5, 5)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
 def trim_imports() -> None:
+    """Skip two parts of SciPy's import that no report uses. This changes the whole process, so it must be ours."""
     for name in UNUSED:
         _load_on_first_use(name)
     if import_module("scipy").__version__.startswith(KNOWN_SCIPY):

@@ -5,9 +5,11 @@ in the sandbox.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +17,12 @@ from reportgen.config.schema import Config
 from reportgen.errors import InputError
 from reportgen.report.assets import Assets
 from reportgen.runs import inputs
-from reportgen.runs.manifest import MANIFEST, Entry, Manifest, digest, read_manifest, versions
+from reportgen.runs.crew import Crew
+from reportgen.runs.manifest import MANIFEST, Manifest, digest, read_manifest, versions
+from reportgen.runs.outcome import Files, Options
 from reportgen.runs.overview import overview_task
-from reportgen.runs.produce import Order, produce
-from reportgen.runs.workers import Task, Workers
+from reportgen.runs.produce import Order
+from reportgen.runs.workers import Task
 
 
 @dataclass(frozen=True)
@@ -40,17 +44,17 @@ def reproduce_run(folder: Path, jobs: int) -> Comparison:
     manifest = None if (folder / MANIFEST).is_symlink() else read_manifest(folder)
     if manifest is None or not manifest.reports:
         raise InputError(f"{folder} has no readable {MANIFEST}. Give a report's folder, or one under its runs/.")
-    with Workers() as workers:
-        if min(jobs, len(manifest.reports)) > 1:
-            workers.start(jobs, bool)
-        return _compare(folder, manifest, workers)
-
-
-def _compare(folder: Path, manifest: Manifest, workers: Workers) -> Comparison:
     run = StoredRun(folder, manifest)
+    with Crew(Options(folder, jobs, own_process=True), 1) as crew:
+        crew.hire(run.config)
+        return _compare(run, chain(crew.make(run.orders()), crew.map(run.overview())))
+
+
+def _compare(run: "StoredRun", results: Iterable[tuple[str, Files | Exception]]) -> Comparison:
+    manifest = run.manifest
     rebuilt: dict[str, str] = {}
     numbers: list[str] = []
-    for prefix, result in workers.map(run.tasks()):
+    for prefix, result in results:
         if isinstance(result, Exception):
             raise result
         rebuilt |= {prefix + name: digest(content) for name, content in result.items() if "/" not in name}
@@ -86,29 +90,37 @@ class StoredRun:
             )
         return content
 
-    def tasks(self) -> Iterator[tuple[str, Task]]:
+    @cached_property
+    def config(self) -> Config:
+        with self._format_errors():
+            return Config.model_validate_json(self.read(inputs.CONFIG))
+
+    @cached_property
+    def assets(self) -> Assets:
         names = [name for name in self.manifest.files if name.startswith(inputs.ASSETS)]
-        assets = {name.removeprefix(inputs.ASSETS): self.read(name) for name in names}
-        entries = self.manifest.reports
+        return {name.removeprefix(inputs.ASSETS): self.read(name) for name in names}
+
+    def orders(self) -> Iterator[tuple[str, Order]]:
+        """A failed group has only the report that it kept from an earlier run, and is not rebuilt."""
+        for folder in (entry.folder for entry in self.manifest.reports if not entry.error):
+            with self._format_errors():
+                series, name = inputs.load_series(self.read(folder + inputs.SERIES)), folder + inputs.EARLIER
+                earlier = inputs.load_snapshot(self.read(name) if name in self.manifest.files else None)
+            candidates = (earlier,) if earlier else ()
+            yield folder, Order(series, self.config, self.assets, self.manifest.definition, candidates)
+
+    def overview(self) -> Iterator[tuple[str, Task]]:
+        if self.config.series.by:
+            yield "", overview_task(self.manifest.reports, self.read, self.config, self.assets)
+
+    @contextmanager
+    def _format_errors(self) -> Iterator[None]:
         try:
-            config = Config.model_validate_json(self.read(inputs.CONFIG))
-            for entry in entries:
-                if not entry.error:
-                    yield entry.folder, self._task(entry, config, assets)
-            if config.series.by:
-                yield "", overview_task(entries, self.read, config, assets)
+            yield
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(
                 f"The inputs stored in {self.folder} are not in reportgen's format: {error}"
             ) from None
-
-    def _task(self, entry: Entry, config: Config, assets: Assets) -> Task:
-        name = entry.folder + inputs.EARLIER
-        earlier = inputs.load_snapshot(self.read(name) if name in self.manifest.files else None)
-        series = inputs.load_series(self.read(entry.folder + inputs.SERIES))
-        return partial(
-            produce, Order(series, config, assets, self.manifest.definition, (earlier,) if earlier else ())
-        )
 
 
 def _differences(stored: Any, rebuilt: Any, path: str) -> Iterator[str]:

@@ -97,11 +97,19 @@ class Workers(ExitStack):
         future: Future[Files] = Future()
         try:
             if self.executor:
-                return self.executor.submit(task)
+                return self.executor.submit(_run_and_collect, task)
             future.set_result(task())
         except Exception as error:
             future.set_exception(error)
         return future
+
+
+def _run_and_collect(task: Task) -> Files:
+    """A laid-out PDF is full of cycles, which would pile up between the rare collections."""
+    try:
+        return task()
+    finally:
+        gc.collect()
 
 
 def _result(future: Future[Files]) -> Files | Exception:

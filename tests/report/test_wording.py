@@ -97,7 +97,7 @@ CASES = {
     "a forecast that did not beat the naive one": {"forecast.backtest.beats_naive": False},
     "too short for anything": {
         "latest.status": "cannot tell",
-        "latest.usual": {"skipped": "too_short"},
+        "latest.usual": {"skipped": "too_short", "needed": 3},
         "latest.to_date": None,
         "series.periods": 5,
         "series.first": "2007-08-13",

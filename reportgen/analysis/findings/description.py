@@ -29,7 +29,7 @@ class Summary:
 
 @dataclass(frozen=True)
 class MovingAverage:
-    """NaN wherever the window holds a gap, other than a weekly closing day. An even width is centred as 2 × width."""
+    """NaN wherever the window holds a gap, other than a closing day. An even width is centred as 2 × width."""
 
     width: int
     centred: Floats
