@@ -12,3 +12,9 @@ Times = NDArray[np.datetime64]
 def true_runs(flags: Bools) -> Ints:
     """A row for each unbroken run of true flags: its start, and the position after its end."""
     return np.flatnonzero(np.diff(np.r_[False, flags, False])).reshape(-1, 2)
+
+
+def take(values: Floats | Ints, positions: np.ndarray) -> Floats:
+    """The values at these positions, and NaN outside the record."""
+    inside = (positions >= 0) & (positions < len(values))
+    return np.where(inside, values[np.clip(positions, 0, len(values) - 1)], np.nan)

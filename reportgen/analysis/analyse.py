@@ -1,5 +1,10 @@
 """The whole analysis of one series."""
 
+import threading
+from functools import cache
+
+from threadpoolctl import ThreadpoolController
+
 from reportgen.analysis.description import describe
 from reportgen.analysis.findings.whole import Findings
 from reportgen.analysis.forecast.outlook import forecast
@@ -12,8 +17,17 @@ from reportgen.analysis.trend.verdict import assess_trend
 from reportgen.config.analysis import AnalysisConfig
 from reportgen.series.series import Series
 
+_libraries = cache(ThreadpoolController)
+_one_at_a_time = threading.Lock()
+
 
 def analyse(series: Series, settings: AnalysisConfig) -> Findings:
+    """On one thread, since the way that BLAS splits a sum among several changes its last digits."""
+    with _one_at_a_time, _libraries().limit(limits=1):
+        return _find(series, settings)
+
+
+def _find(series: Series, settings: AnalysisConfig) -> Findings:
     scale = choose_scale(series, settings)
     description = describe(series, settings, scale)
     profiles = description.profiles if description else ()

@@ -67,7 +67,7 @@ def side_by_side(*parts: Floats) -> Floats:
     return np.vstack([part.T for part in parts]).T
 
 
-def whiten_ar1(columns: Floats, positions: Ints, phi: float) -> tuple[Floats, Floats]:
+def whiten_ar1(columns: Floats, positions: Ints | Floats, phi: float) -> tuple[Floats, Floats]:
     """Make AR(1) errors independent, across gaps. Also gives each row's variance, in innovation variances."""
     carried = np.concatenate([[0.0], phi ** np.diff(positions)])
     variances = (1 - carried**2) / (1 - phi**2)

@@ -12,6 +12,7 @@ from statsmodels.tsa.seasonal import STL
 
 from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.description import Decomposition, Profile
+from reportgen.analysis.observed import quantiles
 from reportgen.analysis.regression import (
     magnitude,
     rounding_error,
@@ -104,15 +105,12 @@ def _strong_drift(values: Floats, at: Ints, slots: Ints, cycle: Cycle) -> Floats
     return (drift - drift.mean()) * unit if left @ left < (1 - STRONG_DRIFT) * (spread @ spread) else None
 
 
-def _quartiles(values: Floats, slots: Ints, size: int) -> Floats:
+def _quartiles(values: Floats, slots: Ints, size: int) -> list[Floats]:
     """The three quartiles of each slot, by R's default rule."""
     counts, order = np.bincount(slots, minlength=size), np.argsort(slots, kind="stable")
     table = np.full((size, counts.max()), np.nan)
     table[np.arange(counts.max()) < counts[:, None]] = values[order]
-    table.sort(axis=1)
-    rank = np.array([[0.25], [0.5], [0.75]]) * np.maximum(counts - 1, 0)
-    below, above = (table[np.arange(size), side(rank).astype(int)] for side in (np.floor, np.ceil))
-    return below * (1 - rank % 1) + above * (rank % 1)
+    return quantiles(table, 0.25, 0.5, 0.75)
 
 
 def _cycle_p_value(series: Series, cycle: Cycle, values: Floats, at: Ints, places: Ints) -> float | None:

@@ -10,6 +10,8 @@ from reportgen.arrays import Ints, Times
 CycleName = Literal["day", "week", "year"]
 DAY = 86_400
 DAYS_A_YEAR = 365.25
+TWO_TURNS = 1.9
+"""A record shows a cycle twice if it covers this much of two turns."""
 MONTHS = {"month": 1, "quarter": 3, "year": 12}
 SECONDS = {"hour": 3600, "day": DAY, "week": 7 * DAY, "epiweek": 7 * DAY, "fortnight": 14 * DAY}
 # Days from 1970-01-01, a Thursday, to the first day of a period.

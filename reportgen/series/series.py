@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints, Times
-from reportgen.series.calendars import Calendar, Cycle
+from reportgen.series.calendars import TWO_TURNS, Calendar, Cycle
 from reportgen.series.record import About
 
 
@@ -89,7 +89,7 @@ class Series:
         """The cycles of which the record shows nearly two turns or more, shortest first."""
         known = np.flatnonzero(~np.isnan(self.usable))
         span = known[-1] - known[0] + 1 if len(known) else 0
-        return tuple(cycle for cycle in self.calendar.cycles if span >= 1.9 * cycle.length)
+        return tuple(cycle for cycle in self.calendar.cycles if span >= TWO_TURNS * cycle.length)
 
     @property
     def cycle(self) -> Cycle | None:

@@ -11,8 +11,8 @@ from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.description import Point
 from reportgen.analysis.findings.latest import Driver, SeasonTiming, Threshold, ToDate
 from reportgen.analysis.latest.judge import judge_latest
-from reportgen.analysis.latest.observed import quantiles
 from reportgen.analysis.latest.timing import time_seasons
+from reportgen.analysis.observed import quantiles
 from reportgen.config.analysis import AnalysisConfig
 from reportgen.series.record import About
 from reportgen.series.series import Breakdown, Status

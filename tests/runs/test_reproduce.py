@@ -4,7 +4,9 @@ import shutil
 import subprocess
 from hashlib import sha256
 
+import pandas as pd
 import pytest
+from threadpoolctl import threadpool_limits
 
 import reportgen
 from tests.support import ROOT, command, latest_files, monthly_frame, write_project
@@ -124,3 +126,12 @@ def test_a_received_folder_cannot_point_outside_itself(cli, folder, tmp_path):
 def test_a_folder_without_a_manifest_is_named(cli, tmp_path):
     result = cli("reproduce", tmp_path)
     assert (result.exit_code, "manifest.json" in result.stderr) == (2, True)
+
+
+def test_the_numbers_do_not_depend_on_the_threads_that_blas_has():
+    frame = monthly_frame(3000, start="1750-01-01").assign(date=pd.date_range("2010-01-01", periods=3000))
+    results = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            results.append(reportgen.analyze(frame).results)
+    assert results[0] == results[1]

@@ -7,9 +7,9 @@ import numpy as np
 from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.forecast import Backtest, Errors
 from reportgen.analysis.forecast.histories import longest_history
-from reportgen.analysis.latest.observed import finite, take
+from reportgen.analysis.observed import finite
 from reportgen.analysis.thresholds import FEWEST_TO_MODEL
-from reportgen.arrays import Bools, Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints, take
 from reportgen.series.calendars import Cycle
 from reportgen.series.series import Series
 

@@ -11,7 +11,7 @@ from reportgen.analysis.forecast.regression import regress
 from reportgen.analysis.forecast.scales import recent_spread
 from reportgen.analysis.forecast.seasons import find_patterns, longest_hole
 from reportgen.analysis.forecast.smoothing import smooth
-from reportgen.analysis.latest.observed import finite, median
+from reportgen.analysis.observed import finite, median
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.series.calendars import Cycle
 from reportgen.series.series import Series

@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.analysis.forecast.scales import SCALES, choose_scales
-from reportgen.analysis.latest.observed import mean, ratio, take
-from reportgen.arrays import Bools, Floats, Ints
+from reportgen.analysis.observed import mean, ratio
+from reportgen.arrays import Bools, Floats, Ints, take
 from reportgen.series.calendars import Cycle
 from reportgen.series.series import Series
 

@@ -8,7 +8,7 @@ from reportgen.analysis.forecast.backtest import choose_origins, score
 from reportgen.analysis.forecast.combine import combine
 from reportgen.analysis.forecast.histories import longest_history
 from reportgen.analysis.forecast.scales import SCALES
-from reportgen.analysis.latest.observed import observed
+from reportgen.analysis.observed import observed
 from reportgen.analysis.thresholds import FEWEST_TO_MODEL
 from reportgen.arrays import Floats
 from reportgen.config.analysis import AnalysisConfig

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.analysis.forecast.histories import Histories, Prediction, fit_line, since_known
 from reportgen.analysis.forecast.seasons import Pattern, shows
-from reportgen.analysis.latest.observed import ratio
+from reportgen.analysis.observed import ratio
 from reportgen.analysis.terms import harmonics
 from reportgen.arrays import Bools, Floats, Ints
 

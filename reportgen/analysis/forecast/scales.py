@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.analysis.latest.observed import mean, ratio
+from reportgen.analysis.observed import mean, ratio
 from reportgen.analysis.scale import Scale
 from reportgen.arrays import Floats, Ints
 from reportgen.series.calendars import Calendar

@@ -11,7 +11,7 @@ from itertools import product
 import numpy as np
 
 from reportgen.analysis.forecast.histories import Histories
-from reportgen.analysis.latest.observed import ratio
+from reportgen.analysis.observed import ratio
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.series.calendars import Cycle
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from reportgen.analysis.forecast.histories import Histories, Prediction, fit_line, since_known
 from reportgen.analysis.forecast.seasons import Pattern
-from reportgen.analysis.latest.observed import mean, ratio
+from reportgen.analysis.observed import mean, ratio
 from reportgen.arrays import Floats
 
 RECENT = 400

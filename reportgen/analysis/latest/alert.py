@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from reportgen.analysis.latest.growth import bring_up_to_date
-from reportgen.analysis.latest.observed import mean, median, quantiles, ratio
+from reportgen.analysis.observed import mean, median, quantiles, ratio
 from reportgen.arrays import Bools, Floats
 
 LEVEL = 0.993

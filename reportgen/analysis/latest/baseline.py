@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.latest.observed import mean, median, take
+from reportgen.analysis.observed import mean, median
 from reportgen.analysis.thresholds import BASELINE_SEASONS, FEWEST_BASELINE_SEASONS
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Floats, Ints, take
 from reportgen.series.calendars import Cycle
 from reportgen.series.series import Series
 

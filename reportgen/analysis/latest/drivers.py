@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.analysis.findings.latest import Driver
-from reportgen.analysis.latest.observed import median, ratio
+from reportgen.analysis.observed import median, ratio
 from reportgen.arrays import Ints
 from reportgen.series.series import Breakdown
 

@@ -6,7 +6,7 @@ Arrays run by season judged, slot, past season and neighbour.
 import numpy as np
 from scipy.special import stdtrit
 
-from reportgen.analysis.latest.observed import mean, ratio
+from reportgen.analysis.observed import mean, ratio
 from reportgen.arrays import Bools, Floats
 
 STEADY = 0.975

@@ -8,10 +8,10 @@ from reportgen.analysis.findings.latest import Band, Latest, LatestStatus, Thres
 from reportgen.analysis.latest.alert import set_alerts
 from reportgen.analysis.latest.baseline import Baseline, choose_baseline
 from reportgen.analysis.latest.drivers import find_drivers
-from reportgen.analysis.latest.observed import finite, median, observed, quantiles, ratio, take
 from reportgen.analysis.latest.to_date import season_to_date
+from reportgen.analysis.observed import finite, median, observed, quantiles, ratio
 from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS, TINY_BASE
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Floats, Ints, take
 from reportgen.config.analysis import AnalysisConfig
 from reportgen.series.series import Series
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.analysis.findings.description import Point
 from reportgen.analysis.findings.latest import SeasonTiming
-from reportgen.analysis.latest.observed import mean, observed, quantiles, ratio
+from reportgen.analysis.observed import mean, observed, quantiles, ratio
 from reportgen.analysis.thresholds import TINY_BASE
 from reportgen.arrays import Floats, Ints
 from reportgen.series.series import Series

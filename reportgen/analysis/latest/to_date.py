@@ -6,9 +6,9 @@ import numpy as np
 
 from reportgen.analysis.findings.latest import ToDate
 from reportgen.analysis.latest.baseline import Baseline
-from reportgen.analysis.latest.observed import finite, median, take
+from reportgen.analysis.observed import finite, median
 from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Floats, Ints, take
 
 LEAST_OVERLAP = 0.5
 """A past season counts if it has this share of the periods that this season has."""

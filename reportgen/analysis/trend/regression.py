@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
+from reportgen.analysis.regression import whiten_ar1
 from reportgen.arrays import Bools, Floats, Ints
 
 ROUNDING = 1e-12
@@ -82,6 +83,6 @@ def lag1(residuals: Floats, positions: Ints) -> float:
 
 def whitened(columns: Floats, positions: Ints, memory: float) -> Floats:
     """What is new in each row, where errors are AR(1) with the `lag1` of `memory` (Prais and Winsten, 1954)."""
-    gaps = np.diff(positions)
-    carried = np.append(0, np.clip(memory, 0, 0.999) ** (gaps / np.median(gaps)))
-    return ((columns.T - carried * np.roll(columns, 1, axis=0).T) / np.sqrt(1 - carried**2)).T
+    steps, phi = positions / np.median(np.diff(positions)), float(np.clip(memory, 0, 0.999))
+    white = whiten_ar1(columns.reshape(len(positions), -1), steps, phi)[0]
+    return white.reshape(columns.shape) / np.sqrt(1 - phi**2)

@@ -8,13 +8,12 @@ from reportgen.analysis import thresholds
 from reportgen.analysis.terms import harmonics
 from reportgen.analysis.trend.regression import ROUNDING, basis, neighbours, nudged_cholesky, rms, without
 from reportgen.arrays import Floats, Ints
-from reportgen.series.calendars import Cycle
+from reportgen.series.calendars import TWO_TURNS, Cycle
 from reportgen.series.series import Series
 
 MOST_HARMONICS = {"day": 6, "week": 3, "year": 6}
 FEWEST_YEARS = 1.25
 """A record must come round to the same time of year before a season can be told from a yearly rate."""
-TWO_TURNS = 1.9
 PART_OF_A_YEAR = 0.5
 """From this length on, the curve of the year alone could link two series."""
 MEMORIES = np.array([0, 0.2, 0.4, 0.6, 0.75, 0.9, 0.99])

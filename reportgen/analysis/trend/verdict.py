@@ -11,12 +11,12 @@ from reportgen.analysis.findings.trend import Evidence, Per, Settling, Trend
 from reportgen.analysis.scale import Scale
 from reportgen.analysis.trend.regression import ROUNDING, Estimate, lag1, normalised, ols, rms
 from reportgen.analysis.trend.sample import Sample, take_sample
-from reportgen.analysis.trend.season import FEWEST_YEARS, TWO_TURNS, choose_season, years_covered
+from reportgen.analysis.trend.season import FEWEST_YEARS, choose_season, years_covered
 from reportgen.analysis.trend.step import find_step
 from reportgen.analysis.trend.units import LARGEST, Units, units_of
 from reportgen.arrays import Floats, Ints
 from reportgen.config.analysis import AnalysisConfig
-from reportgen.series.calendars import DAYS_A_YEAR
+from reportgen.series.calendars import DAYS_A_YEAR, TWO_TURNS
 from reportgen.series.series import Series
 
 SETTLING_POINTS = 10

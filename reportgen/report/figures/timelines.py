@@ -7,7 +7,7 @@ from reportgen.analysis.findings.forecast import Forecast
 from reportgen.analysis.findings.latest import Band, Latest, Usual
 from reportgen.analysis.findings.models import Fit
 from reportgen.analysis.findings.trend import Settling
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Ints, take
 from reportgen.report.figures.axes import time_axis
 from reportgen.report.figures.canvas import (
     BAND,
@@ -44,7 +44,7 @@ def draw_season_so_far(subject: Subject, latest: Latest, usual: Usual, band: Ban
     shown = ((turns > turn - turns_shown) & (turns <= turn)) | lead_in | provisional
     positions, slots = near[shown], slots[shown]
     # The months in which nobody ever samples would be blank.
-    filled = np.flatnonzero(np.isfinite(band.median[slots]) | np.isfinite(_at(series.value, positions)))
+    filled = np.flatnonzero(np.isfinite(band.median[slots]) | np.isfinite(take(series.value, positions)))
     positions, slots = positions[filled[0] : filled[-1] + 1], slots[filled[0] : filled[-1] + 1]
     canvas = Canvas(time_axis(series, positions[0], positions[-1]), HEADLINE_HEIGHT)
     canvas.band(positions, band.low[slots], band.high[slots])
@@ -119,16 +119,11 @@ def _observed(subject: Subject, colour: str) -> Canvas:
     return canvas
 
 
-def _at(values: Floats | Ints, positions: Ints) -> Floats:
-    inside = (positions >= 0) & (positions < len(values))
-    return np.where(inside, values[np.clip(positions, 0, len(values) - 1)], np.nan)
-
-
 def _add_values(
     series: Series, canvas: Canvas, positions: Ints, colour: str, width: float, markers: bool = True
 ) -> None:
-    values, status = _at(series.value, positions), _at(series.status, positions)
-    canvas.line(positions, _at(series.usable, positions), colour, width)
+    values, status = take(series.value, positions), take(series.status, positions)
+    canvas.line(positions, take(series.usable, positions), colour, width)
     if markers and len(positions) <= MOST_MARKERS:
         canvas.dots(positions[status == Status.OBSERVED], values[status == Status.OBSERVED], colour, 4.5)
     canvas.dots(positions[status == Status.FILLED], values[status == Status.FILLED], CONTRAST, 3)
@@ -165,7 +160,7 @@ def _with_headline(subject: Subject, canvas: Canvas, positions: Ints) -> list[Pa
         return [panel]
     effort = Canvas(time_axis(series, positions[0], positions[-1]), 46)
     effort.bars(
-        positions - 0.4, positions + 0.4, _at(np.where(series.effort > 0, series.effort, np.nan), positions), GREY
+        positions - 0.4, positions + 0.4, take(np.where(series.effort > 0, series.effort, np.nan), positions), GREY
     )
     return [panel, effort.panel(zero=True)]
 

@@ -16,12 +16,6 @@ def observed(series: Series) -> Floats:
     return np.where(filled & (interpolated | (series.value != 0)), np.nan, series.usable)
 
 
-def take(values: Floats, positions: np.ndarray) -> Floats:
-    """The values at these positions, and NaN outside the record."""
-    inside = (positions >= 0) & (positions < len(values))
-    return np.where(inside, values[np.clip(positions, 0, len(values) - 1)], np.nan)
-
-
 def quantiles(values: Floats, *levels: float) -> list[Floats]:
     """`np.nanquantile` along the last axis, without its loop over rows or its warning on empty ones."""
     ordered = np.sort(values, axis=-1)

@@ -1,0 +1,22 @@
+"""Every accuracy figure in the docs, through `reportgen.analyze` with default settings. It takes about 20 minutes.
+
+    python benchmarks/accuracy.py DATA_FOLDER [UNSEEN_FOLDER]
+
+The folders are those of `forecast_accuracy.py`. The alert's rival needs R with the surveillance package.
+"""
+
+import sys
+
+import alert_calibration
+import forecast_accuracy
+import trend_calibration
+
+if __name__ == "__main__":
+    if len(sys.argv) not in (2, 3):
+        sys.exit(__doc__)
+    print("## Trends, steps and covariates\n")
+    trend_calibration.main()
+    print("\n## Forecasts\n")
+    forecast_accuracy.main(*sys.argv[1:])
+    print("\n## Alerts\n")
+    alert_calibration.main()
