@@ -25,7 +25,7 @@ from reportgen.analysis.regression import (
 from reportgen.analysis.scale import Scale
 from reportgen.analysis.terms import harmonics
 from reportgen.analysis.thresholds import CLEAR_EVIDENCE
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.series.calendars import Cycle
 from reportgen.series.series import Series
 
@@ -61,6 +61,7 @@ def profile(series: Series, cycle: Cycle, scale: Scale) -> Profile:
     counts = np.bincount(pooled, minlength=cycle.slots)
     eligible = np.where(counts >= np.median(counts[counts > 0]) / 2, median, np.nan)
     peak, trough = int(np.nanargmax(eligible)), int(np.nanargmin(eligible))
+    margin = _margins(low, high, counts)
     p_value = _cycle_p_value(series, cycle, on_scale, at, turns * cycle.slots + slots)
     return Profile(
         cycle=cycle.name,
@@ -74,7 +75,26 @@ def profile(series: Series, cycle: Cycle, scale: Scale) -> Profile:
         high=high,
         detrended=drift is not None,
         p_value=p_value,
+        peak_span=_span(eligible >= median[peak] - margin[peak]),
+        trough_span=_span(eligible <= median[trough] + margin[trough]),
     )
+
+
+def _margins(low: Floats, high: Floats, counts: Ints) -> Floats:
+    """A box plot's notch, widened for the difference of two medians. A few values can agree by luck, hence the floor."""
+    with np.errstate(over="ignore"):
+        spread = high - low
+        return 2.2 * np.fmax(spread, np.nanmedian(spread) / 2) / np.sqrt(np.maximum(counts, 1))
+
+
+def _span(near: Bools) -> tuple[int, int] | None:
+    """The shortest stretch of the cycle that holds these slots, unless it has a long hole."""
+    slots = np.flatnonzero(near)
+    holes = np.diff(slots, append=slots[0] + len(near)) - 1
+    if (holes > len(near) / 16).sum() > 1:
+        return None
+    last = int(holes.argmax())
+    return int(slots[(last + 1) % len(slots)]), int(slots[last])
 
 
 def _levelled(values: Floats, adjusted: Floats) -> Floats:

@@ -113,5 +113,11 @@ def _read_together(
     if adf.p_value is not None and adf.p_value < alpha:
         # KPSS also rejects a level under strong memory, so a line is named only where its slope is clear.
         on_a_line = sloping and not leaves_line
-        return "stationary" if not leaves_level else "trend stationary" if on_a_line else "conflicting"
+        return (
+            "stationary"
+            if not (leaves_level or leaves_line)
+            else "trend stationary"
+            if on_a_line
+            else "conflicting"
+        )
     return "wandering" if leaves_level and leaves_line else "undecided"

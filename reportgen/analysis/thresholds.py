@@ -18,3 +18,12 @@ TINY_BASE = 5
 
 CLOSE_BIC = 2
 """Models whose BIC differs by less than this do about as well as each other."""
+
+THIN_EFFORT = 0.6
+"""Page one says so if the latest period has at most this share of the recent effort."""
+
+ALIKE = 0.2
+"""Neighbours are called alike from this correlation on."""
+
+OVERDISPERSED = 1.5
+"""Counts that vary this many times more than Poisson allows make its p-values too small."""

@@ -33,7 +33,7 @@ def _block(values: dict[str, Any], block: Any) -> CommentedMap:
         if key in values:
             value = values[key]
             written[key] = _inline(value[0] if isinstance(value, list) and len(value) == 1 else value)
-            sentence = re.split(r"\.\s|: `", " ".join(field.description.split()))[0].rstrip(".")
+            sentence = re.split(r"[.:]\s", " ".join(field.description.split()))[0].rstrip(".")
             written.yaml_add_eol_comment(sentence.replace("`", ""), key, COMMENT_COLUMN)
     return written
 

@@ -55,7 +55,7 @@ def _widths(part: list[int], columns: list[list[str]], least: list[float]) -> li
 
 
 def _numeric(cells: list[str]) -> bool:
-    figure = re.compile(r"([<>] )?[−-]?[A-Z]{0,2}[$£€¥₹]?[\d,.]+(e.\d+)?(%|\xa0°\w)?")
+    figure = re.compile(r"([<>] )?[−-]?\u2060?[A-Z]{0,2}[$£€¥₹]?[\d,.]+(e.\d+)?(%|\xa0°\w)?")
     figures = [figure.fullmatch(part) for cell in cells if cell not in ("", "–") for part in cell.split(" to ")]
     return bool(figures) and all(figures)
 

@@ -6,6 +6,8 @@ from math import floor, log10
 from typing import Any, Self
 
 MISSING = "–"
+JOINER = "\u2060"
+"""Without it a line may break between a minus and a currency sign, and a loss read as a gain."""
 LEADING_SIGNS = re.compile(r"[A-Z]{0,2}[$£€¥₹]")
 EFFORTS = {"collection": "collection", "trap_night": "trap-night"}
 
@@ -81,7 +83,7 @@ class Units:
     unit: str
     per: str
     spread: float | None
-    """The standard deviation. Rounding keeps two of its digits, so that close values stay apart."""
+    """How much the values vary. Rounding keeps two of its digits, so that close values stay apart."""
     whole: bool = False
     """Whether the data are whole numbers, for which "81.3" would be false precision."""
 
@@ -103,12 +105,15 @@ class Units:
         """With a sign such as $ or %, but without words."""
         decimals = min(max(1 - floor(log10(self.spread)), 0), 8) if self.spread else 0
         coarse = value is not None and (self.whole or abs(value) < 1)
-        text = number(value, 2 if coarse else 3, 0 if self.whole else decimals)
+        shown = round(value, 2) + 0.0 if value and self.whole and self.spread else value
+        text = Formatted(
+            number(shown, 2 if coarse else 3, 0 if self.whole else decimals), "" if value is None else value
+        )
         if value is None or not self._is_sign:
             return text
         if LEADING_SIGNS.fullmatch(self.unit):
             amount = fixed(abs(value)) if re.search(r"\.\d$", text) else text.lstrip("−")
-            return Formatted(f"{'−' if value < 0 else ''}{self.unit}{amount}", value)
+            return Formatted(("−" + JOINER if value < 0 else "") + self.unit + amount, value)
         return Formatted(text + ("" if self.unit == "%" else "\xa0") + self.unit, value)
 
     def amount(self, value: float | None) -> str:
@@ -124,7 +129,7 @@ class Units:
         if self.unit == "%":
             return number(size, 2) + ("" if bare else " percentage points")
         rounded = float(f"{size:.2g}") if abs(size) < 100 else float(f"{size:.3g}")
-        plain = Units(self.label, self.unit, self.per, None)
+        plain = Units("" if self.per else self.label, self.unit, self.per, None)
         return plain.value(rounded) if bare else plain.amount(rounded)
 
     @property

@@ -16,6 +16,7 @@ class Card:
     row: Results
     standing: Standing
     recent: Floats
+    origin: Results
 
 
 def make_card(folder: str, results: Results, series: Series) -> Card:
@@ -38,7 +39,7 @@ def make_card(folder: str, results: Results, series: Series) -> Card:
     standing = Standing(
         latest["date"], latest["status"], usual.get("score") or 0, trend["verdict"], trend["p_value"]
     )
-    return Card(row, standing, series.usable[-SPARKLINE_PERIODS:])
+    return Card(row, standing, series.usable[-SPARKLINE_PERIODS:], results["data"]["origin"])
 
 
 def overview_results(
@@ -50,4 +51,6 @@ def overview_results(
         adjusted = {"verdict": rank.verdict, "adjusted_p_value": rank.adjusted_p_value}
         trend = row["trend"] | {"verdict_alone": row["trend"]["verdict"]} | adjusted
         groups.append(row | {"current": rank.current, "trend": trend})
-    return {"format": FORMAT, "alpha": alpha, "groups": groups, "failed": failed}
+    about = {"format": FORMAT, "alpha": alpha, "sparkline_periods": SPARKLINE_PERIODS}
+    origin = {key: cards[0].origin[key] for key in ("kind", "names")}
+    return about | {"origin": origin, "groups": groups, "failed": failed}

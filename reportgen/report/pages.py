@@ -11,7 +11,7 @@ from reportgen.analysis import thresholds
 from reportgen.errors import InputError
 from reportgen.report.assets import asset_name
 from reportgen.report.look import Look
-from reportgen.report.numbers import Units
+from reportgen.report.numbers import JOINER, Units
 from reportgen.report.periods import Periods
 from reportgen.report.results import Results
 from reportgen.report.sandbox import environment_for, template_errors
@@ -22,14 +22,14 @@ LIMITS = {name.lower(): value for name, value in vars(thresholds).items() if nam
 
 
 def report_context(results: Results, look: Look) -> dict[str, Any]:
-    series, description = results["series"], results["description"]
+    series = results["series"]
     title, group = look.title or series["label"], ", ".join(results["group"].values())
     return {
         **results,
         **_common(look),
         "results": results,
         "title": title if group.casefold() in title.casefold() else f"{title}: {group}",
-        "units": _units(series, description and description["summary"]["sd"]),
+        "units": _units(series, _spread(results)),
         "periods": Periods(series["every"], series["season_start"]),
     }
 
@@ -49,13 +49,15 @@ def render_page(name: str, context: dict[str, Any], look: Look) -> str:
     environment = environment_for(look.assets)
     with template_errors():
         own = _own_sections(context, look) if "results" in context else {}
-        return environment.get_template(name).render(context, own=own)
+        page = environment.get_template(name).render(context, own=own)
+    # WeasyPrint breaks a line after its first word if only a closing space does not fit.
+    return re.sub(r"(?<!\s)\s+(?=</(?:p|li|figcaption)>)", "", page)
 
 
 def render_text(name: str, context: dict[str, Any], look: Look) -> str:
     """Each paragraph of the template as one line of plain text."""
     paragraphs = re.findall(r"(?s)<p>(.*?)</p>", environment_for(look.assets).get_template(name).render(context))
-    lines = (Markup(paragraph).striptags() for paragraph in paragraphs)
+    lines = (Markup(paragraph).striptags().replace(JOINER, "") for paragraph in paragraphs)
     return "\n\n".join(filter(None, lines)) + "\n"
 
 
@@ -105,6 +107,13 @@ def _legible(colour: str) -> str:
     ):
         channels = [int(channel * 0.95) for channel in channels]
     return f"#{bytes(channels).hex()}"
+
+
+def _spread(results: Results) -> float | None:
+    """The standard deviation or, for a smooth series, less: its forecast's limits must not round to one number."""
+    spread = results["description"] and results["description"]["summary"]["sd"]
+    widths = [period["hi80"] - period["lo80"] for period in results["forecast"].get("periods", ())]
+    return min(spread, max(3 * widths[0], spread / 10)) if spread and widths else spread
 
 
 def _units(series: Results, spread: float | None) -> Units:

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import cache
 from multiprocessing.util import Finalize
@@ -26,6 +26,7 @@ INSTALL_PANGO = {
 INSTALL_ON_LINUX = (
     "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 (on Fedora: sudo dnf install pango)"
 )
+SUMMARY_END = "summary-end"
 FACES = {
     "DejaVuSans.ttf": "",
     "DejaVuSans-Bold.ttf": "font-weight: bold",
@@ -35,7 +36,8 @@ _one_at_a_time = threading.Lock()
 """Threads would share the fonts, the log and the clock."""
 
 
-def write_pdf(html: str, look: Look) -> bytes:
+def write_pdf(versions: Iterable[str], look: Look) -> bytes:
+    """Typeset the first of these ever tighter versions whose summary fits on page one, or else the last."""
     weasyprint = _load()
     # A font of the user's stays registered, so reports with different fonts must not share a typesetter.
     declares_font = look.settings.font or any(b"@font-face" in content for content in look.assets.values())
@@ -43,8 +45,13 @@ def write_pdf(html: str, look: Look) -> bytes:
     fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
     try:
         with _one_at_a_time, _checked_log(look), _fixed_clock():
-            page = weasyprint.HTML(string=html, url_fetcher=fetcher)
-            return page.write_pdf(font_config=fonts, stylesheets=[stylesheet])
+            for html in versions:
+                document = weasyprint.HTML(string=html, url_fetcher=fetcher).render(
+                    fonts, stylesheets=[stylesheet]
+                )
+                if not any(SUMMARY_END in page.anchors for page in document.pages[1:]):
+                    break
+            return document.write_pdf()
     except weasyprint.urls.FatalURLFetchingError as error:
         raise InputError(
             f"{str(error)[:200]}: a report reads nothing from the network, and only files that its template names "

@@ -49,11 +49,12 @@ class Periods:
             "year": str(when.year),
             "month": f"{MONTHS[when.month - 1]} {when.year}",
             "day": f"{weekday(iso)} {day(iso)}",
+            "hour": f"the hour from {when:%H:%M} on {day(iso)}",
         }
         return names.get(self.every, f"{when:%H:%M} on {day(iso)}")
 
     def during(self, iso: str) -> str:
-        preposition = "at" if Calendar(self.every).subdaily else "on" if self.every == "day" else "in"
+        preposition = "at" if self.every.endswith("min") else "on" if self.every == "day" else "in"
         return f"{preposition} {self.name(iso)}"
 
     def since(self, iso: str) -> str:

@@ -9,6 +9,9 @@ from reportgen.report.overview import Card
 from reportgen.report.results import Results
 from reportgen.series.series import Series
 
+SQUEEZES = (1, 0.75, 0.5)
+"""The main chart's height, tried in turn until page one fits on its page."""
+
 
 def render_report(series: Series, findings: Findings, results: Results, look: Look) -> dict[str, bytes]:
     from reportgen.report.pages import report_context
@@ -59,9 +62,12 @@ def _render(
     if {"html", "pdf"} & set(formats):
         context = context | {"charts": draw()}
     if "html" in formats:
-        files["report.html"] = render_page(page, context | {"medium": "screen"}, look).encode()
+        files["report.html"] = render_page(page, context | {"medium": "screen", "squeeze": 1}, look).encode()
     if "pdf" in formats:
         from reportgen.report.pdf import write_pdf
 
-        files["report.pdf"] = write_pdf(render_page(page, context | {"medium": "print"}, look), look)
+        files["report.pdf"] = write_pdf(
+            (render_page(page, context | {"medium": "print", "squeeze": squeeze}, look) for squeeze in SQUEEZES),
+            look,
+        )
     return files

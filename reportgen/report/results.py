@@ -79,6 +79,7 @@ def _coverage(series: Series) -> Results:
         if provisional
         else None,
         "closed": series.dates(np.flatnonzero(series.closed[:7])),
+        "closing_gap": gaps[-1][1] if gaps and sum(gaps[-1]) == len(series) else 0,
         "gap_count": len(gaps),
         "gaps": [
             {"first": series.date(start), "last": series.date(start + length - 1), "periods": length}

@@ -39,10 +39,7 @@ def load_series(content: bytes) -> Series:
         about=_adapter(About).validate_python(data["about"]),
         season_start=int(data["season_start"]),
         covariates={name: np.array(values, float) for name, values in data["covariates"].items()},
-        breakdowns=tuple(
-            Breakdown(part["kind"], tuple(part["names"]), **_arrays(part, ("period", "part"), ("total", "effort")))
-            for part in data["breakdowns"]
-        ),
+        breakdowns=tuple(map(_breakdown, data["breakdowns"])),
         **_arrays(data, ("status", "rows"), ("value", "effort", "total")),
     )
 
@@ -88,6 +85,11 @@ def dump_snapshot(snapshot: Snapshot) -> bytes:
 
 def load_snapshot(content: bytes | None) -> Snapshot | None:
     return _adapter(Snapshot).validate_json(content) if content else None
+
+
+def _breakdown(data: dict[str, Any]) -> Breakdown:
+    arrays = _arrays(data, ("period", "part"), ("total", "effort"))
+    return Breakdown(data["kind"], tuple(data["names"]), absent_is_zero=data["absent_is_zero"], **arrays)
 
 
 def _arrays(data: dict[str, Any], whole: tuple[str, ...], real: tuple[str, ...]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Gather one group's readings into periods: totals, effort, gaps and the status of each period."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -181,10 +181,10 @@ class Assembler:
         self, totals: Amounts, real: int, efforts: Amounts | None, effort: Floats | None
     ) -> Iterator[Breakdown]:
         if self._sites and (sites := break_down("site", self._sites, totals, efforts, self._adding)):
-            yield sites
+            yield replace(sites, absent_is_zero=self._absent_is_zero and not self.traps and self._adding == "sum")
         caught = Amounts(totals.rows[:real], totals.period[:real], totals.amount[:real])
         if self._species and (species := break_down("species", self._species, caught, effort, self._adding)):
-            yield species
+            yield replace(species, absent_is_zero=self._adding == "sum")
 
     def _about(self, group: Group, kept: Ints, notices: tuple[Notice, ...]) -> About:
         readings, plan, settings = self.readings, self.plan, self.settings

@@ -36,7 +36,18 @@ def find_partial(
         return complete < WHOLE_TOTAL
     if own and kind != "rate" and own.per_year / grid.calendar.per_year * grid.size < MOST_SLOTS:
         return _regular(grid, own, times, span, kind, absent_is_zero)
-    return _irregular(grid, moments, span, stated, kind)
+    partial = _irregular(grid, moments, span, stated, kind)
+    if kind == "total" and not absent_is_zero and grid.calendar.per_year < 300:
+        partial |= _barely_sampled(grid, moments)
+    return partial
+
+
+def _barely_sampled(grid: Grid, moments: Times) -> Bools:
+    """A total of two days' visits is no month's total, where a month usually has sixteen."""
+    days = np.bincount(
+        grid.position(distinct(moments.astype("datetime64[D]")).astype(moments.dtype)), None, grid.size
+    )
+    return (days > 0) & (days < RARE * np.median(days[days > 0]))
 
 
 def scheduled(grid: Grid, times: Times) -> bool:

@@ -35,6 +35,8 @@ class Breakdown:
     total: Floats
     effort: Floats | None
     """The part's own effort, where the series is a rate."""
+    absent_is_zero: bool = False
+    """Whether a part without an entry had nothing, as a species that was not caught, and did not go unsampled."""
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def test_rounding_makes_no_false_claim():
 @pytest.mark.parametrize(
     ("units", "value", "text"),
     [
-        (Units("Sales", "$", "", 300), -1234.5, "−$1,234"),
+        (Units("Sales", "$", "", 300), -1234.5, "−\u2060$1,234"),
         (Units("Price", "$", "", 3), 12.5, "$12.50"),
         (Units("Share", "%", "", 4), 12.34, "12.3%"),
         (Units("Total cases", "cases", "", 40), 112, "112"),

@@ -35,6 +35,7 @@ BASE = {
         "provisional": None,
         "whole_numbers": True,
         "closed": [],
+        "closing_gap": 0,
     },
     "description": {"summary": {"sd": 50, "mean": 34}},
     "latest": {
@@ -45,6 +46,7 @@ BASE = {
         "adjacent": True,
         "previous": {"date": "2007-09-03", "value": 71},
         "drivers": {},
+        "recent_effort": None,
         "threshold": None,
         "usual": {
             "cycle": "year",
@@ -53,9 +55,17 @@ BASE = {
             "median": 23,
             "low": 17,
             "high": 41,
-            "growth": 0,
+            "expected": None,
         },
-        "to_date": {"kind": "total", "cycle": "year", "periods": 20, "missing": 0, "value": 843, "usual": 227},
+        "to_date": {
+            "kind": "total",
+            "cycle": "year",
+            "periods": 20,
+            "missing": 0,
+            "ended": False,
+            "value": 843,
+            "usual": 227,
+        },
     },
     "trend": {
         "verdict": "no clear trend",
@@ -105,6 +115,15 @@ CASES = {
         "trend.n": 5,
         "trend.too_short": {"skipped": "too_short", "needed": 18, "found": 5},
         "forecast": {"skipped": "too_short", "needed": 8, "found": 5},
+    },
+    "steady growth, at the season's end": {"latest.usual.expected": 130.2, "latest.to_date.ended": True},
+    "little effort, and nothing since": {
+        "series.per": "collection",
+        "latest.effort": 22,
+        "latest.recent_effort": 44,
+        "series.closing_gap": 3,
+        "series.not_sampled": 3,
+        "series.last": "2007-10-01",
     },
     "all zeros": {"description.summary": {"sd": 0, "mean": 0}, "latest.value": 0},
     "a rate with no zeros, since an earlier report": {

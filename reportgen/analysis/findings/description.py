@@ -68,6 +68,9 @@ class Profile:
     """Whether a strong drift was taken out first, so that the values stand at the record's average level."""
     p_value: float | None = None
     """Of the test behind `evident`."""
+    peak_span: tuple[int, int] | None = None
+    trough_span: tuple[int, int] | None = None
+    """The first and last slot that cannot be told from the extreme; None if such slots lie in several places."""
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,8 @@ class Usual:
     growth: float = 0.0
     """Where the past seasons grew steadily: how far above the median that growth alone would put this period.
     `alert` and `score` allow for it; the median and the usual range do not."""
+    expected: float | None = None
+    """The median with that growth, if there is any."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class ToDate:
     """What the season is: the week for a short daily record, the day or week for readings within a day."""
     missing: int = 0
     """Periods of the season so far that have no complete value, and are in neither `value` nor `usual`."""
+    ended: bool = False
+    """Whether the latest period is the season's last."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +101,8 @@ class Latest:
     drivers: dict[str, tuple[Driver, ...]]
     """For `site` and `species`: at most five, those that add most above their usual first."""
     threshold: Threshold | None
+    recent_effort: float | None = None
+    """The median effort of the periods just before, where this period's is far less."""
 
 
 @dataclass(frozen=True)

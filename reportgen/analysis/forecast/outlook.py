@@ -35,7 +35,8 @@ def forecast(series: Series, settings: AnalysisConfig) -> Forecast | Skipped:
     horizon = settings.horizon or _default_horizon(series, last - int(known[0]) + 1)
     origins = choose_origins(series, values)
     combined = combine(series, values, np.append(origins, last), horizon)
-    periods = _periods(series, last, combined.quantiles[:, -1])
+    is_share = series.about.unit == "%" and recent.min() >= 0 and recent.max() <= 100
+    periods = _periods(series, last, np.minimum(combined.quantiles[:, -1], 100 if is_share else np.inf))
     if not periods:
         return Skipped("never_sampled")
     return Forecast(

@@ -20,6 +20,7 @@ def find_drivers(breakdown: Breakdown, latest: int, baseline: Ints) -> tuple[Dri
     values = ratio(breakdown.total, effort, np.nan)
     before = np.isin(breakdown.period, baseline)
     past = np.full((len(breakdown.names), len(baseline) + 1), np.nan)
+    past[:, :-1] = 0 if breakdown.absent_is_zero else np.nan
     past[breakdown.part[before], np.searchsorted(baseline, breakdown.period[before])] = values[before]
     usual = median(past[parts])
     excess = totals - np.nan_to_num(usual * effort[now])

@@ -10,7 +10,7 @@ from reportgen.analysis.latest.baseline import Baseline, choose_baseline
 from reportgen.analysis.latest.drivers import find_drivers
 from reportgen.analysis.latest.to_date import season_to_date
 from reportgen.analysis.observed import finite, median, observed, quantiles, ratio
-from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS, TINY_BASE
+from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS, THIN_EFFORT, TINY_BASE
 from reportgen.arrays import Floats, Ints, take
 from reportgen.config.analysis import AnalysisConfig
 from reportgen.series.series import Series
@@ -44,6 +44,7 @@ def judge_latest(series: Series, settings: AnalysisConfig) -> Latest | None:
         to_date=season_to_date(baseline, values, latest),
         drivers={kind: found for kind, found in drivers.items() if found},
         threshold=None if settings.threshold is None else _threshold(values[known], settings.threshold),
+        recent_effort=_recent_effort(series, known),
     )
 
 
@@ -80,6 +81,7 @@ def _compare(baseline: Baseline, values: Floats, latest: int, size: float) -> tu
         fired=int(_exceeds(judged, alert).sum()),
         positions=used,
         growth=float(growth[at]),
+        expected=float(middle[at]) + float(growth[at]) if growth[at] > 0 else None,
     )
     return usual, Band(middle[-1], low[-1], high[-1], alert[-1]) if baseline.cycle else None
 
@@ -122,6 +124,13 @@ def _status(value: float, usual: Usual | Skipped) -> LatestStatus:
     if _exceeds(value, usual.high):
         return "above usual"
     return "below usual" if _exceeds(usual.low, value) else "usual"
+
+
+def _recent_effort(series: Series, known: Ints) -> float | None:
+    if series.effort is None or len(known) < 4:
+        return None
+    recent = float(np.median(series.effort[known[-9:-1]]))
+    return recent if series.effort[known[-1]] <= THIN_EFFORT * recent else None
 
 
 def _threshold(values: Floats, threshold: float) -> Threshold:

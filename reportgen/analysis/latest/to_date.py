@@ -26,7 +26,8 @@ def season_to_date(baseline: Baseline, values: Floats, latest: int) -> ToDate | 
         value = _add_up(baseline, values[counted, None], counted[:, None], counted)[0]
         usual = _usual(baseline, values, counted)
     kind: Literal["total", "mean"] = "total" if series.about.additive and series.effort is None else "mean"
-    return ToDate(kind, len(counted), float(value), usual, cycle.name, len(so_far) - len(counted))
+    ended = bool(baseline.keys(np.array([latest + 1]))[0] // cycle.slots != season[-1])
+    return ToDate(kind, len(counted), float(value), usual, cycle.name, len(so_far) - len(counted), ended)
 
 
 def _usual(baseline: Baseline, values: Floats, counted: Ints) -> float | None:

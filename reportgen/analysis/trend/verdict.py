@@ -14,6 +14,7 @@ from reportgen.analysis.trend.sample import Sample, take_sample
 from reportgen.analysis.trend.season import FEWEST_YEARS, choose_season, years_covered
 from reportgen.analysis.trend.step import find_step
 from reportgen.analysis.trend.units import LARGEST, Units, units_of
+from reportgen.analysis.years import season_years
 from reportgen.arrays import Floats, Ints
 from reportgen.config.analysis import AnalysisConfig
 from reportgen.series.calendars import DAYS_A_YEAR, TWO_TURNS
@@ -76,8 +77,8 @@ def _beside_ols(trend: Trend, change: Interval, plain: Estimate, memory: float) 
 
 def _about_record(series: Series, sample: Sample) -> Trend:
     """The fields that do not depend on the test."""
-    n, years = len(sample.positions), sample.years
-    few_seasons = years is not None and len(np.unique(years)) < thresholds.SHORT_RECORD_SEASONS
+    n = len(sample.positions)
+    few_seasons = len(np.unique(season_years(series)[sample.positions])) < thresholds.SHORT_RECORD_SEASONS
     may_be_seasonal = years_covered(series, sample.positions) < TWO_TURNS
     return Trend(
         "no clear trend",

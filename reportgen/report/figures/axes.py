@@ -62,11 +62,10 @@ def named_axis(names: list[str], most: int = 8) -> Axis:
 def cycle_axis(cycle: Cycle, periods: Periods) -> Axis:
     parts = min(cycle.slots, {"year": 12, "week": 7, "day": 8}[cycle.name])
     width = cycle.slots / parts
-    # Times of day are marked where they start; months and weekdays at their middle.
-    places = [width * part + (0 if cycle.name == "day" else (width - 1) / 2) for part in range(parts)]
-    return Axis(
-        -0.5, cycle.slots - 0.5, tuple((x, periods.slot(round(x), cycle.name, short=True)) for x in places)
-    )
+    # As on a timeline, a label stands where its month or day begins.
+    named = [round(width * part + (0 if cycle.name == "day" else (width - 1) / 2)) for part in range(parts)]
+    ticks = ((width * part, periods.slot(slot, cycle.name, short=True)) for part, slot in enumerate(named))
+    return Axis(-0.5, cycle.slots - 0.5, tuple(ticks))
 
 
 def time_axis(series: Series, first: int, last: int, most: int = 8) -> Axis:

@@ -16,7 +16,7 @@ from reportgen.arrays import Floats, Ints, true_runs
 from reportgen.report.figures.axes import Axis, value_axis
 from reportgen.report.figures.lettering import Labels, as_one_line, spaced_apart, text_width
 
-WIDE, THIRD = 620, 165
+WIDE, THIRD = 620, 158
 PAD = 5
 """Room around the plot area for marks that lie on its edge."""
 MOST_DOTS = 500

@@ -49,7 +49,11 @@ def _headline(subject: Subject, description: Description) -> Charts:
     latest = subject.findings.latest
     evident = {profile.cycle for profile in description.profiles if profile.evident}
     if latest and latest.band and isinstance(latest.usual, Usual) and latest.usual.cycle in evident:
-        return {"season so far": timelines.draw_season_so_far(subject, latest, latest.usual, latest.band)}
+        return {
+            "season so far": timelines.draw_season_so_far(
+                subject, latest, latest.usual, latest.band, "week" in evident
+            )
+        }
     return {"whole story": timelines.draw_whole_story(subject)}
 
 

@@ -30,8 +30,8 @@ MOST_HOVER_POINTS = 1500
 TURNS_SHOWN = {"year": 1, "week": 6, "day": 2}
 
 
-def draw_season_so_far(subject: Subject, latest: Latest, usual: Usual, band: Band) -> list[Panel]:
-    """Page one: this season over the band of past seasons."""
+def draw_season_so_far(subject: Subject, latest: Latest, usual: Usual, band: Band, weekly: bool) -> list[Panel]:
+    """Page one: this season over the band of past seasons. A year of days with a `weekly` pattern would be a comb."""
     series = subject.series
     cycle = next(cycle for cycle in series.calendar.cycles if cycle.name == usual.cycle)
     turns_shown = 1 if series.calendar.subdaily and cycle.name == "week" else TURNS_SHOWN[cycle.name]
@@ -42,6 +42,8 @@ def draw_season_so_far(subject: Subject, latest: Latest, usual: Usual, band: Ban
     lead_in = (near <= latest.position) & (near >= latest.position - cycle.slots // 4)
     provisional = (near > latest.position) & (near <= series.sampled[-1])
     shown = ((turns > turn - turns_shown) & (turns <= turn)) | lead_in | provisional
+    if weekly and cycle.name == "year":
+        shown &= (near > latest.position - 91) & (near <= latest.position + 14)
     positions, slots = near[shown], slots[shown]
     # The months in which nobody ever samples would be blank.
     filled = np.flatnonzero(np.isfinite(band.median[slots]) | np.isfinite(take(series.value, positions)))
@@ -60,7 +62,9 @@ def draw_whole_story(subject: Subject) -> list[Panel]:
     canvas = Canvas(time_axis(series, 0, last), HEADLINE_HEIGHT)
     if ahead:
         _add_forecast(canvas, ahead)
-    _add_trend(subject, canvas)
+    # A line on page one would be read as a trend.
+    if findings.trend.step or findings.trend.verdict in ("rising", "falling"):
+        _add_trend(subject, canvas)
     return _with_headline(subject, canvas, np.arange(last + 1))
 
 
@@ -126,7 +130,12 @@ def _add_values(
     canvas.line(positions, take(series.usable, positions), colour, width)
     if markers and len(positions) <= MOST_MARKERS:
         canvas.dots(positions[status == Status.OBSERVED], values[status == Status.OBSERVED], colour, 4.5)
-    canvas.dots(positions[status == Status.FILLED], values[status == Status.FILLED], CONTRAST, 3)
+    canvas.dots(
+        positions[status == Status.FILLED],
+        values[status == Status.FILLED],
+        CONTRAST,
+        5.5 if len(positions) <= MOST_MARKERS else 3,
+    )
     canvas.dots(positions[status == Status.PARTIAL], values[status == Status.PARTIAL], colour, 7.5, hollow=True)
 
 
