@@ -5,14 +5,18 @@ import logging
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from reportgen.errors import ReportgenError
 from reportgen.runs.imports import collecting_seldom
 from reportgen.version import VERSION
+
+if TYPE_CHECKING:
+    from reportgen.runs.outcome import Outcome
 
 log = logging.getLogger("reportgen")
 MOST_LINES = 20
@@ -33,7 +37,9 @@ class Printer(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         problem = record.levelno >= logging.WARNING
         colour = ("red" if record.levelno >= logging.ERROR else "yellow") if problem else None
-        click.secho(self.format(record), err=problem, fg=colour)
+        # A closed pipe or a full log must not stop a report.
+        with suppress(OSError):
+            click.secho(self.format(record), err=problem, fg=colour)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -82,23 +88,16 @@ def run(
     log.setLevel(logging.WARNING if quiet else logging.INFO)
     with _exit_on_error():
         overrides = parse_overrides(settings) | ({"report.formats": formats} if formats else {})
-    codes = []
-    for target, outcome in run_targets(
-        targets, overrides, Options(out, jobs or all_cores(), offline, force, scheduler, own_process=True)
-    ):
-        if isinstance(outcome, Exception):
-            codes.append(_report_error(outcome, target if len(targets) > 1 else None))
-            continue
-        if not outcome.changed:
-            log.info("%s: nothing has changed since the last run. The report is in %s", target, outcome.folder)
-        else:
-            if len(targets) == 1:
-                log.info("%s", outcome.paths["summary.txt"].read_text("utf-8"))
-            written = [path for name, path in outcome.paths.items() if name.startswith("report.")]
-            log.info("Wrote %s", " and ".join(map(str, written or [outcome.paths["results.json"]])))
-        for reason in outcome.attention:
-            log.warning("Attention: %s: %s", target, reason)
-        codes.append(outcome.exit_code)
+    options, alone = (
+        Options(out, jobs or all_cores(), offline, force, scheduler, own_process=True),
+        len(targets) == 1,
+    )
+    codes = [
+        _report_error(outcome, None if alone else target)
+        if isinstance(outcome, Exception)
+        else _report(outcome, target, alone)
+        for target, outcome in run_targets(targets, overrides, options)
+    ]
     sys.exit(max(codes, key=SEVERITY.index))
 
 
@@ -191,6 +190,21 @@ def schema() -> None:
     click.echo(schema_text(), nl=False)
 
 
+def _report(outcome: "Outcome", target: str, in_full: bool) -> int:
+    if not outcome.changed:
+        log.info("%s: nothing has changed since the last run. The report is in %s", target, outcome.folder)
+    else:
+        if in_full:
+            log.info("%s", outcome.paths["summary.txt"].read_text("utf-8"))
+            if choices := outcome.results.get("data", {}).get("choices"):
+                log.info("Chosen from the data: %s", "; ".join(f"{one['key']}={one['value']}" for one in choices))
+        written = [path for name, path in outcome.paths.items() if name.startswith("report.")]
+        log.info("Wrote %s", " and ".join(map(str, written or [outcome.paths["results.json"]])))
+    for reason in outcome.attention:
+        log.warning("Attention: %s: %s", target, reason)
+    return outcome.exit_code
+
+
 def _print_list(heading: str, lines: Sequence[str], if_empty: str | None = None) -> None:
     more = [f"and {len(lines) - MOST_LINES:,} more"] if len(lines) > MOST_LINES else []
     if lines or if_empty:
@@ -217,14 +231,13 @@ def main() -> None:
     """The process is ours, so it is set up for a short life."""
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    streams: list[Any] = [stream for stream in (sys.stdout, sys.stderr) if stream]
+    for stream in streams:
+        stream.reconfigure(errors="replace", line_buffering=True)
     try:
         with collecting_seldom():
             commands(prog_name="reportgen")
     except SystemExit as ending:
         # Taking the libraries apart object by object would add a fifth of a second.
         atexit._run_exitfuncs()
-        sys.stdout.flush()
-        sys.stderr.flush()
         os._exit(ending.code if isinstance(ending.code, int) else 1)

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 
@@ -132,3 +133,10 @@ def test_without_pango_html_works_and_a_pdf_gives_the_install_line(tmp_path):
     assert (html.returncode, pdf.returncode, pdf.stdout) == (0, 1, "")
     assert "To install Pango" in pdf.stderr and "Traceback" not in pdf.stderr
     assert (tmp_path / "output/demo/report.html").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_run_whose_output_cannot_be_written_still_publishes(tmp_path):
+    words = shlex.join(command("run", write_project(tmp_path, monthly_frame(3)), "--jobs", 1))
+    assert subprocess.run(f"{words} >/dev/full 2>&-", shell=True, cwd=tmp_path).returncode == 0
+    assert (tmp_path / "output/demo/results.json").exists()

@@ -81,17 +81,17 @@ def profile(series: Series, cycle: Cycle, scale: Scale) -> Profile:
 
 
 def _margins(low: Floats, high: Floats, counts: Ints) -> Floats:
-    """A box plot's notch, widened for the difference of two medians. A few values can agree by luck, hence the floor."""
+    """A box plot's notch, about doubled as it is set beside an extreme, with a floor for lucky few values."""
     with np.errstate(over="ignore"):
         spread = high - low
-        return 2.2 * np.fmax(spread, np.nanmedian(spread) / 2) / np.sqrt(np.maximum(counts, 1))
+        return 3 * np.fmax(spread, np.nanmedian(spread) / 2) / np.sqrt(np.maximum(counts, 1))
 
 
 def _span(near: Bools) -> tuple[int, int] | None:
     """The shortest stretch of the cycle that holds these slots, unless it has a long hole."""
     slots = np.flatnonzero(near)
     holes = np.diff(slots, append=slots[0] + len(near)) - 1
-    if (holes > len(near) / 16).sum() > 1:
+    if near.all() or (holes > len(near) / 16).sum() > 1:
         return None
     last = int(holes.argmax())
     return int(slots[(last + 1) % len(slots)]), int(slots[last])

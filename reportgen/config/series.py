@@ -84,8 +84,9 @@ class SeriesConfig(Block):
     """Divide by effort. Default for trap data: `trap_night` if every row has a start date, else `collection`."""
     gaps: Literal["keep", "zero", "interpolate"] | None = None
     """What a period without rows becomes. Default: `keep` it as not sampled; `zero` for a line list."""
-    duplicates: Literal["once", "keep"] = "once"
-    """Whether a trap row that is present in two datasets counts `once` or each time."""
+    duplicates: Literal["once", "keep", "latest"] = "once"
+    """Whether a row that is in two files or datasets counts `once` or each time. With `latest`, a later file's
+    rows replace the earlier ones of the same date and site."""
     covariates: dict[Text, Annotated[Covariate, BeforeValidator(_covariate)]] = {}
     """Other quantities to test, each with its aggregation: `{MaxTemp: mean, Precip: sum}`."""
 

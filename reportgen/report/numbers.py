@@ -103,6 +103,7 @@ class Units:
 
     def value(self, value: float | None) -> Formatted:
         """With a sign such as $ or %, but without words."""
+        value = value and self._without_noise(value)
         decimals = min(max(1 - floor(log10(self.spread)), 0), 8) if self.spread else 0
         coarse = value is not None and (self.whole or abs(value) < 1)
         shown = round(value, 2) + 0.0 if value and self.whole and self.spread else value
@@ -124,6 +125,7 @@ class Units:
 
     def change(self, size: float, in_percent: bool = False, bare: bool = False) -> str:
         """A difference. One between percentages is in points."""
+        size = round(size, 9) if in_percent else self._without_noise(size)
         if in_percent:
             return percent(size)
         if self.unit == "%":
@@ -131,6 +133,10 @@ class Units:
         rounded = float(f"{size:.2g}") if abs(size) < 100 else float(f"{size:.3g}")
         plain = Units("" if self.per else self.label, self.unit, self.per, None)
         return plain.value(rounded) if bare else plain.amount(rounded)
+
+    def _without_noise(self, value: float) -> float:
+        """What arithmetic leaves of a zero."""
+        return 0 if abs(value) < 1e-9 * (self.spread or 0) else value
 
     @property
     def _is_sign(self) -> bool:

@@ -12,7 +12,8 @@ from reportgen.series import filters
 from reportgen.series.breakdowns import Amounts, break_down, site_names, species_names
 from reportgen.series.calendars import DAY
 from reportgen.series.covariates import Measured
-from reportgen.series.coverage import WHOLE_TOTAL, find_partial, scheduled
+from reportgen.series.coverage import WHOLE_TOTAL, find_partial, scheduled, usual_rows
+from reportgen.series.denominators import once_for_each_denominator, population_of_sites
 from reportgen.series.grid import Grid, gather
 from reportgen.series.groups import Group
 from reportgen.series.notices import default_label, row_notices
@@ -78,7 +79,7 @@ class Assembler:
         return Series(
             *(grid.calendar, grid.first, value, status, rows, self._about(group, kept, notices)),
             effort=effort,
-            total=None if effort is None else total,
+            total=None if effort is None else np.where(filled & (value == 0), 0, total),
             covariates=covariates,
             breakdowns=tuple(self._breakdowns(totals, len(kept), efforts, effort)),
         )
@@ -116,14 +117,15 @@ class Assembler:
             )
         if effort is None:
             return totals, None
+        if self._per_head and self.plan.line_list:
+            return totals, population_of_sites(self.readings, grid, kept, totals.period)
+        rows = once_for_each_denominator(self.readings, kept)
+        period = grid.position(times[rows])
         if not self._per_head:
-            return totals, Amounts(kept, totals.period, effort[kept])
-        keys = self.readings.keys
-        if self.plan.line_list:
-            kept = kept[combine([keys.moment[kept], keys.site[kept]], len(kept))[1]]
-        period = grid.position(times[kept])
-        dates = np.bincount(period[combine([keys.moment[kept]], len(kept))[1]], minlength=grid.size)
-        return totals, Amounts(kept, period, effort[kept] / dates[period])
+            return totals, Amounts(rows, period, effort[rows])
+        moment = self.readings.keys.moment[rows]
+        dates = np.bincount(period[combine([moment], len(rows))[1]], minlength=grid.size)
+        return totals, Amounts(rows, period, effort[rows] / dates[period])
 
     def _partial(self, grid: Grid, group: Group, totals: Amounts, span: Times) -> Bools:
         plan = self.plan
@@ -140,7 +142,9 @@ class Assembler:
         # On a schedule, a blank cell is one more missing reading, or the Sunday on which the shop is shut.
         if adds and len(blank) and not self._absent_is_zero and not scheduled(grid, times):
             lost = np.bincount(grid.position(plan.times[blank]), minlength=grid.size)
-            partial |= lost > (1 - WHOLE_TOTAL) * (lost + np.bincount(totals.period, minlength=grid.size))
+            due = lost + np.bincount(totals.period, minlength=grid.size)
+            # A region that is always blank is not missed.
+            partial |= lost - np.median(lost[due > 0]) > (1 - WHOLE_TOTAL) * due
         return partial
 
     def _fill(self, grid: Grid, value: Floats, partial: Bools, seen: Ints) -> tuple[Floats, Ints, Bools]:
@@ -176,6 +180,15 @@ class Assembler:
         extra = np.flatnonzero(rows > 1)
         if self.readings.roles.value and not self.traps and 0 < 10 * len(extra) <= np.count_nonzero(rows):
             yield Notice("extra_rows", len(extra), names=tuple(grid.calendar.iso(grid.first + extra[:5])))
+        if (
+            self._adding == "sum"
+            and self.readings.roles.value
+            and not self.plan.per
+            and (usual := usual_rows(rows))
+        ):
+            last = int(rows[rows > 0][-1])
+            if last != usual and not scheduled(grid, self.plan.moments):
+                yield Notice("rows_changed", last, counts=(usual,))
 
     def _breakdowns(
         self, totals: Amounts, real: int, efforts: Amounts | None, effort: Floats | None

@@ -15,6 +15,8 @@ WHOLE_RATE = 0.5
 """A catch per effort needs this share of its period to lie within the record."""
 RARE = 0.25
 """A weekday, an hour or a month with readings less often than this is one in which none are due."""
+LASTING = 3
+"""After this many periods with the same lower number of rows, that number is the usual one."""
 MOST_SLOTS = 5_000_000
 SECOND = np.timedelta64(1, "s")
 
@@ -35,7 +37,11 @@ def find_partial(
         complete = np.ones(grid.size) if absent_is_zero or kind != "total" else _panel_share(grid, times)
         return complete < WHOLE_TOTAL
     if own and kind != "rate" and own.per_year / grid.calendar.per_year * grid.size < MOST_SLOTS:
-        return _regular(grid, own, times, span, kind, absent_is_zero)
+        partial = _regular(grid, own, times, span, kind, absent_is_zero)
+        # If most periods lack some, as when sales come on most days but not all, then there is no schedule.
+        inner = partial[np.unique(grid.position(moments))[1:-1]]
+        if len(inner) < 4 or inner.mean() <= 0.5:
+            return partial
     partial = _irregular(grid, moments, span, stated, kind)
     if kind == "total" and not absent_is_zero and grid.calendar.per_year < 300:
         partial |= _barely_sampled(grid, moments)
@@ -56,13 +62,23 @@ def scheduled(grid: Grid, times: Times) -> bool:
     return bool(own and own.per_year >= 1.5 * grid.calendar.per_year)
 
 
-def _slot_shares(slots: Ints, size: int) -> Floats:
-    """Each slot's rows as a share of the usual number, where nearly every slot has the same number of rows."""
-    counts = np.bincount(slots, minlength=size)
-    how_often = np.bincount(counts[counts > 0])
+def usual_rows(counts: Ints) -> int | None:
+    """The number of rows that nearly every slot has, as in a panel of regions; None if there is none above 1."""
+    how_often = np.bincount(counts[counts > 0], minlength=1)
     usual = int(how_often.argmax())
-    balanced = usual > 1 and how_often[usual] >= max(0.8 * how_often.sum(), 4)
-    return np.minimum(counts / usual, 1) if balanced else np.minimum(counts, 1.0)
+    return usual if usual > 1 and how_often[usual] >= max(0.8 * how_often.sum(), 4) else None
+
+
+def _slot_shares(slots: Ints, size: int, in_a_period: float = 1) -> Floats:
+    """Each slot's rows as a share of the usual number. A shop that has closed for good is no longer due."""
+    counts = np.bincount(slots, minlength=size)
+    if not (usual := usual_rows(counts)):
+        return np.minimum(counts, 1.0)
+    shares, filled = np.minimum(counts / usual, 1), np.flatnonzero(counts)
+    since = filled[np.flatnonzero(counts[filled] != counts[filled[-1]]).max(initial=-1) + 1 :]
+    if len(since) >= LASTING * in_a_period:
+        shares[since] = 1
+    return shares
 
 
 def _panel_share(grid: Grid, times: Times) -> Floats:
@@ -79,7 +95,7 @@ def _regular(grid: Grid, own: Calendar, times: Times, span: Times, kind: str, ab
     stamps = np.minimum(own.start(slots) + int(shift) * SECOND, own.start(slots + 1) - SECOND)
     stamps[numbers - first] = times
     period = grid.position(stamps)
-    present = _slot_shares(numbers - first, len(slots))
+    present = _slot_shares(numbers - first, len(slots), own.per_year / grid.calendar.per_year)
     inside = (stamps >= span[0]) & (stamps <= span[1])
     due = _due(own, grid.calendar, stamps, present > 0) & (period >= 0) & (period < grid.size)
     if absent_is_zero or kind != "total":

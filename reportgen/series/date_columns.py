@@ -18,6 +18,7 @@ from reportgen.sources.table import Source
 
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.IGNORECASE)
 _NUMBER = re.compile(r"-?[\d]*[.,]?\d*")
+SHIFTED_YEARS = frozenset({"fiscal", "financial", "academic", "school", "water"})
 _TEMPLATES = {
     ("year", "month", "day", "hour", "minute"): "{year} {month} {day} {hour}:{minute:0>2}",
     ("year", "month", "day", "hour"): "{year} {month} {day} {hour}:00",
@@ -123,6 +124,7 @@ def guess_date(source: Source, key: str = "series.date") -> tuple[str, ...]:
     fineness = {column.name: _fineness(column) for column in whole} if len(whole) > 1 or split else {}
     finest = max(fineness.values(), default=0)
     if split and finest < (3 if "day" in split or "doy" in split else 2 if "week" in split else 1):
+        _refuse_shifted_years(parts["year"], mentions(parts["year"], SHIFTED_YEARS), key)
         return tuple(parts[part] for part in split)
     whole = [column for column in whole if fineness.get(column.name, 0) == finest] or _unnamed_dates(columns)
     if not whole:
@@ -132,10 +134,19 @@ def guess_date(source: Source, key: str = "series.date") -> tuple[str, ...]:
             + setting(f"{key}_format", "%d/%m/%Y")
         )
     date = _one_date(whole, source.title, key)
+    _refuse_shifted_years(date.name, bool({"week", "month"} & parts.keys()) and _fineness(date) == 0, key)
     clock = parts.get("clock") or parts.get("hour")
     repeats = len(date.texts) < len(rows) / 1.5 and not any(":" in text for text in _filled(date))
     timed = clock and repeats and len(_filled(rows[clock])) > 1 and rows[clock].test(is_missing).mean() < 0.01
     return (date.name, clock) if clock and timed and _fineness(date) == 3 else (date.name,)
+
+
+def _refuse_shifted_years(name: str, shifted: bool, key: str) -> None:
+    if shifted:
+        raise InputError(
+            f"{name!r} may hold years that do not begin in January, so its months or weeks cannot be dated. "
+            f"Add a column with the calendar year or the date, and name the columns to use with --set {key}=[…]"
+        )
 
 
 def _unnamed_dates(columns: list[Column]) -> list[Column]:

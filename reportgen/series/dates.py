@@ -77,9 +77,10 @@ def _seconds(clock: str) -> int:
 
 
 def read_dates(column: Column, given: str | None, every: str | None, key: str = "series.date_format") -> Dates:
-    """Parse a column by the given format, or by the only one that fits. ISO dates are read as such in any case."""
+    """Parse a column by the given format, or by the only one that fits. ISO dates are read as such beside it."""
     split = split_clock(column.texts)
-    days = spellings.read_iso(split.days)
+    day_before_month = (given or "").startswith("%Y-%d")
+    days = np.full(len(split.days), NAT) if day_before_month else spellings.read_iso(split.days)
     rest = np.flatnonzero(np.isnat(days))
     others = [split.days[at] for at in rest]
     spelling = given or _choose_format(others, days, column.name, every, key)
@@ -139,10 +140,14 @@ def _choose_format(texts: list[str], iso: Times, name: str, every: str | None, k
     if first in WEEK_SYSTEMS:
         return _week_system(readings, name, every)
     if any(not np.array_equal(times, readings[first], equal_nan=True) for times in readings.values()):
-        even = [spelling for spelling, times in readings.items() if evenness(np.r_[times, iso]) >= EVEN]
-        even = [spelling for spelling in even if spelling not in LAST_RESORTS] or even
+        filled = {spelling: evenness(np.r_[times, iso]) for spelling, times in readings.items()}
+        best_usual = max((share for spelling, share in filled.items() if spelling not in LAST_RESORTS), default=0)
+        # A rare order is a candidate only where it fills its calendar better than any usual one.
+        even = [
+            s for s, share in filled.items() if share >= EVEN and (s not in LAST_RESORTS or share > best_usual)
+        ]
         if len(even) != 1:
-            raise _ambiguous(readings, texts, name, key)
+            raise _ambiguous(readings, even, texts, name, key)
         first = even[0]
     return spellings.with_separators(first, texts)
 
@@ -177,8 +182,10 @@ def _week_system(readings: dict[str, Times], name: str, every: str | None) -> st
     return max(readings, key=lambda system: evenness(readings[system], WEEK_SYSTEMS[system]))
 
 
-def _ambiguous(readings: dict[str, Times], texts: list[str], name: str, key: str) -> InputError:
-    usual = {spelling: times for spelling, times in readings.items() if spelling not in LAST_RESORTS}
+def _ambiguous(readings: dict[str, Times], even: list[str], texts: list[str], name: str, key: str) -> InputError:
+    usual = {
+        spelling: times for spelling, times in readings.items() if spelling not in LAST_RESORTS or spelling in even
+    }
     readings = usual if len(usual) > 1 else readings
     shown = np.flatnonzero(~np.isnat(next(iter(readings.values()))))[:3]
     lines = [

@@ -4,8 +4,13 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Bools, Floats, Ints
+from reportgen.errors import InputError
 from reportgen.series.keys import Keys
+from reportgen.sources.advice import setting
 from reportgen.sources.columns import combine
+
+MOSTLY = 0.7
+"""Files that agree in this share of their overlap are two exports of one record."""
 
 
 def identity(keys: Keys, values: Floats, rows: Ints, trap: bool) -> Ints:
@@ -50,7 +55,23 @@ def _is_overlap(keys: Keys, values: Floats, rows: Ints, again: Bools) -> Bools:
     table = pd.DataFrame({"again": again, "value": values[rows], "dataset": dataset})[later].groupby("dataset")
     telling = table["value"].nunique() > 2 if keys.roles.value else table["again"].size() > 20
     agreeing = table["again"].all() & telling
+    revised = telling & ~agreeing & (table["again"].mean() >= MOSTLY)
+    if revised.any():
+        differing = rows[later & ~again & np.isin(dataset, revised.index[revised])]
+        raise InputError(
+            f"The files overlap, and agree there but for {len(differing):,} of their rows, such as "
+            f"{keys.rows.place(differing.min())}. Choose one:\n"
+            f"  a later file revises the earlier: {setting('series.duplicates', 'latest')}\n"
+            f"  they are separate counts, to be added: {setting('series.duplicates', 'keep')}"
+        )
     return copies | np.isin(dataset, agreeing.index[agreeing])
+
+
+def superseded(keys: Keys, kept: Bools) -> Bools:
+    """Rows whose date, site and method a later file or dataset has too."""
+    last = np.zeros(keys.visit.max() + 1, np.int64)
+    np.maximum.at(last, keys.visit[kept], keys.dataset[kept])
+    return keys.dataset < last[keys.visit]
 
 
 def repeats_within(keys: Keys, values: Floats, rows: Ints, trap: bool) -> int:

@@ -13,6 +13,9 @@ from reportgen.sources.cells import fold, is_missing, name_key
 from reportgen.sources.columns import Column, Rows
 
 _PLAIN_TOTAL = re.compile(r"(?i)(grand |sub-? ?)?totals?:?")
+_WHOLE = re.compile(
+    r"(?i)|both.*|overall|combined|everyone|world|global|nation.*|state-?wide|united states|usa?|uk"
+)
 
 
 def _comparable(text: str) -> str:
@@ -58,8 +61,10 @@ def drop_subtotals(rows: Rows, roles: Roles, times: Times, values: Floats, ledge
     """Drop dated rows labelled `Total`, which would count the others twice. `All` must also add up."""
     for name in roles.labels:
         column = rows[name]
-        if name in roles.where or name in roles.by or not any(map(TOTAL.fullmatch, column.texts)):
+        if name in roles.where or name in roles.by:
             continue
+        if roles.value and (code := _sum_of_the_others(column, times, values, ledger.kept)) is not None:
+            ledger.drop("total", column.codes == code, describe(name, (column.texts[code] or "(empty)",)))
         kept = ledger.kept
         for text in sorted(filter(TOTAL.fullmatch, column.texts)):
             totals = kept & (column.codes == column.texts.index(text))
@@ -67,6 +72,22 @@ def drop_subtotals(rows: Rows, roles: Roles, times: Times, values: Floats, ledge
             adds_up = np.isclose(np.nansum(values[totals]), np.nansum(values[parts]), rtol=0.01)
             if parts.any() and (_PLAIN_TOTAL.fullmatch(text) or (adds_up and len(column.texts) > 2)):
                 ledger.drop("total", totals, describe(name, (text,)))
+
+
+def _sum_of_the_others(column: Column, times: Times, values: Floats, kept: Bools) -> int | None:
+    """The label, such as `World`, whose value is the sum of the others' on date after date.
+
+    Two parts can add up to a third by chance, so beside only two the label must say so too.
+    """
+    kept = kept & ~np.isnan(values)
+    codes, amounts = column.codes[kept], values[kept]
+    sizes = np.bincount(codes, np.abs(amounts), len(column.texts))
+    code, parts = int(sizes.argmax()), np.count_nonzero(sizes) - 1
+    if parts < (2 if _WHOLE.fullmatch(column.texts[code]) else 3) or not 0.45 < sizes[code] / sizes.sum() < 0.55:
+        return None
+    date = np.unique(times[kept], return_inverse=True)[1]
+    own, others = (np.bincount(date, amounts * chosen) for chosen in (codes == code, codes != code))
+    return code if len(np.unique(own)) >= 4 and np.isclose(own, others, rtol=1e-3).mean() >= 0.9 else None
 
 
 def refuse_unsampled_zeros(rows: Rows, roles: Roles, values: Floats, kept: Bools) -> None:

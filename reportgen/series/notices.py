@@ -84,7 +84,11 @@ def _clock_changes(readings: Readings, plan: Plan, kept: Ints) -> Iterator[Notic
     if plan.offset is not None:
         hours, minutes = divmod(abs(plan.offset) // 60, 60)
         offset = f"{'-' if plan.offset < 0 else '+'}{hours:02}:{minutes:02}"
-        yield Notice("fixed_offset", int((plan.times[kept] != readings.times[kept]).sum()), names=(offset,))
+        yield Notice(
+            "fixed_offset",
+            int((abs(plan.times[kept] - readings.times[kept]) >= np.timedelta64(15, "m")).sum()),
+            names=(offset,),
+        )
         return
     # Without offsets, a repeated hour shows only as stamps that come twice, early on a Sunday.
     times, counts = np.unique(readings.times[kept], return_counts=True)

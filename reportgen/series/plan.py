@@ -35,7 +35,7 @@ class Plan:
 def make_plan(readings: Readings, settings: SeriesConfig, per: str) -> Plan:
     roles, times = readings.roles, readings.times
     line_list = not roles.value
-    moments = spacing.distinct(times[readings.visited])
+    moments = spacing.distinct(times[readings.covered])
     every = settings.every or _guess_every(readings, moments, line_list)
     calendar = _calendar(every, moments)
     _refuse_finer_than_dates(readings, calendar, moments)
@@ -44,7 +44,10 @@ def make_plan(readings: Readings, settings: SeriesConfig, per: str) -> Plan:
         # On the wall clock, one hour a year would be empty and another doubled.
         offset = int(offsets[readings.visited & (times == moments[-1])].min())
         times = times + (offset - offsets).astype("timedelta64[s]")
-        moments = spacing.distinct(times[readings.visited])
+        moments = spacing.distinct(times[readings.covered])
+    if calendar.subdaily:
+        times = spacing.without_jitter(times, moments, calendar)
+        moments = spacing.distinct(times[readings.covered])
     aggregate = settings.aggregate or _guess_aggregate(readings, calendar, per)
     if line_list and (aggregate != "count" or (not settings.aggregate and _one_row_a_period(readings, moments))):
         raise InputError(
@@ -56,13 +59,13 @@ def make_plan(readings: Readings, settings: SeriesConfig, per: str) -> Plan:
             f"A rate is a total divided by its effort, so series.per cannot go with aggregate: {aggregate}. "
             f"Use {setting('series.aggregate', 'sum')} or {setting('series.per', 'none')}"
         )
-    gaps = settings.gaps or ("zero" if line_list and not per else "keep")
+    gaps = settings.gaps or ("zero" if line_list and not (per and readings.trap) else "keep")
     return Plan(calendar, aggregate, per, gaps, line_list, times, moments, offset)
 
 
 def _one_row_a_period(readings: Readings, moments: Times) -> bool:
     """Cases do not come one a period, so such a table has lost its column of values."""
-    alone = 4 < len(moments) == readings.visited.sum()
+    alone = 4 < len(moments) == readings.covered.sum()
     return alone and spacing.evenness(moments) > 0.95 and not lists_people(readings.names)
 
 
@@ -108,6 +111,9 @@ def _guess_aggregate(readings: Readings, calendar: Calendar, per: str) -> Aggreg
     # A logger's readings are levels, and a stray repeat does not make a table of totals.
     gathered = len(combine(keys, len(period))[1]) < 0.9 * len(period)
     own = spacing.own_calendar(spacing.distinct(readings.times[kept])) if gathered else None
-    return guess_aggregate(
-        roles.value, readings.numbers.unit, readings.values[kept], gathered and not (own and own.subdaily)
+    in_order = (
+        readings.values[kept][np.argsort(readings.times[kept], kind="stable")]
+        if gathered
+        else readings.values[kept]
     )
+    return guess_aggregate(roles.value, readings.numbers.unit, in_order, gathered and not (own and own.subdaily))

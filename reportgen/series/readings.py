@@ -10,11 +10,12 @@ from reportgen.errors import InputError
 from reportgen.series import filters, timeline
 from reportgen.series.date_columns import join_date
 from reportgen.series.dates import Dates, read_dates
-from reportgen.series.duplicates import repeated_elsewhere
+from reportgen.series.duplicates import repeated_elsewhere, superseded
 from reportgen.series.keys import Keys
 from reportgen.series.ledger import Ledger
 from reportgen.series.numbers import Numbers, read_numbers
 from reportgen.series.roles import Roles
+from reportgen.series.vocabulary import POPULATION, mentions
 from reportgen.sources.cells import fold, is_missing
 from reportgen.sources.columns import Column, Rows
 from reportgen.sources.table import Source
@@ -35,6 +36,8 @@ class Readings:
     """Whether rows are catches in collections."""
     visited: Bools
     """Rows that show a visit within the span and the chosen places, whatever was caught and whether it worked."""
+    covered: Bools
+    """Rows that show which times the record covers."""
     sampled: Bools
     catch_wanted: Bools
     """Rows that pass the filters on what was caught, wherever and whenever that was."""
@@ -57,10 +60,13 @@ def read_readings(source: Source, roles: Roles, settings: SeriesConfig) -> Readi
     ledger = Ledger(len(rows))
     date, implied_format = join_date(rows, roles.date)
     dates = read_dates(date, settings.date_format or implied_format, settings.every)
+    timeline.refuse_half_dates(rows, roles.date)
     dates = timeline.settle_undated(rows, date, dates, roles.value, settings.undated)
     bad_dates = timeline.drop_undated(rows, date, dates, roles.value, [*roles.labels, *roles.site], ledger)
     keys, dated = Keys(rows, roles, dates.times), ledger.kept
-    trap = roles.vecdyn or settings.per in ("collection", "trap_night")
+    # With a row for each species, the effort in a column belongs to the collection and not to the row.
+    shared_effort = roles.effort and roles.species and not mentions(roles.effort, POPULATION)
+    trap = roles.vecdyn or settings.per in ("collection", "trap_night") or bool(shared_effort)
     empty_trap = rows[roles.species[0]].test(_is_blank) if trap and roles.species else np.zeros(len(rows), bool)
 
     places, catch_wanted = _apply_where(keys, trap, ledger)
@@ -69,13 +75,18 @@ def read_readings(source: Source, roles: Roles, settings: SeriesConfig) -> Readi
     ledger.drop("span", outside, _span_words(settings))
     visited = dated & places & ~outside
     _refuse_nothing_left(source, dates.times[dated & ~bad_dates], ledger)
-    timeline.refuse_strays(rows, date, dates.times, visited, settings)
+    # Where no row means zero, the rows that `where` leaves out still show how far the record runs.
+    unlisted_is_zero = not trap and (settings.gaps or ("keep" if roles.value else "zero")) == "zero"
+    covered = dated & ~bad_dates & ~outside if unlisted_is_zero else visited
+    timeline.refuse_strays(rows, date, dates.times, covered, settings)
     sampled = _apply_sampled(rows, roles, ledger)
     ledger.drop("empty_trap", empty_trap)
 
     numbers = _read_value(source, rows, roles, settings, ledger.kept)
     filters.drop_subtotals(rows, roles, dates.times, numbers.values, ledger)
-    if settings.duplicates == "once" and keys.dataset.any():
+    if settings.duplicates == "latest":
+        ledger.drop("superseded", superseded(keys, ledger.kept))
+    elif settings.duplicates == "once" and keys.dataset.any():
         ledger.drop("duplicate", repeated_elsewhere(keys, numbers.values, ledger.kept, trap))
     if settings.sampled is None and roles.value:
         filters.refuse_unsampled_zeros(rows, roles, numbers.values, ledger.kept)
@@ -83,7 +94,7 @@ def read_readings(source: Source, roles: Roles, settings: SeriesConfig) -> Readi
     effort = _read_effort(source, rows, roles, settings, visited & sampled, ledger)
     return Readings(
         *(rows, roles, keys, ledger, date, dates, numbers, trap),
-        *(visited, sampled, dated & catch_wanted & ~empty_trap, empty_trap, effort, source.names),
+        *(visited, covered, sampled, dated & catch_wanted & ~empty_trap, empty_trap, effort, source.names),
     )
 
 

@@ -15,6 +15,7 @@ StepCode = Literal[
     "no_date",
     "span",  # outside `start` and `end`
     "duplicate",  # present in an earlier dataset
+    "superseded",  # a later file has the same date and site
     "where",
     "group",  # rows of other groups
     "not_sampled",  # ruled out by `sampled`
@@ -33,6 +34,7 @@ NoticeCode = Literal[
     "filled_zero",  # count: periods
     "interpolated",  # count: periods
     "clock_change",  # count: readings in an hour that the clocks repeated
+    "rows_changed",  # the latest period of a panel has count rows; counts: the number that most have
     "covariate_gaps",  # column: the covariate; count: observed periods without it
     "fixed_offset",  # the clocks changed, so all times are on the last one; names: its offset; count: rows moved
     "not_recorded",  # count: collections left out of the effort, as their datasets never record this species

@@ -9,7 +9,7 @@ from reportgen.errors import InputError
 from reportgen.series.credits import CREDIT_COLUMNS
 from reportgen.series.date_columns import guess_date, join_date
 from reportgen.series.value_column import guess_value
-from reportgen.series.vocabulary import is_place
+from reportgen.series.vocabulary import is_place, is_species
 from reportgen.sources.cells import fold, is_missing, name_key
 from reportgen.sources.columns import Column
 from reportgen.sources.table import Source
@@ -93,6 +93,9 @@ def find_roles(source: Source, settings: SeriesConfig) -> Roles:
         value = catch if vecdyn else guess_value(source, taken, join_date(source.preview, date)[0])
     if settings.site is None:
         site = _guess_site(source, vecdyn, value)
+    species = present(
+        source, (*TAXON[:2], *sorted(name for name in source.names if is_species(name) and name != value))
+    )[:1]
     if vecdyn:
         _refuse_personal((*where, *sampled, *by, *site))
     return Roles(
@@ -100,9 +103,9 @@ def find_roles(source: Source, settings: SeriesConfig) -> Roles:
         set_on=next(iter(present(source, ("sample_start_date", "start_date", "set_date", "date_set"))), None),
         emptied_on=source.find("sample_end_date"),
         method=present(source, METHOD),
-        species=present(source, TAXON[:2])[:1] + present(source, ["genus"]),
+        species=species + present(source, ["genus"]),
         sex_and_stage=present(source, SEX_AND_STAGE),
-        taxonomy=present(source, TAXON),
+        taxonomy=present(source, (*TAXON, *species)),
         units=tuple(name for name in present(source, UNIT) if name != value),
         dataset=present(source, DATASET if vecdyn else DATASET[:2]),
         labels=() if vecdyn else _labels(source, {*date, value or ""}),

@@ -53,6 +53,17 @@ def _clock_step(times: Times) -> Calendar | None:
     return Calendar("hour" if minutes == 60 else f"{minutes}min")
 
 
+def without_jitter(times: Times, moments: Times, calendar: Calendar) -> Times:
+    """A logger that stamps 10:04:58 and then 10:10:01 has one reading for each period, and no gap."""
+    length = calendar.seconds or DAY
+    phase, slack = moments.view(np.int64) % length, length // 10
+    early, late = phase > length - slack, phase < slack
+    if not (early.any() and late.any() and np.mean(early | late) >= 0.95):
+        return times
+    ahead = -times.view(np.int64) % length
+    return times + np.where(ahead < slack, ahead, 0).astype("timedelta64[s]")
+
+
 def _weekly(days: Ints) -> Calendar | None:
     steps = np.diff(days)
     if np.quantile(steps, 0.25, method="lower") > 16 or np.mean(steps < 4) > 0.1:

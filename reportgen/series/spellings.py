@@ -109,7 +109,9 @@ def strptime(texts: list[str], spelling: str) -> Times:
     texts = [text if text not in ("now", "today") else "" for text in texts]
     times = pd.to_datetime(texts, format=spelling, errors="coerce").tz_localize(None)
     if "%y" in spelling:
-        times = times.where(~(times.year > LAST_SHORT_YEAR), times - pd.DateOffset(years=100))
+        # A record that has both 49 and 50 runs through 1950, and has no hole of a century.
+        last = 2029 if {LAST_SHORT_YEAR, LAST_SHORT_YEAR + 1} <= set(times.year) else LAST_SHORT_YEAR
+        times = times.where(~(times.year > last), times - pd.DateOffset(years=100))
     return times.to_numpy().astype("datetime64[s]")
 
 

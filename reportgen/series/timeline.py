@@ -24,6 +24,18 @@ MANY_UNDATED = 0.2
 """Undated values, as a share of the dated rows, from which the run asks what they mean."""
 
 
+def refuse_half_dates(rows: Rows, names: tuple[str, ...]) -> None:
+    """A year written only beside January cannot be mended by taking the whole date from the row above."""
+    blank = np.array([~rows[name].test(bool) for name in names])
+    half = blank.any(0) & ~blank.all(0)
+    if half.sum() >= max(3, MANY_UNDATED * len(rows)):
+        name = names[int(blank[:, half].sum(1).argmax())]
+        raise InputError(
+            f"{half.sum():,} rows have part of a date but no {name!r}. "
+            f"The first is {rows.place(np.argmax(half))}. Fill it in on every row."
+        )
+
+
 def settle_undated(rows: Rows, date: Column, dates: Dates, value: str | None, undated: str | None) -> Dates:
     """People often write a date once, on the first of its rows. Leaving out the rest would shrink every total."""
     dated = ~np.isnat(dates.times)

@@ -14,7 +14,7 @@ from reportgen.series.groups import Buckets, Group, group_column
 from reportgen.series.readings import Readings
 from reportgen.series.spacing import day_numbers
 from reportgen.sources.advice import setting
-from reportgen.sources.cells import is_missing
+from reportgen.sources.cells import is_missing, name_key
 from reportgen.sources.columns import combine
 
 LONGEST_SET = 366
@@ -40,6 +40,8 @@ class Visits:
 class Traps:
     def __init__(self, readings: Readings, settings: SeriesConfig) -> None:
         self._readings, keys = readings, readings.keys
+        _refuse_unknown_traps(readings, settings)
+        _refuse_negative_catch(readings, settings)
         catches = [name for name in readings.roles.by if keys.describes_catch(name)]
         places = [name for name in readings.roles.by if name not in catches]
         self._place = keys.numbered(*(group_column(readings, name).codes for name in places))
@@ -85,6 +87,34 @@ class Traps:
         return rows[np.unique(self.collection[rows], return_index=True)[1]]
 
 
+def _refuse_unknown_traps(readings: Readings, settings: SeriesConfig) -> None:
+    """If a date has several rows of one species and nothing tells their traps apart, its effort is unknown."""
+    roles, keys, kept = readings.roles, readings.keys, readings.ledger.kept
+    if roles.vecdyn or not roles.value or roles.site or settings.site is not None:
+        return
+    catch = (*roles.species, *roles.sex_and_stage)
+    kinds = keys.numbered(keys.visit, *keys.of(*catch, *roles.by))[kept]
+    if len(np.unique(kinds)) < 0.8 * len(kinds):
+        taken = (*catch, *roles.date, roles.value, roles.effort)
+        options = [setting("series.site", name) for name in readings.names if name not in taken][:12]
+        options.append(f"each date is one collection: {setting('series.site', [])}")
+        raise InputError("Which column tells the traps apart? Choose one:\n  " + "\n  ".join(options))
+
+
+def _refuse_negative_catch(readings: Readings, settings: SeriesConfig) -> None:
+    rows, roles = readings.rows, readings.roles
+    negative = readings.ledger.kept & (readings.values < 0)
+    rescaled = [name for name in roles.units if name_key(name) == "value_transform"]
+    for name in rescaled:
+        negative &= rows[name].test(is_missing)
+    if roles.value and negative.any():
+        missing = {**settings.replace, **dict.fromkeys(rows[roles.value].counts(np.flatnonzero(negative)))}
+        raise InputError(
+            f"A catch cannot be negative:\n{rows.examples(rows[roles.value], negative)}\n"
+            f"Correct these, or if they mean missing: {setting('series.replace', missing)}"
+        )
+
+
 def _records_no_zero(readings: Readings) -> bool:
     if not readings.roles.value or (readings.empty_trap & readings.visited).any():
         return False
@@ -122,10 +152,10 @@ def _nights(readings: Readings, settings: SeriesConfig) -> Floats | None:
         timeline.refuse_bad_dates(rows, rows[name], dates, used & np.isnat(dates.times))
         days.append(np.where(used, day_numbers(dates.times), 0))
     nights = days[1] - days[0]
-    if (abs(nights) > LONGEST_SET).any():
+    if (impossible := (nights > LONGEST_SET) | (nights < -1)).any():
         raise InputError(
-            "These traps were set over a year from the day they were emptied, so a year may be mistyped:\n"
-            f"{rows.examples(rows[str(roles.set_on)], abs(nights) > LONGEST_SET)}\n"
+            "These traps were set after they were emptied, or over a year before, so a date may be mistyped:\n"
+            f"{rows.examples(rows[str(roles.set_on)], impossible)}\n"
             f"Correct them, or use {setting('series.per', 'collection')}"
         )
     return np.where(used, np.maximum(nights, 1.0), np.nan)

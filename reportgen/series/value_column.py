@@ -23,10 +23,11 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
     """The one column that could be the quantity; None for a line list, whose rows are counted."""
     rows = source.preview
     free = [column for name, column in rows.columns.items() if name not in taken and not is_identifier(name)]
-    numeric = [column for column in free if _is_numeric(column) and not _counts_rows(column)]
+    numeric = [column for column in free if _is_numeric(column)]
+    repeats = len(date.texts) < len(rows)
+    numeric = [column for column in numeric if not _counts_rows(column)] or ([] if repeats else numeric)
     numeric = [column for column in numeric if not _is_unnamed_id(column)] or numeric
     numeric = [column for column in numeric if len(column.texts) > 1 or is_quantity(column.name)] or numeric
-    repeats = len(date.texts) < len(rows)
     if not numeric:
         _refuse_lost_value(source, free, repeats)
         return None
@@ -110,10 +111,24 @@ def _refuse_lost_value(source: Source, free: list[Column], repeats: bool) -> Non
 
 
 def guess_aggregate(name: str, unit: str, values: Floats, gathered: bool) -> Aggregate:
-    """Add up what its name calls an amount, or whole numbers that must be gathered. Average the rest."""
+    """Add up what its name calls an amount, and money. Average the rest, or ask. `values` are in time order."""
     known = values[~np.isnan(values)]
     if unit[:1] in ("%", "‰", "°") or "%" in name or mentions(name, vocabulary.LEVEL):
         return "mean"
-    if mentions(name, vocabulary.AMOUNT):
-        return "sum"
-    return "sum" if gathered and (unit or ((known >= 0) & (known == np.rint(known))).all()) else "mean"
+    amount, counts = mentions(name, vocabulary.AMOUNT), ((known >= 0) & (known == np.rint(known))).all()
+    if not gathered:
+        return "sum" if amount else "mean"
+    steps = np.diff(known)
+    if len(known) >= 20 and (steps >= 0).all() and len(np.unique(steps.round(6))) > 3:
+        raise _which_aggregate(f"{name!r} never falls, like a running total", max="it is a running total")
+    if counts and not (amount or unit or set(words(name)) <= vocabulary.GENERIC):
+        raise _which_aggregate(
+            f"Each period has several values of {name!r}", mean="they are levels, to be averaged"
+        )
+    return "sum" if amount or unit or counts else "mean"
+
+
+def _which_aggregate(found: str, **other: str) -> InputError:
+    options = {"sum": "they are amounts, to be added", **other}
+    lines = (f"\n  {meaning}: {setting('series.aggregate', how)}" for how, meaning in options.items())
+    return InputError(f"{found}. Choose one:{''.join(lines)}")

@@ -24,11 +24,15 @@ DATE |= frozenset().union(*DATE_PARTS.values())
 CALENDAR_FILLER = _set("of the in no num number nr index calendar fiscal iso mmwr epi epidemiological name")
 IDENTIFIER = _set(
     "id ids uuid key code index idx zip zipcode postcode fips geoid phone lat latitude lon long lng longitude "
-    "easting northing age dob weekday dow unnamed objectid fid sku elevation flag"
+    "easting northing age dob weekday dow unnamed objectid fid sku elevation flag mrn edad alter sex sexo gender "
+    "race ethnicity serotype ward"
 )
 NUMBERING = _set("no num nr number #")
 NUMBERED = _set("obs row record line serial case patient order invoice ticket sample")
 PLACE = _set("site trap station location region county district state country city store shop branch plot")
+SPECIES = _set("species spp sp taxon taxa scientific mosquito")
+ILLNESS = _set("disease diseases pathogen diagnosis condition cause")
+GENERIC = _set("value values val v x y data column")
 PERSON = _set("case patient person")
 
 WEATHER = _set(
@@ -39,7 +43,8 @@ OUTCOME = _set("abundance cases count counts deaths value catch incidence")
 LEVEL = _set(
     "mean avg average median rate ratio percent percentage pct share proportion prevalence incidence index "
     "price level per temp temperature tmin tmax tavg tmean humidity rh speed pressure glucose concentration "
-    "density depth balance stock inventory score weight height min max cumulative cum ppm ph latency active"
+    "density depth balance stock inventory score weight height min max cumulative cum ppm ph latency active "
+    "aqi systolic diastolic pulse bpm occupancy"
 )
 LEVEL |= POPULATION
 AMOUNT = _set(
@@ -101,7 +106,11 @@ def lists_people(names: Iterable[str]) -> bool:
 
 def is_place(name: str) -> bool:
     said = [word for word in words(name) if word not in NUMBERING | {"id", "name", "code"}]
-    return len(said) == 1 and said[0] in PLACE
+    return 0 < len(said) <= 2 and set(said) <= PLACE
+
+
+def is_species(name: str) -> bool:
+    return mentions(name, SPECIES) and set(words(name)) <= SPECIES | {"name", "latin", "code"}
 
 
 def readable(name: str) -> str:

@@ -183,3 +183,10 @@ def test_the_weekday_does_not_show_in_the_yearly_profile_or_look_like_wandering(
     assert (year.cycle, found.decomposition.cycle) == ("year", "week")
     assert 335 < year.peak_slot < 360 and np.ptp(year.median[30:300]) < 15
     assert found.stationarity.after_season and found.stationarity.verdict != "wandering"
+
+
+def test_a_peak_is_named_with_all_that_ties_with_it():
+    weekend = described(np.tile([5, 5, 5, 5, 5, 9, 12], 40) + noise(280) / 3, "day").profiles[0]
+    assert (weekend.peak_span, weekend.trough_span) == ((6, 6), (0, 4))
+    twice = described(np.tile([1, 9, 1, 1, 1, 1, 1, 9, 1, 1, 1, 1], 20) + noise(240) / 3).profiles[0]
+    assert twice.evident and twice.peak_span is None

@@ -11,7 +11,7 @@ from pypdf import PdfReader
 
 import reportgen
 from reportgen import InputError
-from tests.support import monthly_frame, page_text, pdf_pages, write_project
+from tests.support import ROOT, monthly_frame, page_text, pdf_pages, write_project
 
 EXTENDS = '{% extends "report.html" %}\n'
 
@@ -130,3 +130,16 @@ def test_the_pdf_has_heads_page_numbers_bookmarks_and_vector_figures(make, paper
     assert [mark.title for mark in reader.outline[1]][:3] == ["History", "Season", "Trend"]
     assert not any(page.images for page in reader.pages) and min(map(len, pages)) > 500
     assert max(paths[name].stat().st_size for name in ("report.html", "report.pdf")) < 1_500_000
+
+
+def test_a_crowded_page_one_still_fits_its_page(tmp_path):
+    settings = {
+        "title": "A long title " * 9,
+        "analysis.threshold": 20,
+        "report.paper": "Letter",
+        "report.sections": "data",
+    }
+    pdf = reportgen.run(ROOT / "configs/simulated-traps.yaml", tmp_path, overrides=settings, jobs=1).paths[
+        "report.pdf"
+    ]
+    assert "were not sampled" in pdf_pages(pdf)[0]

@@ -41,8 +41,8 @@ def test_suffolk_keeps_its_winters_as_gaps_unless_told():
     keys = {"every": "month", "start": "2008-01-01", "end": "2023-12-31"}
     kept = statuses(real("suffolk_daily_totals_2008_2023", **keys))
     filled = statuses(real("suffolk_daily_totals_2008_2023", aggregate="sum", gaps="zero", **keys))
-    assert (len(kept), kept.count("observed"), kept.count("not sampled")) == (192, 115, 77)
-    assert filled == [status.replace("not sampled", "filled") for status in kept]
+    assert (len(kept), kept.count("observed"), kept.count("not sampled")) == (192, 112, 77)
+    assert filled == [status.replace("not sampled", "filled").replace("partial", "observed") for status in kept]
 
 
 def test_san_juan_has_52_weeks_a_year_and_seasons_from_may():

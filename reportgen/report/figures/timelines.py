@@ -31,7 +31,7 @@ TURNS_SHOWN = {"year": 1, "week": 6, "day": 2}
 
 
 def draw_season_so_far(subject: Subject, latest: Latest, usual: Usual, band: Band, weekly: bool) -> list[Panel]:
-    """Page one: this season over the band of past seasons. A year of days with a `weekly` pattern would be a comb."""
+    """Page one: this season over the band of past ones. A whole year with a `weekly` pattern would be a comb."""
     series = subject.series
     cycle = next(cycle for cycle in series.calendar.cycles if cycle.name == usual.cycle)
     turns_shown = 1 if series.calendar.subdaily and cycle.name == "week" else TURNS_SHOWN[cycle.name]
