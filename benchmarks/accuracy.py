@@ -1,4 +1,4 @@
-"""Every accuracy figure in the docs, through `reportgen.analyze` with default settings. It takes about 20 minutes.
+"""Every accuracy figure in the docs, through `reportgen.analyze` with default settings. It takes about 25 minutes.
 
     python benchmarks/accuracy.py DATA_FOLDER [UNSEEN_FOLDER]
 

@@ -117,8 +117,8 @@ def measure(cell, count):
     return false_alarms, (planted > limits).mean(), theirs
 
 
-def main(outside=None, count=45):
-    """Prints the table, and returns whether every target was met. All data is simulated: `outside` is not read."""
+def main(count=100):
+    """Prints the table, and returns whether every target was met. All data is simulated."""
     print("| Periods | Mean | Size | Years' log-SD | False alarms (≤ 5%) | Found | Farrington (target) | Met |")
     print("|---|---|---|---|---|---|---|---|")
     results = []

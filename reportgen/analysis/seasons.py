@@ -61,7 +61,7 @@ def profile(series: Series, cycle: Cycle, scale: Scale) -> Profile:
     counts = np.bincount(pooled, minlength=cycle.slots)
     eligible = np.where(counts >= np.median(counts[counts > 0]) / 2, median, np.nan)
     peak, trough = int(np.nanargmax(eligible)), int(np.nanargmin(eligible))
-    margin = _margins(low, high, counts)
+    margin = np.minimum(_margins(low, high, counts), median[peak] / 4 - median[trough] / 4)
     p_value = _cycle_p_value(series, cycle, on_scale, at, turns * cycle.slots + slots)
     return Profile(
         cycle=cycle.name,
@@ -91,7 +91,7 @@ def _span(near: Bools) -> tuple[int, int] | None:
     """The shortest stretch of the cycle that holds these slots, unless it has a long hole."""
     slots = np.flatnonzero(near)
     holes = np.diff(slots, append=slots[0] + len(near)) - 1
-    if near.all() or (holes > len(near) / 16).sum() > 1:
+    if (holes > max(len(near) / 12, 1)).sum() > 1:
         return None
     last = int(holes.argmax())
     return int(slots[(last + 1) % len(slots)]), int(slots[last])

@@ -131,7 +131,7 @@ class Units:
         if self.unit == "%":
             return number(size, 2) + ("" if bare else " percentage points")
         rounded = float(f"{size:.2g}") if abs(size) < 100 else float(f"{size:.3g}")
-        plain = Units("" if self.per else self.label, self.unit, self.per, None)
+        plain = Units(self.label, self.unit, self.per, None)
         return plain.value(rounded) if bare else plain.amount(rounded)
 
     def _without_noise(self, value: float) -> float:

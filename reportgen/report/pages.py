@@ -113,7 +113,7 @@ def _spread(results: Results) -> float | None:
     """The standard deviation or, for a smooth series, less: its forecast's limits must not round to one number."""
     spread = results["description"] and results["description"]["summary"]["sd"]
     widths = [period["hi80"] - period["lo80"] for period in results["forecast"].get("periods", ())]
-    return min(spread, max(3 * widths[0], spread / 10)) if spread and widths else spread
+    return min(spread, max(2 * max(widths), spread / 10)) if spread and widths else spread
 
 
 def _units(series: Results, spread: float | None) -> Units:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from reportgen.config.series import SeriesConfig
 from reportgen.errors import InputError
 from reportgen.series.assemble import Assembler
@@ -40,6 +42,8 @@ def build_series(source: Source, settings: SeriesConfig) -> Built:
     assembler = Assembler(readings, settings, plan, traps, covariates)
     groups = _assemble_all(assembler)
     _refuse_no_values(source, readings, groups)
+    if not settings.end:
+        _refuse_future_zeros(groups)
 
     explicit = _explicit(assembler, settings.season_start or guess_season_start(groups))
     choices = (
@@ -78,6 +82,19 @@ def _refuse_no_values(source: Source, readings: Readings, groups: list[Series]) 
         raise InputError(
             f"None of the chosen rows of {source.title} has a number in {column!r}. "
             "Check the file, or name another column with --set series.value=COLUMN"
+        )
+
+
+def _refuse_future_zeros(groups: list[Series]) -> None:
+    """A spreadsheet that is laid out for the whole year shows 0 for the months still to come."""
+    soon = np.datetime64("today") + np.timedelta64(2, "D")
+    future = np.concatenate(
+        [series.value[series.sampled][series.starts[series.sampled] > soon] for series in groups]
+    )
+    if len(future) > 1 and not future.any() and any(np.nan_to_num(series.value).any() for series in groups):
+        raise InputError(
+            "The last periods lie in the future and hold only zeros, which would pass for the latest values. "
+            "Empty those cells, or give the last day that the data covers with --set series.end=YYYY-MM-DD"
         )
 
 

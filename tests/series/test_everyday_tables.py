@@ -171,3 +171,10 @@ def test_a_sites_usual_counts_its_weeks_without_a_case():
         "site"
     ]
     assert {driver["name"]: driver["usual"] for driver in drivers} == {"Lee": 0, "Polk": 1}
+
+
+def test_zeros_for_the_months_to_come_are_not_the_latest_values():
+    months = days(pd.Timestamp.now() - pd.DateOffset(months=24), 30, "MS")
+    frame = pd.DataFrame({"date": months, "sales": [*counts(23), *[0] * 7]})
+    assert "future" in refusal(build_frame, frame)
+    assert len(only(frame, end=months[22][:7])) == 23

@@ -25,7 +25,7 @@ def draw_years(subject: Subject, years: Sequence[Year]) -> list[Panel]:
     canvas.line(np.arange(len(span)), joined, subject.accent, 1.2)
     canvas.dots(x[complete], means[complete], subject.accent, 6.5)
     canvas.dots(x[~complete], means[~complete], subject.accent, 7.5, hollow=True)
-    return [canvas.panel()]
+    return [canvas.panel(zero=bool(means.max() > 1.5 * means.min() > 0))]
 
 
 def draw_profile(subject: Subject, profile: Profile) -> list[Panel]:
