@@ -134,4 +134,4 @@ def main(count=100):
 
 
 if __name__ == "__main__":
-    sys.exit(not main(None, *map(int, sys.argv[1:])))
+    sys.exit(not main(*map(int, sys.argv[1:])))
