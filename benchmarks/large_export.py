@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 
 SPECIES, SITES, YEARS, WEEKS = 45, 56, 16, 30
+DAY = np.timedelta64(1, "D")
 METHODS = ("CDC light trap with CO2", "Gravid trap", "BG-Sentinel")
 # The cells that differ from row to row are in braces.
 TEMPLATE = {
@@ -73,9 +74,16 @@ def write_export(path: Path, rows: int) -> None:
         for collection in range(collections):
             visit, site = divmod(collection, sites)
             year, week = 2008 + visit // WEEKS, visit % WEEKS
-            start = np.busday_offset(f"{year}-04-01", 0, "forward", "Mon") + 7 * week + site % 4
+            start = np.busday_offset(f"{year}-04-01", 0, "forward", "Mon") + (7 * week + site % 4) * DAY
             shared = line.format(
-                **{"species": "{0}", "value": "{1}", "row": "{2}", "year": year, "start": start, "end": start + 1},
+                **{
+                    "species": "{0}",
+                    "value": "{1}",
+                    "row": "{2}",
+                    "year": year,
+                    "start": start,
+                    "end": start + DAY,
+                },
                 **{
                     "method": METHODS[site % 3],
                     "site": site,

@@ -102,7 +102,7 @@ class Assembler:
         if self.settings.start:
             span[0] = min(span[0], np.datetime64(self.settings.start)) if moved else self.settings.start
         if self.settings.end:
-            span[1] = max(span[1], np.datetime64(self.settings.end, "s") + (DAY - 1))
+            span[1] = max(span[1], np.datetime64(self.settings.end, "s") + np.timedelta64(DAY - 1, "s"))
         return span
 
     def _amounts(self, grid: Grid, kept: Ints, visits: Visits | None) -> tuple[Amounts, Amounts | None]:

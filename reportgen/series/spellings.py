@@ -12,6 +12,7 @@ import pandas as pd
 from epiweeks import Week
 
 from reportgen.arrays import Times
+from reportgen.series.calendars import DAY
 from reportgen.sources.cells import DAY_NAME, MONTH_NAME, fold
 
 ISO = "%Y-%m-%d"
@@ -160,7 +161,7 @@ def _decimal_year(text: str) -> np.datetime64 | None:
 def _excel(text: str) -> np.datetime64 | None:
     if not re.fullmatch(r"[1-7][0-9]{4}([.,][0-9]+)?", text):
         return None
-    return np.datetime64("1899-12-30", "s") + round(float(text.replace(",", ".")) * 86_400)
+    return np.datetime64("1899-12-30", "s") + np.timedelta64(round(float(text.replace(",", ".")) * DAY), "s")
 
 
 def _unix(text: str) -> np.datetime64 | None:

@@ -111,7 +111,7 @@ def outside_span(times: Times, settings: SeriesConfig) -> Bools:
     if settings.start:
         outside |= times < np.datetime64(settings.start)
     if settings.end:
-        outside |= times >= np.datetime64(settings.end) + 1
+        outside |= times >= np.datetime64(settings.end) + np.timedelta64(1, "D")
     return outside
 
 
