@@ -234,10 +234,10 @@ def main() -> None:
     streams: list[Any] = [stream for stream in (sys.stdout, sys.stderr) if stream]
     for stream in streams:
         stream.reconfigure(errors="replace", line_buffering=True)
-    try:
-        with collecting_seldom():
+    with collecting_seldom():
+        try:
             commands(prog_name="reportgen")
-    except SystemExit as ending:
-        # Taking the libraries apart object by object would add a fifth of a second.
-        atexit._run_exitfuncs()
-        os._exit(ending.code if isinstance(ending.code, int) else 1)
+        except SystemExit as ending:
+            # Taking the libraries apart object by object would add a fifth of a second.
+            atexit._run_exitfuncs()
+            os._exit(ending.code if isinstance(ending.code, int) else 1)
