@@ -7,19 +7,19 @@ from reportgen.arrays import Bools, Floats, Ints
 from reportgen.errors import InputError
 from reportgen.series.keys import Keys
 from reportgen.sources.advice import setting
-from reportgen.sources.columns import combine
+from reportgen.sources.columns import combine, count_distinct
 
 MOSTLY = 0.7
 """Files that agree in this share of their overlap are two exports of one record."""
 
 
-def identity(keys: Keys, values: Floats, rows: Ints, trap: bool) -> Ints:
-    """Equal for rows with the same collection, taxon, sex, stage, group and value."""
+def identity(keys: Keys, values: Floats, rows: Ints, trap: bool) -> list[Ints]:
+    """Codes that are equal for rows with the same collection, taxon, sex, stage, group and value."""
     roles = keys.roles
     names = [*roles.species, *roles.sex_and_stage, *(() if trap else roles.labels)]
     labels = [codes[rows] for codes in keys.of(*names)]
     labels += [keys.rows[name].codes[rows] for name in roles.by if name not in (*roles.dataset, *names)]
-    return combine([keys.visit[rows], *labels, pd.factorize(values[rows])[0] + 1], len(rows))[0]
+    return [keys.visit[rows], *labels, pd.factorize(values[rows])[0] + 1]
 
 
 def repeated_elsewhere(keys: Keys, values: Floats, kept: Bools, trap: bool) -> Bools:
@@ -34,7 +34,8 @@ def repeated_elsewhere(keys: Keys, values: Floats, kept: Bools, trap: bool) -> B
     if not len(rows):
         return repeated
     rows = rows[np.argsort(keys.dataset[rows], kind="stable")]
-    table = pd.DataFrame({"row": identity(keys, values, rows, trap), "dataset": keys.dataset[rows]})
+    alike = combine(identity(keys, values, rows, trap), len(rows))[0]
+    table = pd.DataFrame({"row": alike, "dataset": keys.dataset[rows]})
     table["copy"] = table.groupby(["row", "dataset"], sort=False).cumcount()
     again = table.duplicated(["row", "copy"]).to_numpy()
     if not trap:
@@ -76,4 +77,4 @@ def superseded(keys: Keys, kept: Bools) -> Bools:
 
 def repeats_within(keys: Keys, values: Floats, rows: Ints, trap: bool) -> int:
     """How many of these rows repeat another of the same dataset."""
-    return len(rows) - len(combine([identity(keys, values, rows, trap), keys.dataset[rows]], len(rows))[1])
+    return len(rows) - count_distinct([*identity(keys, values, rows, trap), keys.dataset[rows]], len(rows))

@@ -68,8 +68,8 @@ def stack(name: str, parts: Sequence[Column]) -> Column:
     return Column(name, np.concatenate(codes), list(seen))
 
 
-def combine(keys: Iterable[NDArray[np.integer]], rows: int) -> tuple[Ints, Ints]:
-    """Number the distinct combinations of some codes. Gives each row's number, and one row for each number."""
+def _pack(keys: Iterable[NDArray[np.integer]], rows: int) -> tuple[Ints, int]:
+    """One number for each row's codes, and a limit that the numbers stay below."""
     packed, size = np.zeros(rows, np.int64), 1
     for key in keys:
         width = int(key.max(initial=0)) + 1
@@ -79,8 +79,25 @@ def combine(keys: Iterable[NDArray[np.integer]], rows: int) -> tuple[Ints, Ints]
             packed *= width
             packed += key
             size *= width
-    numbers, distinct = pd.factorize(packed)
-    examples = np.empty(len(distinct), np.int64)
+    return packed, size
+
+
+def count_distinct(keys: Iterable[NDArray[np.integer]], rows: int) -> int:
+    """How many distinct combinations some codes have."""
+    return int(np.count_nonzero(np.diff(np.sort(_pack(keys, rows)[0]), prepend=-1)))
+
+
+def combine(keys: Iterable[NDArray[np.integer]], rows: int) -> tuple[Ints, Ints]:
+    """Number the distinct combinations of some codes. Gives each row's number, and one row for each number."""
+    packed, size = _pack(keys, rows)
+    if size <= 4 * rows:
+        # Few enough combinations to tick off in a table, which is several times faster than hashing.
+        ranks = np.cumsum(np.bincount(packed, minlength=size) > 0)
+        numbers, count = ranks[packed] - 1, int(ranks[-1])
+    else:
+        numbers, distinct = pd.factorize(packed)
+        count = len(distinct)
+    examples = np.empty(count, np.int64)
     examples[numbers] = np.arange(rows)
     return numbers, examples
 

@@ -194,7 +194,7 @@ def from_arrow(chunks: Any) -> Column:
 
 def _detect_delimiter(lines: list[str], name: str) -> str:
     head = "".join(lines[:HEAD_ROWS])[:20_000]
-    present = [mark for mark in DELIMITERS if mark in head]
+    present = [mark for mark in DELIMITERS if 10 * head.count(mark) > max(map(head.count, DELIMITERS))]
     if len(present) < 2:
         return present[0] if present else ","
     # Imported only when there is a choice to make: it takes longer than reading most files.

@@ -93,7 +93,7 @@ def test_an_accent_far_down_a_file_decides_its_encoding(tmp_path, monkeypatch):
         (HEADER, "no rows below its header"),
         ("<!DOCTYPE html><p>Sign in", "is a web page"),
         ('[{"date": "2024-01-01"}]', "is JSON"),
-        (gzip.compress(CLEAN.encode())[:-12], "damaged or cut gzip"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "damaged or cut gzip"),
         (b"PK\x03\x04 not a workbook", "not a workbook"),
         (CLEAN.replace("1200.5", "1,200.5"), "data.csv, row 2: there are more cells"),
         ("Title\n\n" + CLEAN.replace(",-3", ",<5"), "data.csv, row 6: '<5'"),
