@@ -28,9 +28,11 @@ def repeated_elsewhere(keys: Keys, values: Floats, kept: Bools, trap: bool) -> B
     if any(name in keys.roles.dataset for name in keys.roles.by):
         return repeated
     rows = np.flatnonzero(kept)
-    # Only a visit that two datasets share can hold such a row.
-    pairs = rows[combine([keys.visit[rows], keys.dataset[rows]], len(rows))[1]]
-    rows = rows[np.bincount(keys.visit[pairs])[keys.visit[rows]] > 1]
+    # Only a visit that two datasets share can hold such a row: its first dataset is not its last.
+    first, last = np.full((2, keys.visit.max() + 1), [[keys.dataset.max()], [0]])
+    np.minimum.at(first, keys.visit[rows], keys.dataset[rows])
+    np.maximum.at(last, keys.visit[rows], keys.dataset[rows])
+    rows = rows[(first < last)[keys.visit[rows]]]
     if not len(rows):
         return repeated
     rows = rows[np.argsort(keys.dataset[rows], kind="stable")]
@@ -39,18 +41,15 @@ def repeated_elsewhere(keys: Keys, values: Floats, kept: Bools, trap: bool) -> B
     table["copy"] = table.groupby(["row", "dataset"], sort=False).cumcount()
     again = table.duplicated(["row", "copy"]).to_numpy()
     if not trap:
-        again = again & _is_overlap(keys, values, rows, again)
+        again = again & _is_overlap(keys, values, rows, again, keys.dataset[rows] > first[keys.visit[rows]])
     repeated[rows[again]] = True
     return repeated
 
 
-def _is_overlap(keys: Keys, values: Floats, rows: Ints, again: Bools) -> Bools:
+def _is_overlap(keys: Keys, values: Floats, rows: Ints, again: Bools, later: Bools) -> Bools:
     """Outside trap data, two shops may sell the same by chance. A file overlaps earlier ones only if
     it is a copy, or if every row on their shared dates agrees and some of the values differ from each other."""
-    dataset, visit = keys.dataset[rows], keys.visit[rows]
-    first_dataset = np.full(visit.max() + 1, dataset.max())
-    np.minimum.at(first_dataset, visit, dataset)
-    later = dataset > first_dataset[visit]
+    dataset = keys.dataset[rows]
     hashes = [file.sha256 for file in keys.rows.files]
     copies = np.array([digest in hashes[:at] for at, digest in enumerate(hashes)])[keys.rows.file[rows]]
     table = pd.DataFrame({"again": again, "value": values[rows], "dataset": dataset})[later].groupby("dataset")

@@ -1,6 +1,7 @@
 """Find the spacing that a set of times has, and the period into which irregular times are gathered."""
 
 import numpy as np
+import pandas as pd
 
 from reportgen.arrays import Ints, Times
 from reportgen.series.calendars import DAY, FIRST_MONDAY, Calendar
@@ -15,8 +16,8 @@ SATURDAY, SUNDAY = 5, 6
 
 def distinct(times: Times) -> Times:
     """Sorted, without repeats or NaT."""
-    ordered = np.sort(times[~np.isnat(times)].astype("datetime64[s]").view(np.int64))
-    return ordered[np.diff(ordered, prepend=ordered[:1] - 1) > 0].view("datetime64[s]")
+    found = pd.unique(times.view(np.int64)).view(times.dtype)
+    return np.sort(found[~np.isnat(found)]).astype("datetime64[s]")
 
 
 def weekday(days: Ints) -> Ints:

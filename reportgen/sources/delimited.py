@@ -28,7 +28,7 @@ from reportgen.sources.layout import HEAD_ROWS, find_layout
 BLOCK = 2**20
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
 """Among all that exist, a table of figures gives too little to go on: `Muñoz` would become `Muńoz`."""
-ENCODING_SAMPLE = 16 * BLOCK
+ENCODING_SAMPLE = 8 * BLOCK
 _NOTE = re.compile(r"[*#†]|(sources?|notes?)\b ?:", re.IGNORECASE)
 DELIMITERS = ",;\t|"
 TEXT = pa.dictionary(pa.int32(), pa.string())
