@@ -20,6 +20,8 @@ Task = Callable[[], Files]
 FORKS = sys.platform == "linux"
 """Elsewhere a fork is unsafe, and a new process imports the caller's script again."""
 CRASHED = "The worker process crashed or was killed, perhaps for lack of memory."
+_one_task_at_a_time = threading.Lock()
+"""A Dask worker has threads, but Pango's objects must not be freed in one while another typesets."""
 
 
 def all_cores() -> int:
@@ -106,10 +108,11 @@ class Workers(ExitStack):
 
 def _run_and_collect(task: Task) -> Files:
     """A laid-out PDF is full of cycles, which would pile up between the rare collections."""
-    try:
-        return task()
-    finally:
-        gc.collect()
+    with _one_task_at_a_time:
+        try:
+            return task()
+        finally:
+            gc.collect()
 
 
 def _result(future: Future[Files]) -> Files | Exception:

@@ -3,6 +3,7 @@
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
+from string import ascii_letters, digits, punctuation
 
 import matplotlib
 from matplotlib.ft2font import FT2Font, LoadFlags
@@ -16,19 +17,17 @@ SPACES = "\u2003\u2009"
 
 
 @cache
-def _font() -> FT2Font:
+def _widths() -> dict[str, float]:
+    """Measured all at once, as an open font cannot be shared with other threads or with forked workers."""
     font = FT2Font(str(FONTS / "DejaVuSans.ttf"))
     font.set_size(SIZE, 72)
-    return font
-
-
-@cache
-def _advance(letter: str) -> float:
-    return _font().load_char(ord(letter), LoadFlags.NO_HINTING).linearHoriAdvance / 65536
+    letters = f"{ascii_letters}{digits}{punctuation} −{SPACES}"
+    return {one: font.load_char(ord(one), LoadFlags.NO_HINTING).linearHoriAdvance / 65536 for one in letters}
 
 
 def text_width(text: str) -> float:
-    return sum(map(_advance, text))
+    """Of a tick's label, which holds only numbers, dates and English words."""
+    return sum(map(_widths().__getitem__, text))
 
 
 def spaced_apart(labels: Labels, width: int) -> Labels:
@@ -46,6 +45,6 @@ def as_one_line(labels: Labels, width: int) -> str:
     for place, label in labels:
         for space in SPACES:
             room = MARGIN + place * width / 100 - text_width(label) / 2 - text_width(line)
-            line += space * int((room + 1) / _advance(space))
+            line += space * int((room + 1) / text_width(space))
         line += label
     return line
