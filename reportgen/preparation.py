@@ -11,8 +11,7 @@ from reportgen.config.load import Job, load_job
 from reportgen.config.write import config_text
 from reportgen.errors import InputError
 from reportgen.pipeline import build
-from reportgen.report.assets import gather_assets
-from reportgen.report.look import Look
+from reportgen.report.assets import Assets, gather_assets
 from reportgen.runs.store import disk_errors
 from reportgen.sources.fetch import fetch
 
@@ -42,17 +41,17 @@ def check_config(target: str, overrides: Mapping[str, Any], *, offline: bool) ->
     """Raise what a run would raise over the config or the data, or else say what series they give."""
     job = load_job(target, overrides)
     config = job.config
-    look = Look(config.title, config.report, gather_assets(config.report, job.folder))
+    assets = gather_assets(config.report, job.folder)
     groups = build(job, fetch(config, job.folder, offline=offline)).groups
     series = max(groups, key=lambda group: group.rows.sum())
-    _try_out(series, job, look)
+    _try_out(series, job, assets)
     counted = f"{len(groups):,} groups, the largest with " if config.series.by else ""
     span = f"from {series.date(0)} to {series.date(len(series) - 1)}"
     guesses = "".join(f"\n  guessed {choice.key}: {choice.value}" for choice in series.about.choices)
     return f"{counted}{len(series):,} periods ({series.calendar.every}) {span}.{guesses}"
 
 
-def _try_out(series: "Series", job: Job, look: Look) -> None:
+def _try_out(series: "Series", job: Job, assets: Assets) -> None:
     """The user's own models and templates can fail only once they meet the data."""
     report = job.config.report
     own_text = report.template or report.background or report.conclusions or report.notes
@@ -60,19 +59,21 @@ def _try_out(series: "Series", job: Job, look: Look) -> None:
         from reportgen.runs.produce import Order, produce
 
         page_only = report.model_copy(update={"formats": ("html",) if own_text else ("json",)})
-        produce(Order(series, job.config.model_copy(update={"report": page_only}), look.assets, ""))
+        produce(Order(series, job.config.model_copy(update={"report": page_only}), assets, ""))
 
 
 def _stale_after(groups: "tuple[Series, ...]") -> str | None:
     """For data that is still current: its longest gap and three periods, so that an off-season is no alarm."""
     import numpy as np
 
+    from reportgen.series.calendars import DAYS_A_YEAR
+
     calendar = groups[0].calendar
     sampled = np.unique(np.concatenate([series.first + series.sampled for series in groups]))
     if not len(sampled):
         return None
     periods = int(np.diff(sampled).max(initial=1)) + 2
-    limit = timedelta(days=ceil(periods * 365.25 / calendar.per_year))
+    limit = timedelta(days=ceil(periods * DAYS_A_YEAR / calendar.per_year))
     age = datetime.now() - calendar.start(sampled[-1:] + 1)[0].item()
     return f"{min(max(limit.days, 2), 9999)} days" if age <= max(limit, timedelta(days=2)) else None
 

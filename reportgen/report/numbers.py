@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from math import floor, log10
 from typing import Any, Self
 
+from reportgen.series.record import PER_WORDS
+
 MISSING = "–"
 JOINER = "\u2060"
 """Without it a line may break between a minus and a currency sign, and a loss read as a gain."""
 LEADING_SIGNS = re.compile(r"[A-Z]{0,2}[$£€¥₹]")
-EFFORTS = {"collection": "collection", "trap_night": "trap-night"}
 
 
 class Formatted(str):
@@ -90,7 +91,7 @@ class Units:
     @property
     def effort(self) -> str:
         """What a rate is divided by, in the singular."""
-        return EFFORTS.get(self.per, self.per)
+        return PER_WORDS.get(self.per, self.per)
 
     @property
     def words(self) -> str:

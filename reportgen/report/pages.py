@@ -87,9 +87,10 @@ def _checked_logo(look: Look) -> str | None:
 
         content = look.assets[asset_name("logo", name)]
         try:
-            ElementTree.fromstring(content) if name.lower().endswith(".svg") else Image.open(
-                BytesIO(content)
-            ).load()
+            if name.lower().endswith(".svg"):
+                ElementTree.fromstring(content)
+            else:
+                Image.open(BytesIO(content)).load()
         except (OSError, SyntaxError, Image.DecompressionBombError):
             raise InputError(f"The logo {name} is damaged, or is not the picture that its name says.") from None
     return look.embedded("logo")

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from reportgen.analysis.findings.changes import Changes
 from reportgen.analysis.findings.whole import Findings
 from reportgen.arrays import true_runs
 from reportgen.series.series import Series, Status
@@ -18,7 +17,7 @@ Results = dict[str, Any]
 LONGEST_GAPS = 8
 
 
-def build_results(series: Series, findings: Findings, changes: Changes | None = None) -> Results:
+def build_results(series: Series, findings: Findings) -> Results:
     found = plain(findings)
     fits = found["models"].pop("models")
     about = plain(series.about)
@@ -32,7 +31,7 @@ def build_results(series: Series, findings: Findings, changes: Changes | None = 
         "models": {name: fit for name, fit in fits.items() if "skipped" not in fit},
         "models_skipped": {name: fit for name, fit in fits.items() if "skipped" in fit},
         "latest": _latest(series, found["latest"]),
-        "changes": plain(changes),
+        "changes": None,  # A run fills this in when there is an earlier report.
         "data": about,
     }
 

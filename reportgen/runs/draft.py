@@ -1,9 +1,12 @@
 """One run while it is being put together: which reports to make, which to keep, and the manifest."""
 
 import logging
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cached_property
+from itertools import takewhile
 
 from reportgen.analysis.findings.changes import Snapshot
 from reportgen.config.series import SeriesConfig
@@ -121,12 +124,22 @@ class Draft:
         return self._files_of(before) if before else {}
 
     def _before(self, entry: Entry) -> Entry | None:
+        return self._last_entries.get(frozenset(entry.group.items()))
+
+    @cached_property
+    def _last_entries(self) -> dict[frozenset[tuple[str, str]], Entry]:
         reports = self.store.latest.reports if self.store.latest else ()
-        return next((before for before in reports if before.group == entry.group), None)
+        return {frozenset(entry.group.items()): entry for entry in reports}
+
+    @cached_property
+    def _last_names(self) -> list[str]:
+        """Sorted, so that the files of a folder stand together."""
+        return sorted(self.store.latest.files if self.store.latest else ())
 
     def _files_of(self, before: Entry) -> Files:
-        names = self.store.latest.files if self.store.latest else {}
-        found = {name: self.store.read(name) for name in names if name.startswith(before.folder)}
+        onwards = self._last_names[bisect_left(self._last_names, before.folder) :]
+        names = takewhile(lambda name: name.startswith(before.folder), onwards)
+        found = {name: self.store.read(name) for name in names}
         return {
             name.removeprefix(before.folder): content for name, content in found.items() if content is not None
         }

@@ -9,7 +9,7 @@ from reportgen.config.schema import Config
 from reportgen.report.assets import Assets
 from reportgen.report.look import Look
 from reportgen.report.render import render_report
-from reportgen.report.results import build_results, dump_json
+from reportgen.report.results import build_results, dump_json, plain
 from reportgen.report.tables import dump_table, fitted_table, forecast_table, series_table
 from reportgen.runs import inputs
 from reportgen.runs.outcome import Files
@@ -37,7 +37,7 @@ def produce(order: Order, run: Runner = lambda function, *arguments: function(*a
     results = build_results(series, findings)
     files = {"series.csv": dump_table(series_table(series)), "results.json": dump_json(results)}
     if earlier := _compare(order, files):
-        results = build_results(series, findings, earlier[1])
+        results["changes"] = plain(earlier[1])
         files |= {inputs.EARLIER: inputs.dump_snapshot(earlier[0]), "results.json": dump_json(results)}
     look = Look(config.title, config.report, order.assets)
     return {

@@ -13,7 +13,7 @@ from reportgen.series.spacing import evenness
 from reportgen.series.vocabulary import DATE, date_part, is_quantity, mentions, words
 from reportgen.sources.advice import setting
 from reportgen.sources.cells import is_missing
-from reportgen.sources.columns import Column, Rows, combine
+from reportgen.sources.columns import Column, Rows, combine, count_distinct
 from reportgen.sources.table import Source
 
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.IGNORECASE)
@@ -166,7 +166,7 @@ def _one_date(columns: list[Column], title: str, key: str) -> Column:
     starts = [column for column in columns if mentions(column.name, frozenset({"start", "from", "begin"}))]
     rows = len(columns[0].codes)
     # A week's first and last day pair off one to one, and date the same period.
-    paired = len(combine((column.codes for column in columns), rows)[1]) == len(columns[0].texts)
+    paired = count_distinct((column.codes for column in columns), rows) == len(columns[0].texts)
     ends = any(mentions(column.name, frozenset({"end", "ending", "to"})) for column in columns)
     if paired and ends and starts:
         return starts[0]

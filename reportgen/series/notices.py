@@ -10,15 +10,14 @@ from reportgen.series.calendars import DAY
 from reportgen.series.duplicates import repeats_within
 from reportgen.series.plan import Plan
 from reportgen.series.readings import Readings
-from reportgen.series.record import Notice, NoticeCode
+from reportgen.series.record import PER_WORDS, Notice, NoticeCode
 from reportgen.series.spacing import SUNDAY, day_numbers, distinct, own_calendar, weekday
 from reportgen.series.traps import Visits
 from reportgen.series.vocabulary import lists_people, readable
 from reportgen.sources.cells import is_missing
-from reportgen.sources.columns import Column, combine
+from reportgen.sources.columns import Column, count_distinct
 
 MOST_NAMES = 100
-PER_WORDS = {"collection": "collection", "trap_night": "trap-night"}
 
 
 def row_notices(readings: Readings, plan: Plan, rows: Ints, kept: Ints, visits: Visits | None) -> Iterator[Notice]:
@@ -74,10 +73,10 @@ def _mixes(readings: Readings, kept: Ints, trap: bool) -> Iterator[Notice]:
 def _splits_rows(readings: Readings, name: str, kept: Ints) -> bool:
     """Whether most dates have a row for each of a few labels, as `sex` or `measure` has in a long table."""
     column, moment = readings.rows[name].folded, readings.keys.moment[kept]
-    kinds, moments = len(column.counts(kept)), len(combine([moment], len(kept))[1])
+    kinds, moments = len(column.counts(kept)), count_distinct([moment], len(kept))
     if kinds > 20 or moments < 3 or any("@" in text for text in column.texts):
         return False
-    return len(combine([moment, column.codes[kept]], len(kept))[1]) >= 0.9 * kinds * moments
+    return count_distinct([moment, column.codes[kept]], len(kept)) >= 0.9 * kinds * moments
 
 
 def _clock_changes(readings: Readings, plan: Plan, kept: Ints) -> Iterator[Notice]:

@@ -14,7 +14,7 @@ from reportgen.series.readings import Readings
 from reportgen.series.value_column import guess_aggregate
 from reportgen.series.vocabulary import lists_people, mentions
 from reportgen.sources.advice import setting
-from reportgen.sources.columns import combine
+from reportgen.sources.columns import count_distinct
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def _guess_aggregate(readings: Readings, calendar: Calendar, per: str) -> Aggreg
     period = calendar.number(readings.times[kept])
     keys = [period - period.min(initial=2**62), *(readings.rows[name].codes[kept] for name in roles.by)]
     # A logger's readings are levels, and a stray repeat does not make a table of totals.
-    gathered = len(combine(keys, len(period))[1]) < 0.9 * len(period)
+    gathered = count_distinct(keys, len(period)) < 0.9 * len(period)
     own = spacing.own_calendar(spacing.distinct(readings.times[kept])) if gathered else None
     in_order = (
         readings.values[kept][np.argsort(readings.times[kept], kind="stable")]

@@ -8,6 +8,8 @@ from typing import Literal
 
 from reportgen.sources.fetched import Origin
 
+PER_WORDS = {"collection": "collection", "trap_night": "trap-night"}
+
 StepCode = Literal[
     "read",  # rows below the header
     "blank",  # wholly empty rows
