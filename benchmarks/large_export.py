@@ -102,9 +102,9 @@ def measure(job: str, path: Path, by: list[str]) -> dict[str, float]:
 
     from reportgen.config.schema import Config
     from reportgen.series.build import build_series
-    from reportgen.series.roles import find_roles
     from reportgen.sources.fetch import fetch
-    from reportgen.sources.table import open_source
+    from reportgen.table.guess.roles import find_roles
+    from reportgen.table.source import open_source
 
     config = Config.model_validate({"source": {"csv": str(path)}, "series": {"by": by}})
     began, cpu = time.perf_counter(), time.process_time()

@@ -11,8 +11,9 @@ from scipy.signal import lfilter
 from reportgen.analysis.models.compare import fit_models
 from reportgen.analysis.scale import Scale
 from reportgen.analysis.seasons import profile
+from reportgen.calendars import Calendar
 from reportgen.config.analysis import AnalysisConfig
-from reportgen.series.calendars import Calendar
+from reportgen.series.measure import Measure
 from reportgen.series.record import About
 from reportgen.series.series import Series
 
@@ -56,7 +57,7 @@ TESTS = ["reset", "shapiro_wilk", "breusch_pagan", "breusch_godfrey", "adjusted_
 
 def as_series(values, calendar):
     missing = np.isnan(values).astype(int)
-    return Series(calendar, 0, values, missing, 1 - missing, About("simulated"))
+    return Series(calendar, 0, values, missing, 1 - missing, About("simulated"), Measure())
 
 
 def evident(values, calendar):

@@ -20,8 +20,9 @@ from reportgen.analysis.scale_choice import choose_scale
 from reportgen.analysis.terms import harmonics
 from reportgen.analysis.trend.covariates import link_covariates
 from reportgen.analysis.trend.verdict import assess_trend
+from reportgen.calendars import Calendar
 from reportgen.config.analysis import AnalysisConfig
-from reportgen.series.calendars import Calendar
+from reportgen.series.measure import Measure
 from reportgen.series.record import About
 from reportgen.series.series import Series, Status
 
@@ -182,7 +183,9 @@ def through_stage(every, values, covariates):
     calendar, seen, settings = Calendar(every), np.isfinite(values), AnalysisConfig()
     status = np.where(seen, Status.OBSERVED, Status.NOT_SAMPLED)
     first = int(calendar.number(START)[0])
-    series = Series(calendar, first, values, status, seen.astype(int), About("value"), covariates=covariates)
+    series = Series(
+        calendar, first, values, status, seen.astype(int), About("value"), Measure(), covariates=covariates
+    )
     scale = choose_scale(series, settings)
     return assess_trend(series, settings, scale), link_covariates(series, settings, scale)
 

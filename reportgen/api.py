@@ -21,7 +21,7 @@ from reportgen.report.results import Results, build_results
 from reportgen.report.tables import Table, fitted_table, forecast_table, series_table
 from reportgen.series.build import build_series
 from reportgen.series.series import Series
-from reportgen.sources.table import frame_source
+from reportgen.table.source import frame_source
 
 
 @dataclass(frozen=True, repr=False)

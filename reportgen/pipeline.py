@@ -101,7 +101,7 @@ def _prepare(
 
 def build(job: Job, fetched: Fetched) -> "Built":
     from reportgen.series.build import build_series
-    from reportgen.sources.table import open_source
+    from reportgen.table.source import open_source
 
     return build_series(open_source(fetched, job.config.source), job.config.series)
 

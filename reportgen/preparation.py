@@ -66,7 +66,7 @@ def _stale_after(groups: "tuple[Series, ...]") -> str | None:
     """For data that is still current: its longest gap and three periods, so that an off-season is no alarm."""
     import numpy as np
 
-    from reportgen.series.calendars import DAYS_A_YEAR
+    from reportgen.calendars import DAYS_A_YEAR
 
     calendar = groups[0].calendar
     sampled = np.unique(np.concatenate([series.first + series.sampled for series in groups]))

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 from pypdf import PdfReader
 
-from reportgen.series.calendars import Calendar
+from reportgen.calendars import Calendar
+from reportgen.series.measure import Measure
 from reportgen.series.record import About
 from reportgen.series.series import Series, Status
 
@@ -33,13 +34,14 @@ def classic(name):
     return pd.read_csv(classic_path(name))
 
 
-def make_series(values, every="month", start="2000-01-03", about=None, **fields):
+def make_series(values, every="month", start="2000-01-03", about=None, measure=None, **fields):
     """A series from plain numbers, in which NaN means not sampled."""
     calendar, value = Calendar(every), np.asarray(values, dtype=float)
     missing = np.isnan(value)
     fields.setdefault("status", np.where(missing, Status.NOT_SAMPLED, Status.OBSERVED))
     first = int(calendar.number(np.array([start], "datetime64[s]"))[0])
-    return Series(calendar, first, value, rows=(~missing).astype(int), about=about or About("value"), **fields)
+    fields |= {"rows": (~missing).astype(int), "about": about or About("value"), "measure": measure or Measure()}
+    return Series(calendar, first, value, **fields)
 
 
 def monthly_frame(months=48, seed=1, slope=0.0, start="2015-01-01"):

@@ -9,9 +9,12 @@ from tests.support import ROOT
 LAYERS = [
     "version",
     "errors",
+    "questions",
     "arrays",
+    "calendars",
     "config",
     "sources",
+    "table",
     "series",
     "analysis",
     "report",

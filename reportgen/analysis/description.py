@@ -103,7 +103,7 @@ def _years(series: Series, at: Ints) -> tuple[Year, ...]:
 def _year(series: Series, year: int, at: Ints, complete: bool) -> Year:
     values = series.value[at]
     mean = float(np.mean(values / magnitude(values))) * magnitude(values)
-    total, effort = _sum(values) if series.about.additive else None, None
+    total, effort = _sum(values) if series.measure.additive else None, None
     if series.effort is not None and series.total is not None:
         worked = at[(series.effort[at] > 0) & ~np.isnan(series.total[at])]
         total, effort = _sum(series.total[worked]), _sum(series.effort[worked])

@@ -15,7 +15,7 @@ from reportgen.analysis.findings.description import Memory
 from reportgen.analysis.regression import standardised, varies
 from reportgen.analysis.thresholds import FEWEST_TO_MODEL
 from reportgen.arrays import Floats
-from reportgen.series.calendars import Calendar
+from reportgen.calendars import Calendar
 
 FEWEST_PAIRS = 4
 PAIRS_TO_RULE_OUT = 20

@@ -26,7 +26,7 @@ from reportgen.analysis.scale import Scale
 from reportgen.analysis.terms import harmonics
 from reportgen.analysis.thresholds import CLEAR_EVIDENCE
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.series.calendars import Cycle
+from reportgen.calendars import Cycle
 from reportgen.series.series import Series
 
 STRONG_DRIFT = 0.5

@@ -17,7 +17,7 @@ from reportgen.analysis.regression import rounding_error, side_by_side, solve, s
 from reportgen.analysis.terms import harmonics, lagged
 from reportgen.analysis.thresholds import CLEAR_EVIDENCE, FEWEST_FOR_TREND
 from reportgen.arrays import Bools, Floats
-from reportgen.series.calendars import Cycle
+from reportgen.calendars import Cycle
 
 MOST_ADF_LAGS = 24
 LONGEST_SPANNED = 12

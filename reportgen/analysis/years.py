@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.arrays import Bools, Ints
-from reportgen.series.calendars import Cycle
+from reportgen.calendars import Cycle
 from reportgen.series.series import Series
 
 MOST_MISSED = 0.15

@@ -9,6 +9,7 @@ from reportgen.config.fields import Block, FirstDay, LastDay, Text, Texts
 from reportgen.errors import suggest
 
 Aggregate = Literal["sum", "mean", "median", "min", "max", "count"]
+Kind = Literal["amount", "level", "running_total", "share"]
 NAMED_SPACINGS = ("hour", "day", "week", "epiweek", "week52", "fortnight", "month", "quarter", "year")
 
 

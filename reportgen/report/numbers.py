@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import floor, log10
 from typing import Any, Self
 
-from reportgen.series.record import PER_WORDS
+from reportgen.series.measure import TRAP_EFFORTS
 
 MISSING = "–"
 JOINER = "\u2060"
@@ -91,7 +91,7 @@ class Units:
     @property
     def effort(self) -> str:
         """What a rate is divided by, in the singular."""
-        return PER_WORDS.get(self.per, self.per)
+        return TRAP_EFFORTS.get(self.per, self.per)
 
     @property
     def words(self) -> str:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
+from reportgen.calendars import Calendar
 from reportgen.report.numbers import Formatted, counted
-from reportgen.series.calendars import Calendar
 
 MONTHS = (
     "January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November",

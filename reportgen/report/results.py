@@ -24,7 +24,7 @@ def build_results(series: Series, findings: Findings) -> Results:
     return {
         "format": FORMAT,
         "series": _coverage(series)
-        | {key: about.pop(key) for key in ("label", "unit", "aggregate", "per", "additive")},
+        | {"label": about.pop("label"), **plain(series.measure), "additive": series.measure.additive},
         "group": dict(about.pop("group")),
         **found,
         **found["models"],

@@ -13,8 +13,9 @@ from pydantic_core import to_json
 from reportgen.analysis.findings.changes import Snapshot
 from reportgen.analysis.findings.latest import Usual
 from reportgen.analysis.findings.whole import Findings
+from reportgen.calendars import Calendar
 from reportgen.runs.outcome import Files
-from reportgen.series.calendars import Calendar
+from reportgen.series.measure import Measure
 from reportgen.series.record import About
 from reportgen.series.series import Breakdown, Series, Status
 
@@ -37,11 +38,17 @@ def load_series(content: bytes) -> Series:
         calendar=_adapter(Calendar).validate_python(data["calendar"]),
         first=int(data["first"]),
         about=_adapter(About).validate_python(data["about"]),
+        measure=_adapter(Measure).validate_python(data.get("measure") or _format_1_measure(data["about"])),
         season_start=int(data["season_start"]),
         covariates={name: np.array(values, float) for name, values in data["covariates"].items()},
         breakdowns=tuple(map(_breakdown, data["breakdowns"])),
         **_arrays(data, ("status", "rows"), ("value", "effort", "total")),
     )
+
+
+def _format_1_measure(about: dict[str, Any]) -> dict[str, Any]:
+    kind = "amount" if about["additive"] or about["per"] else "level"
+    return {"kind": kind, **{key: about[key] for key in ("unit", "aggregate", "per")}}
 
 
 def keep_used(series: Series, findings: Findings) -> Series:

@@ -1,1 +1,1 @@
-"""Columns of text in, a regular `Series` out, with a ledger of what happened to each row."""
+"""Dated rows in, one value for each period out."""

@@ -7,23 +7,24 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints, Times
+from reportgen.calendars import DAY
 from reportgen.config.series import SeriesConfig
-from reportgen.series import filters
 from reportgen.series.breakdowns import Amounts, break_down, site_names, species_names
-from reportgen.series.calendars import DAY
 from reportgen.series.covariates import Measured
 from reportgen.series.coverage import WHOLE_TOTAL, find_partial, scheduled, usual_rows
 from reportgen.series.denominators import once_for_each_denominator, population_of_sites
 from reportgen.series.grid import Grid, gather
 from reportgen.series.groups import Group
+from reportgen.series.measure import Measure
 from reportgen.series.notices import default_label, row_notices
 from reportgen.series.plan import Plan
-from reportgen.series.readings import Readings
 from reportgen.series.record import About, Notice
 from reportgen.series.series import Breakdown, Series, Status
 from reportgen.series.traps import Traps, Visits
-from reportgen.series.vocabulary import POPULATION, mentions
-from reportgen.sources.columns import Column, combine
+from reportgen.table import filters
+from reportgen.table.columns import Column, combine
+from reportgen.table.guess.vocabulary import POPULATION, mentions
+from reportgen.table.readings import Readings
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ class Assembler:
         )
         return Series(
             *(grid.calendar, grid.first, value, status, rows, self._about(group, kept, notices)),
+            measure=self._measure(kept),
             effort=effort,
             total=None if effort is None else np.where(filled & (value == 0), 0, total),
             covariates=covariates,
@@ -199,16 +201,17 @@ class Assembler:
         if self._species and (species := break_down("species", self._species, caught, effort, self._adding)):
             yield replace(species, absent_is_zero=self._adding == "sum")
 
-    def _about(self, group: Group, kept: Ints, notices: tuple[Notice, ...]) -> About:
+    def _measure(self, kept: Ints) -> Measure:
         readings, plan, settings = self.readings, self.plan, self.settings
         stated = "" if plan.aggregate == "count" else filters.one_unit(readings.rows, readings.roles, kept)
+        unit = (readings.numbers.unit or stated) if settings.unit is None else settings.unit
+        return Measure("amount" if self._adding == "sum" else "level", unit, plan.aggregate, plan.per)
+
+    def _about(self, group: Group, kept: Ints, notices: tuple[Notice, ...]) -> About:
+        readings, plan, settings = self.readings, self.plan, self.settings
         return About(
             label=settings.label
             or default_label(readings, plan, self._species, kept if len(kept) else group.rows),
-            unit=(readings.numbers.unit or stated) if settings.unit is None else settings.unit,
-            aggregate=plan.aggregate,
-            per=plan.per,
-            additive=self._adding == "sum" and not plan.per,
             group=group.labels,
             ledger=readings.ledger.steps(group.rows),
             notices=notices,

@@ -8,11 +8,11 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.series.grid import gather
-from reportgen.series.readings import Readings
 from reportgen.series.series import Breakdown
-from reportgen.series.vocabulary import mentions
-from reportgen.sources.cells import is_missing
-from reportgen.sources.columns import Column, combine
+from reportgen.table.cells import is_missing
+from reportgen.table.columns import Column, combine
+from reportgen.table.guess.vocabulary import mentions
+from reportgen.table.readings import Readings
 
 MOST_PARTS = 5_000
 COORDINATE = frozenset({"lat", "latitude", "lon", "long", "lng", "longitude"})

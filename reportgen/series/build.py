@@ -9,16 +9,16 @@ from reportgen.config.series import SeriesConfig
 from reportgen.errors import InputError
 from reportgen.series.assemble import Assembler
 from reportgen.series.covariates import read_covariates
-from reportgen.series.credits import credited
 from reportgen.series.groups import split_groups
 from reportgen.series.plan import make_plan
-from reportgen.series.readings import Readings, read_readings
 from reportgen.series.record import Choice
-from reportgen.series.roles import find_roles
 from reportgen.series.seasons import guess_season_start
 from reportgen.series.series import Series
 from reportgen.series.traps import Traps
-from reportgen.sources.table import Source
+from reportgen.table.credits import credited
+from reportgen.table.guess.roles import find_roles
+from reportgen.table.readings import Readings, read_readings
+from reportgen.table.source import Source
 
 MAX_CELLS = 30_000_000
 """Periods, over all groups."""

@@ -6,19 +6,19 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints, Times
 from reportgen.config.series import Covariate, SeriesConfig
-from reportgen.series import timeline
 from reportgen.series.coverage import find_partial
-from reportgen.series.date_columns import guess_date, join_date
-from reportgen.series.dates import read_dates
-from reportgen.series.filters import matching
 from reportgen.series.grid import Grid, gather
 from reportgen.series.groups import Buckets, Group
-from reportgen.series.ledger import Ledger
-from reportgen.series.numbers import read_numbers
-from reportgen.series.readings import Readings
-from reportgen.sources.cells import fold, is_missing
-from reportgen.sources.columns import Rows, combine
-from reportgen.sources.table import Source
+from reportgen.table import timeline
+from reportgen.table.cells import fold, is_missing
+from reportgen.table.columns import Rows, combine
+from reportgen.table.dates import read_dates
+from reportgen.table.filters import matching
+from reportgen.table.guess.date_columns import guess_date, join_date
+from reportgen.table.ledger import Ledger
+from reportgen.table.numbers import read_numbers
+from reportgen.table.readings import Readings
+from reportgen.table.source import Source
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints, Times
-from reportgen.series.calendars import DAY, Calendar
+from reportgen.calendars import DAY, Calendar
 from reportgen.series.grid import Grid
-from reportgen.series.spacing import OFF_SEASON, day_numbers, distinct, own_calendar, weekday
+from reportgen.table.spacing import OFF_SEASON, day_numbers, distinct, own_calendar, weekday
 
 WHOLE_TOTAL = 0.9
 """A total needs this share of its usual readings, which lets a month have its public holidays."""

@@ -6,9 +6,9 @@ from reportgen.arrays import Ints
 from reportgen.series.breakdowns import Amounts
 from reportgen.series.grid import Grid, gather
 from reportgen.series.groups import Buckets
-from reportgen.series.readings import Readings
-from reportgen.series.vocabulary import ILLNESS, mentions
-from reportgen.sources.columns import combine
+from reportgen.table.columns import combine
+from reportgen.table.guess.vocabulary import ILLNESS, mentions
+from reportgen.table.readings import Readings
 
 
 def once_for_each_denominator(readings: Readings, kept: Ints) -> Ints:

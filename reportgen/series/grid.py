@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Floats, Ints, Times
+from reportgen.calendars import Calendar
 from reportgen.errors import InputError
-from reportgen.series.calendars import Calendar
 
 MAX_PERIODS = 600_000
 """Over five years of five-minute readings, or one year of minutes."""

@@ -7,8 +7,8 @@ import numpy as np
 
 from reportgen.arrays import Ints
 from reportgen.errors import InputError
-from reportgen.series.readings import Readings
-from reportgen.sources.columns import Column, combine
+from reportgen.table.columns import Column, combine
+from reportgen.table.readings import Readings
 
 MAX_GROUPS = 10_000
 EMPTY = "(empty)"

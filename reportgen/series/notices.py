@@ -5,17 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen.arrays import Ints
-from reportgen.series import filters
-from reportgen.series.calendars import DAY
-from reportgen.series.duplicates import repeats_within
+from reportgen.calendars import DAY
+from reportgen.series.measure import Measure
 from reportgen.series.plan import Plan
-from reportgen.series.readings import Readings
-from reportgen.series.record import PER_WORDS, Notice, NoticeCode
-from reportgen.series.spacing import SUNDAY, day_numbers, distinct, own_calendar, weekday
+from reportgen.series.record import Notice, NoticeCode
 from reportgen.series.traps import Visits
-from reportgen.series.vocabulary import lists_people, readable
-from reportgen.sources.cells import is_missing
-from reportgen.sources.columns import Column, count_distinct
+from reportgen.table import filters
+from reportgen.table.cells import is_missing
+from reportgen.table.columns import Column, count_distinct
+from reportgen.table.duplicates import repeats_within
+from reportgen.table.guess.vocabulary import lists_people, readable
+from reportgen.table.readings import Readings
+from reportgen.table.spacing import SUNDAY, day_numbers, distinct, own_calendar, weekday
 
 MOST_NAMES = 100
 
@@ -106,4 +107,4 @@ def default_label(readings: Readings, plan: Plan, species: Column | None, kept: 
         name = found[0] if len(found) == 1 else "Catch"
     else:
         name = readable(roles.value or "")
-    return f"{name} per {PER_WORDS.get(plan.per) or plan.per.replace('_', ' ')}" if plan.per else name
+    return f"{name} per {Measure(per=plan.per).effort_words}" if plan.per else name

@@ -6,15 +6,15 @@ from typing import Literal
 import numpy as np
 
 from reportgen.arrays import Times
+from reportgen.calendars import DAY, Calendar
 from reportgen.config.series import Aggregate, SeriesConfig
 from reportgen.errors import InputError
-from reportgen.series import spacing
-from reportgen.series.calendars import DAY, Calendar
-from reportgen.series.readings import Readings
-from reportgen.series.value_column import guess_aggregate
-from reportgen.series.vocabulary import lists_people, mentions
-from reportgen.sources.advice import setting
-from reportgen.sources.columns import count_distinct
+from reportgen.questions import setting
+from reportgen.table import spacing
+from reportgen.table.columns import count_distinct
+from reportgen.table.guess.value_column import guess_aggregate
+from reportgen.table.guess.vocabulary import lists_people, mentions
+from reportgen.table.readings import Readings
 
 
 @dataclass(frozen=True)

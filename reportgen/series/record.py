@@ -7,24 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.sources.fetched import Origin
-
-PER_WORDS = {"collection": "collection", "trap_night": "trap-night"}
-
-StepCode = Literal[
-    "read",  # rows below the header
-    "blank",  # wholly empty rows
-    "total",  # total, footnote and repeated header rows; `detail` is set for dated rows: `region = Total`
-    "no_date",
-    "span",  # outside `start` and `end`
-    "duplicate",  # present in an earlier dataset
-    "superseded",  # a later file has the same date and site
-    "where",
-    "group",  # rows of other groups
-    "not_sampled",  # ruled out by `sampled`
-    "empty_trap",  # species BLANK: effort, but no catch
-    "no_value",
-    "no_effort",  # the `per` column, named in `detail`, is empty or zero
-]
+from reportgen.table.ledger import Step
 
 NoticeCode = Literal[
     "no_zeros",  # trap data in which no zero was recorded
@@ -44,15 +27,6 @@ NoticeCode = Literal[
     "extra_rows",  # count: periods with several rows, where nearly all have one; names: the first ISO dates
     "uneven_days",  # totals of irregular visits; count: days with rows; counts: the fewest and most in a period
 ]
-
-
-@dataclass(frozen=True)
-class Step:
-    code: StepCode
-    rows_in: int
-    rows_out: int
-    detail: str = ""
-    """The user's own words for the step, such as `sample_sex = female`."""
 
 
 @dataclass(frozen=True)
@@ -77,13 +51,6 @@ class Choice:
 class About:
     label: str
     """What the quantity is called, in the user's words."""
-    unit: str = ""
-    """From the config or the data itself, never invented. It leaves out the effort: `individuals`, `$`, `%`."""
-    aggregate: str = "sum"
-    per: str = ""
-    """`collection`, `trap_night`, the name of a column, or empty."""
-    additive: bool = False
-    """Whether adding periods is known to mean something: cases and sales, but not rates or temperatures."""
     group: tuple[tuple[str, str], ...] = ()
     """With `by`: each column and its value."""
     origin: Origin = Origin("frame")  # noqa: RUF009

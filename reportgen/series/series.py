@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints, Times
-from reportgen.series.calendars import TWO_TURNS, Calendar, Cycle
+from reportgen.calendars import TWO_TURNS, Calendar, Cycle
+from reportgen.series.measure import Measure
 from reportgen.series.record import About
 
 
@@ -34,7 +35,7 @@ class Breakdown:
     """Positions in `names`."""
     total: Floats
     effort: Floats | None
-    """The part's own effort, where the series is a rate."""
+    """The part's own exposure, where the series is a rate."""
     absent_is_zero: bool = False
     """Whether a part without an entry had nothing, as a species that was not caught, and did not go unsampled."""
 
@@ -51,8 +52,9 @@ class Series:
     status: Ints
     rows: Ints
     about: About
+    measure: Measure
     effort: Floats | None = None
-    """Where the series is a rate: `value` is `total / effort`."""
+    """Where the series is a rate: `value` is `total / exposure`."""
     total: Floats | None = None
     season_start: int = 1
     covariates: dict[str, Floats] = field(default_factory=dict)
@@ -60,6 +62,11 @@ class Series:
 
     def __len__(self) -> int:
         return len(self.value)
+
+    @property
+    def exposure(self) -> Floats | None:
+        """The effort in the units that a value is for, such as hundreds of thousands of people."""
+        return None if self.effort is None else self.effort / self.measure.times
 
     @property
     def usable(self) -> Floats:

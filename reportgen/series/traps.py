@@ -8,14 +8,14 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.config.series import SeriesConfig
 from reportgen.errors import InputError
-from reportgen.series import timeline
-from reportgen.series.dates import read_dates
+from reportgen.questions import setting
 from reportgen.series.groups import Buckets, Group, group_column
-from reportgen.series.readings import Readings
-from reportgen.series.spacing import day_numbers
-from reportgen.sources.advice import setting
-from reportgen.sources.cells import is_missing, name_key
-from reportgen.sources.columns import combine
+from reportgen.table import timeline
+from reportgen.table.cells import is_missing, name_key
+from reportgen.table.columns import combine
+from reportgen.table.dates import read_dates
+from reportgen.table.readings import Readings
+from reportgen.table.spacing import day_numbers
 
 LONGEST_SET = 366
 _ZERO = re.compile(r"-?0*[.,]?0+(e[-+]?0+)?", re.IGNORECASE)

@@ -1,1 +1,1 @@
-"""Files, URLs and VecDyn in, columns of text out. The only stage that reads data."""
+"""Files, URLs and VecDyn in, bytes on this disk out. The only stage that uses the network."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO, Literal
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,10 @@ class LocalFile:
     sha256: str
     dataset: int | None = None
     """The VecDyn id. Such a file is Parquet, with lower-case column names and only text in its columns."""
+
+    def open(self) -> BinaryIO:
+        """The bytes that were hashed, in a stream that can seek. Readers use this and never the path."""
+        return self.path.open("rb")
 
 
 @dataclass(frozen=True)

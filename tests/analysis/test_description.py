@@ -9,7 +9,7 @@ from reportgen.analysis.description import describe
 from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.scale import Scale
 from reportgen.config.analysis import AnalysisConfig
-from reportgen.series.record import About
+from reportgen.series.measure import Measure
 from reportgen.series.series import Status
 from tests.support import make_series
 
@@ -69,7 +69,9 @@ def test_a_running_year_is_not_complete_but_a_summer_only_year_is():
 
 
 def test_years_follow_the_season_and_total_only_what_adds_up():
-    years = described(np.arange(24), start="2000-07-01", season_start=7, about=About("x", additive=True)).years
+    years = described(
+        np.arange(24), start="2000-07-01", season_start=7, measure=Measure("amount", aggregate="sum")
+    ).years
     assert [(year.year, year.total, year.complete) for year in years] == [(2000, 66, True), (2001, 210, True)]
     assert years[0].peak.date == "2001-06-01"
     assert described(np.arange(24)).years[0].total is None

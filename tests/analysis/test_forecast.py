@@ -12,7 +12,7 @@ from reportgen.analysis.forecast.backtest import choose_origins, score
 from reportgen.analysis.forecast.combine import combine
 from reportgen.analysis.forecast.outlook import forecast
 from reportgen.config.analysis import AnalysisConfig
-from reportgen.series.record import About
+from reportgen.series.measure import Measure
 from reportgen.series.series import Status
 from tests.support import SHARED, classic, make_series
 
@@ -121,8 +121,8 @@ def test_nothing_is_forecast_for_the_off_season_even_if_it_was_interpolated():
 
 
 def test_one_summer_of_traps_says_nothing_of_the_winter():
-    traps = About("catch", per="collection")
-    assert ahead(counts(24, 52), "week", about=traps) == Skipped("never_sampled")
+    traps = Measure("amount", aggregate="sum", per="collection")
+    assert ahead(counts(24, 52), "week", measure=traps) == Skipped("never_sampled")
     assert len(ahead(counts(24, 52), "week").periods) == 12
 
 

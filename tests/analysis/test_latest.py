@@ -14,12 +14,12 @@ from reportgen.analysis.latest.judge import judge_latest
 from reportgen.analysis.latest.timing import time_seasons
 from reportgen.analysis.observed import quantiles
 from reportgen.config.analysis import AnalysisConfig
-from reportgen.series.record import About
+from reportgen.series.measure import Measure
 from reportgen.series.series import Breakdown, Status
 from tests.support import SHARED, classic, make_series
 
 SPACINGS = ["5min", "720min", "hour", "day", "week", "epiweek", "week52", "fortnight", "month", "quarter", "year"]
-CASES = About("cases", additive=True)
+CASES = Measure("amount", aggregate="sum")
 SUMMER = [0, 0, 0, 2, 10, 30, 40, 12, 5, 1, 0, 0]
 NAN = np.nan
 
@@ -35,7 +35,7 @@ def floats(value):
 
 
 def assert_sound(values, every):
-    series = make_series(values, every, about=CASES)
+    series = make_series(values, every, measure=CASES)
     latest = judge_latest(series, AnalysisConfig(threshold=1))
     assert (latest is None) == np.isnan(series.value).all()
     assert all(t.onset <= t.end and t.length > 0 for t in time_seasons(series))
@@ -103,7 +103,7 @@ def test_statuses(value, status):
 
 
 def test_fewer_than_three_seasons_cannot_tell():
-    latest = judge([*SUMMER, *SUMMER, 900], about=CASES)
+    latest = judge([*SUMMER, *SUMMER, 900], measure=CASES)
     assert (latest.status, latest.usual, latest.band) == ("cannot tell", Skipped("too_short", 3, 2), None)
     assert latest.to_date == ToDate("total", 1, 900, None)
     assert judge([*SUMMER, NAN, *SUMMER[1:], *SUMMER, 900]).status == "cannot tell"
@@ -238,14 +238,14 @@ def test_false_alarms_are_rare_and_large_outbreaks_are_found(cell):
 
 def test_season_to_date_leaves_this_seasons_gaps_out_of_past_seasons():
     past = [[scale * value for value in SUMMER] for scale in (1, 2, 3)]
-    latest = judge([*np.ravel(past), 0, 0, 0, 4, NAN, 50], about=CASES)
+    latest = judge([*np.ravel(past), 0, 0, 0, 4, NAN, 50], measure=CASES)
     assert latest.to_date == ToDate("total", 5, 54, 2 * (2 + 30), missing=1)
 
 
 def test_a_gap_in_a_past_season_does_not_lower_the_usual_total():
     values = np.array([*SUMMER * 3, *SUMMER[:7]], float)
     values[[5, 18]] = NAN
-    assert judge(values, about=CASES).to_date.usual == sum(SUMMER[:7])
+    assert judge(values, measure=CASES).to_date.usual == sum(SUMMER[:7])
 
 
 def test_season_to_date_starts_with_the_season_and_is_a_mean_unless_periods_add_up():
@@ -306,7 +306,7 @@ def test_a_trapping_season_is_complete_once_the_traps_have_stopped():
 def test_no_timing_where_a_season_has_no_beginning():
     assert time_seasons(make_series(classic("ldeaths").iloc[:, -1])) == ()
     assert time_seasons(make_series(np.array(SUMMER * 3) - 5)) == ()
-    assert time_seasons(make_series(SUMMER * 3, about=About("Temperature", unit="°C"))) == ()
+    assert time_seasons(make_series(SUMMER * 3, measure=Measure(unit="°C"))) == ()
     assert time_seasons(make_series(np.array(SUMMER * 3) // 30)) == ()
 
 
@@ -314,6 +314,6 @@ def test_no_timing_where_a_season_has_no_beginning():
 def test_dengue_in_september_2007():
     weeks = pd.read_csv(SHARED / "data/sanjuan_dengue.csv")
     cases = weeks["total_cases"][pd.to_datetime(weeks["week_start_date"]) <= "2007-09-10"]
-    latest = judge(cases, "week52", start="1990-04-30", season_start=5, about=CASES)
+    latest = judge(cases, "week52", start="1990-04-30", season_start=5, measure=CASES)
     assert (latest.value, latest.previous.value, latest.usual.median) == (112, 71, 23)
     assert (latest.to_date.value, latest.to_date.usual) == (843, 227)

@@ -15,7 +15,7 @@ from reportgen.errors import InputError
 from reportgen.series.build import build_series
 from reportgen.series.series import Status
 from reportgen.sources.fetch import fetch
-from reportgen.sources.table import frame_source, open_source
+from reportgen.table.source import frame_source, open_source
 
 
 def build_file(path, source=None, **series):

@@ -117,7 +117,7 @@ LINE_LIST = "case_id,onset_date,age,sex\n" + "".join(
 def test_a_week_without_a_case_is_a_true_zero(series):
     found = series(LINE_LIST)
     assert (values(found), set(statuses(found))) == ([4, 3, 0, 3], {"observed"})
-    assert (found.about.label, found.about.additive, notices(found)["line_list"].count) == ("Cases", True, 1)
+    assert (found.about.label, found.measure.additive, notices(found)["line_list"].count) == ("Cases", True, 1)
 
 
 @pytest.mark.parametrize(
@@ -159,7 +159,7 @@ def test_effort_adds_up_but_a_population_does_not(series):
         "date,cases,hours,population", days("2024-02-05", 4, "7D"), [1, 2, 3, 6], [2, 4, 0, 6], [1000] * 4
     )
     hourly = series(text, value="cases", per={"column": "hours"}, every="month")
-    assert (values(hourly), steps(hourly), hourly.about.additive) == ([0.75], {"no_effort": 1}, False)
+    assert (values(hourly), steps(hourly), hourly.measure.additive) == ([0.75], {"no_effort": 1}, False)
     assert values(series(text, value="cases", per={"column": "population"}, every="month")) == [0.012]
 
 

@@ -34,7 +34,7 @@ def test_walton_by_week_tells_gaps_from_zeros_and_effort_from_abundance():
 
 def test_manatee_records_no_zero():
     series = real("manatee_aedes_aegypti_2012_2016")
-    assert (series.about.per, series.effort.sum(), list(notices(series))) == ("trap_night", 1041, ["no_zeros"])
+    assert (series.measure.per, series.effort.sum(), list(notices(series))) == ("trap_night", 1041, ["no_zeros"])
 
 
 def test_suffolk_keeps_its_winters_as_gaps_unless_told():

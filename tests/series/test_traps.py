@@ -8,7 +8,7 @@ from reportgen.config.series import SeriesConfig
 from reportgen.config.source import SourceConfig
 from reportgen.series.build import build_series
 from reportgen.sources.fetched import Fetched, LocalFile, Origin
-from reportgen.sources.table import open_source
+from reportgen.table.source import open_source
 from tests.series.helpers import build_file, days, notices, offered, refusal, statuses, steps, table, values
 
 HEADER = "title,species,sample_end_date,sample_location,sampling_method,sample_value\n"
@@ -28,7 +28,7 @@ def test_collections_are_counted_before_the_species_is_chosen(series):
     found = series(TRAPS, where=CULEX)
     assert (values(found), found.effort.tolist()) == ([3, None, 0], [3, 0, 2])
     assert statuses(found) == ["observed", "not sampled", "observed"]
-    assert (found.about.label, found.about.per) == ("Culex pipiens per collection", "collection")
+    assert (found.about.label, found.measure.per) == ("Culex pipiens per collection", "collection")
     assert notices(found)["implied_zeros"].count == 3
     assert notices(found)["mixed"].names == ("gravid", "light")
 
@@ -77,7 +77,7 @@ def test_a_failed_trap_is_no_effort(series):
 def test_naming_an_aggregation_gives_plain_totals(series):
     for keys in ({"aggregate": "sum"}, {"per": "none"}):
         found = series(TRAPS, where=CULEX, **keys)
-        assert (values(found), found.effort, found.about.additive) == ([9, None, 0], None, True)
+        assert (values(found), found.effort, found.measure.additive) == ([9, None, 0], None, True)
     assert "series.per=none" in refusal(series, TRAPS, aggregate="max", per="collection")
 
 
@@ -94,9 +94,9 @@ NIGHTS += "2024-06-03,2024-06-06,a,9\n2024-06-04,2024-06-04,b,3\n"
 
 
 def test_trap_nights_need_every_start_date(series):
-    assert (values(series(NIGHTS)), series(NIGHTS).about.per) == ([3], "trap_night")
+    assert (values(series(NIGHTS)), series(NIGHTS).measure.per) == ([3], "trap_night")
     lacking = NIGHTS.replace("\n2024-06-04", "\n")
-    assert (values(series(lacking)), series(lacking).about.per) == ([6], "collection")
+    assert (values(series(lacking)), series(lacking).measure.per) == ([6], "collection")
     assert "row 3" in refusal(series, lacking, per="trap_night")
     assert "row 2: '2004-06-03'" in refusal(series, NIGHTS.replace("2024-06-03", "2004-06-03"))
 
@@ -111,7 +111,7 @@ def test_different_units_are_never_added(series):
     text = table(
         "sample_end_date,value,measurement_unit", days("2024-06-03", 2), [1, 2], ["individuals", "per shoot"]
     )
-    assert series(text, **offered(refusal(series, text))[0]).about.unit == "individuals"
+    assert series(text, **offered(refusal(series, text))[0]).measure.unit == "individuals"
 
 
 def test_a_row_in_two_datasets_counts_once_and_a_repeat_in_one_is_kept(series):

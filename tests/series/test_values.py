@@ -31,7 +31,7 @@ def cells(*texts, separator=",", name="sales"):
 )
 def test_numbers_are_read_as_people_write_them(series, texts, separator, expected, unit):
     found = series(cells(*texts, separator=separator))
-    assert (values(found), found.about.unit) == (expected, unit)
+    assert (values(found), found.measure.unit) == (expected, unit)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_mixed_units_are_never_added(series):
     assert "mixes units" in refusal(series, cells("$1", "€2"))
     text = table("date,weight,unit", MONTHS, [1, 2, 3, 4], ["kg", "KG", "lb", "kg"])
     chosen = series(text, **offered(refusal(series, text))[0])
-    assert (values(chosen), chosen.about.unit.lower()) == ([1, 2, None, 4], "kg")
+    assert (values(chosen), chosen.measure.unit.lower()) == ([1, 2, None, 4], "kg")
 
 
 def test_text_in_unused_rows_and_columns_does_not_matter(series):
@@ -119,8 +119,13 @@ def test_a_table_that_lost_its_values_is_no_line_list(series):
     ],
 )
 def test_only_amounts_are_additive(series, name, aggregate, label):
-    about = series(cells(3, 5, 4, name=name)).about
-    assert (about.aggregate, about.additive, about.label, about.unit) == (aggregate, aggregate == "sum", label, "")
+    found = series(cells(3, 5, 4, name=name))
+    assert (found.measure.aggregate, found.measure.additive, found.about.label, found.measure.unit) == (
+        aggregate,
+        aggregate == "sum",
+        label,
+        "",
+    )
 
 
 def test_zeros_that_follow_a_no_stop_the_run(series):

@@ -6,7 +6,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from reportgen.sources import delimited, limits
+from reportgen.sources import limits
+from reportgen.table.readers import delimited
 from tests.series.helpers import build_file, build_frame, days, refusal, steps, table, values
 
 ROWS = ["2024-01-01,Muñoz,1200.5", "2024-02-01,Muñoz,7", "2024-03-01,Muñoz,-3", "2024-04-01,Muñoz,0"]

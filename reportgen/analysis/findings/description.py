@@ -5,7 +5,7 @@ from typing import Literal
 
 from reportgen.analysis.findings.common import Skipped, Test
 from reportgen.arrays import Floats
-from reportgen.series.calendars import CycleName
+from reportgen.calendars import CycleName
 
 
 @dataclass(frozen=True)

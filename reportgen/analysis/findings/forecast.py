@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from reportgen.analysis.findings.common import Skipped
-from reportgen.series.calendars import CycleName
+from reportgen.calendars import CycleName
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Literal
 from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.description import Point
 from reportgen.arrays import Floats, Ints
-from reportgen.series.calendars import CycleName
+from reportgen.calendars import CycleName
 
 LatestStatus = Literal["below usual", "usual", "above usual", "far above usual", "cannot tell"]
 

@@ -10,7 +10,7 @@ from reportgen.analysis.forecast.histories import longest_history
 from reportgen.analysis.observed import finite
 from reportgen.analysis.thresholds import FEWEST_TO_MODEL
 from reportgen.arrays import Bools, Floats, Ints, take
-from reportgen.series.calendars import Cycle
+from reportgen.calendars import Cycle
 from reportgen.series.series import Series
 
 MOST_ORIGINS = 36

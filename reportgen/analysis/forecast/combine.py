@@ -13,7 +13,7 @@ from reportgen.analysis.forecast.seasons import find_patterns, longest_hole
 from reportgen.analysis.forecast.smoothing import smooth
 from reportgen.analysis.observed import finite, median
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.series.calendars import Cycle
+from reportgen.calendars import Cycle
 from reportgen.series.series import Series
 
 LEVELS = np.array([0.025, 0.1, 0.5, 0.9, 0.975])
@@ -59,5 +59,5 @@ def _never_sampled(histories: Histories, cycle: Cycle) -> Bools:
     before = np.maximum.accumulate(np.where(thrice, index, 0), axis=1)
     after = np.minimum.accumulate(np.where(thrice, index, index[-1])[:, ::-1], axis=1)[:, ::-1]
     hole = (after - before - 1)[rows, cycle.slots + slots[:, histories.width :]]
-    trapped = cycle.name == "year" and histories.series.about.per in ("collection", "trap_night")
+    trapped = cycle.name == "year" and histories.series.measure.trapped
     return (hole > longest_hole(cycle.slots)) & ((histories.span >= cycle.slots) | trapped)[:, None]

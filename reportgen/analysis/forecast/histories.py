@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.analysis.forecast.scales import SCALES, choose_scales
 from reportgen.analysis.observed import mean, ratio
 from reportgen.arrays import Bools, Floats, Ints, take
-from reportgen.series.calendars import Cycle
+from reportgen.calendars import Cycle
 from reportgen.series.series import Series
 
 LONGEST_HISTORY = 4400

@@ -35,7 +35,7 @@ def forecast(series: Series, settings: AnalysisConfig) -> Forecast | Skipped:
     horizon = settings.horizon or _default_horizon(series, last - int(known[0]) + 1)
     origins = choose_origins(series, values)
     combined = combine(series, values, np.append(origins, last), horizon)
-    is_share = series.about.unit == "%" and recent.min() >= 0 and recent.max() <= 100
+    is_share = series.measure.unit == "%" and recent.min() >= 0 and recent.max() <= 100
     periods = _periods(series, last, np.minimum(combined.quantiles[:, -1], 100 if is_share else np.inf))
     if not periods:
         return Skipped("never_sampled")

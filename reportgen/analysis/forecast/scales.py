@@ -5,7 +5,7 @@ import numpy as np
 from reportgen.analysis.observed import mean, ratio
 from reportgen.analysis.scale import Scale
 from reportgen.arrays import Floats, Ints
-from reportgen.series.calendars import Calendar
+from reportgen.calendars import Calendar
 
 SCALES = (Scale("none"), Scale("sqrt"), Scale("log"))
 POWERS = (1, 0.5, 0)

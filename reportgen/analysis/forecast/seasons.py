@@ -13,7 +13,7 @@ import numpy as np
 from reportgen.analysis.forecast.histories import Histories
 from reportgen.analysis.observed import ratio
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.series.calendars import Cycle
+from reportgen.calendars import Cycle
 
 FEWEST_TURNS = 1.4
 """Two summers of trapping span a year and a half."""

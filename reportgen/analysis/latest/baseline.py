@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.analysis.observed import mean, median
 from reportgen.analysis.thresholds import BASELINE_SEASONS, FEWEST_BASELINE_SEASONS
 from reportgen.arrays import Floats, Ints, take
-from reportgen.series.calendars import Cycle
+from reportgen.calendars import Cycle
 from reportgen.series.series import Series
 
 PERIODS_BEFORE = 10

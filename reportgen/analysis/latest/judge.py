@@ -103,7 +103,7 @@ def _unit(series: Series, values: Floats, periods: Ints) -> Floats:
 def _percent(series: Series, value: float, unit: float, past: Floats) -> float | None:
     """None on a tiny base, and where the quantity can be negative, so that its zero is no true base."""
     usual = float(median(past))
-    if value < 0 or (past < 0).any() or "°" in series.about.unit:
+    if value < 0 or (past < 0).any() or not series.measure.has_true_zero:
         return None
     if usual <= 0 or usual < (TINY_BASE * unit or np.nanmax(past) / 100):
         return None

@@ -21,7 +21,7 @@ LEAST_COVER = 0.8
 def time_seasons(series: Series) -> tuple[SeasonTiming, ...]:
     values = observed(series)
     year = next((cycle for cycle in series.calendar.cycles if cycle.name == "year"), None)
-    if not year or year.slots < FEWEST_SLOTS or "°" in series.about.unit:
+    if not year or year.slots < FEWEST_SLOTS or not series.measure.has_true_zero:
         return ()
     if (values < 0).any() or not (values > 0).any():
         return ()

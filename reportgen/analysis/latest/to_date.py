@@ -25,7 +25,7 @@ def season_to_date(baseline: Baseline, values: Floats, latest: int) -> ToDate | 
     with np.errstate(over="ignore", invalid="ignore"):
         value = _add_up(baseline, values[counted, None], counted[:, None], counted)[0]
         usual = _usual(baseline, values, counted)
-    kind: Literal["total", "mean"] = "total" if series.about.additive and series.effort is None else "mean"
+    kind: Literal["total", "mean"] = "total" if series.measure.additive and series.effort is None else "mean"
     ended = bool(baseline.keys(np.array([latest + 1]))[0] // cycle.slots != season[-1])
     return ToDate(kind, len(counted), float(value), usual, cycle.name, len(so_far) - len(counted), ended)
 
@@ -51,6 +51,6 @@ def _add_up(baseline: Baseline, values: Floats, positions: Ints, counted: Ints) 
         effort = take(series.effort, positions)
         effort = np.where(np.isnan(effort), series.effort[counted, None], effort)
         values = values * (effort / effort.sum(axis=0))
-    elif not series.about.additive:
+    elif not series.measure.additive:
         values = values / len(values)
     return finite(np.nan_to_num(values.sum(axis=0)))

@@ -9,8 +9,8 @@ from reportgen.analysis.models.design import Terms
 from reportgen.analysis.regression import pseudo_inverse, side_by_side, standardised, varies
 from reportgen.analysis.terms import lagged
 from reportgen.arrays import Floats
+from reportgen.calendars import Cycle
 from reportgen.config.analysis import AnalysisConfig, ModelConfig
-from reportgen.series.calendars import Cycle
 
 MOST_LAGS = 3
 MOST_HARMONICS = 5

@@ -11,9 +11,9 @@ from reportgen.analysis.scale import Scale
 from reportgen.analysis.terms import harmonics, lagged
 from reportgen.analysis.years import season_years
 from reportgen.arrays import Bools, Floats, Ints
+from reportgen.calendars import DAY, Cycle
 from reportgen.config.analysis import ModelConfig
 from reportgen.errors import InputError
-from reportgen.series.calendars import DAY, Cycle
 from reportgen.series.series import Series
 
 MOST_CELLS = 20_000_000

@@ -10,7 +10,7 @@ from reportgen.analysis.trend.pooled import pooled_gls
 from reportgen.analysis.trend.regression import Estimate, basis, without
 from reportgen.analysis.trend.season import MOST_HARMONICS, Season, line_through
 from reportgen.arrays import Floats, Ints
-from reportgen.series.calendars import DAY, Cycle
+from reportgen.calendars import DAY, Cycle
 from reportgen.series.series import Series
 
 MOST_POINTS = 1200

@@ -8,7 +8,7 @@ from reportgen.analysis import thresholds
 from reportgen.analysis.terms import harmonics
 from reportgen.analysis.trend.regression import ROUNDING, basis, neighbours, nudged_cholesky, rms, without
 from reportgen.arrays import Floats, Ints
-from reportgen.series.calendars import TWO_TURNS, Cycle
+from reportgen.calendars import TWO_TURNS, Cycle
 from reportgen.series.series import Series
 
 MOST_HARMONICS = {"day": 6, "week": 3, "year": 6}

@@ -16,8 +16,8 @@ from reportgen.analysis.trend.step import find_step
 from reportgen.analysis.trend.units import LARGEST, Units, units_of
 from reportgen.analysis.years import season_years
 from reportgen.arrays import Floats, Ints
+from reportgen.calendars import DAYS_A_YEAR, TWO_TURNS
 from reportgen.config.analysis import AnalysisConfig
-from reportgen.series.calendars import DAYS_A_YEAR, TWO_TURNS
 from reportgen.series.series import Series
 
 SETTLING_POINTS = 10

@@ -9,9 +9,9 @@ from matplotlib import dates
 from matplotlib.ticker import MaxNLocator
 
 from reportgen.arrays import Floats, Ints
+from reportgen.calendars import Cycle
 from reportgen.report.numbers import fixed
 from reportgen.report.periods import MONTHS, Periods
-from reportgen.series.calendars import Cycle
 from reportgen.series.series import Series
 
 SUFFIXES = {1e12: "T", 1e9: "B", 1e6: "M"}

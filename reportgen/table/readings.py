@@ -7,18 +7,18 @@ import numpy as np
 from reportgen.arrays import Bools, Floats, Times
 from reportgen.config.series import SeriesConfig
 from reportgen.errors import InputError
-from reportgen.series import filters, timeline
-from reportgen.series.date_columns import join_date
-from reportgen.series.dates import Dates, read_dates
-from reportgen.series.duplicates import repeated_elsewhere, superseded
-from reportgen.series.keys import Keys
-from reportgen.series.ledger import Ledger
-from reportgen.series.numbers import Numbers, read_numbers
-from reportgen.series.roles import Roles
-from reportgen.series.vocabulary import POPULATION, mentions
-from reportgen.sources.cells import fold, is_missing
-from reportgen.sources.columns import Column, Rows
-from reportgen.sources.table import Source
+from reportgen.table import filters, timeline
+from reportgen.table.cells import fold, is_missing
+from reportgen.table.columns import Column, Rows
+from reportgen.table.dates import Dates, read_dates
+from reportgen.table.duplicates import repeated_elsewhere, superseded
+from reportgen.table.guess.date_columns import join_date
+from reportgen.table.guess.roles import Roles
+from reportgen.table.guess.vocabulary import POPULATION, mentions
+from reportgen.table.keys import Keys
+from reportgen.table.ledger import Ledger
+from reportgen.table.numbers import Numbers, read_numbers
+from reportgen.table.source import Source
 
 
 @dataclass(frozen=True)

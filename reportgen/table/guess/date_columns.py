@@ -6,15 +6,15 @@ import numpy as np
 
 from reportgen.arrays import Times
 from reportgen.errors import InputError
-from reportgen.series import spellings
-from reportgen.series.dates import EVEN, best_readings, split_clock
-from reportgen.series.numbers import split_number, to_float
-from reportgen.series.spacing import evenness
-from reportgen.series.vocabulary import DATE, date_part, is_quantity, mentions, words
-from reportgen.sources.advice import setting
-from reportgen.sources.cells import is_missing
-from reportgen.sources.columns import Column, Rows, combine, count_distinct
-from reportgen.sources.table import Source
+from reportgen.questions import setting
+from reportgen.table import spellings
+from reportgen.table.cells import is_missing
+from reportgen.table.columns import Column, Rows, combine, count_distinct
+from reportgen.table.dates import EVEN, best_readings, split_clock
+from reportgen.table.guess.vocabulary import DATE, date_part, is_quantity, mentions, words
+from reportgen.table.numbers import split_number, to_float
+from reportgen.table.source import Source
+from reportgen.table.spacing import evenness
 
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.IGNORECASE)
 _NUMBER = re.compile(r"-?[\d]*[.,]?\d*")

@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from reportgen.sources.cells import is_missing
-from reportgen.sources.columns import Rows, combine
 from reportgen.sources.fetched import Credit, Origin
-from reportgen.sources.table import Source
 from reportgen.sources.vecdyn.privacy import without_addresses
+from reportgen.table.cells import is_missing
+from reportgen.table.columns import Rows, combine
+from reportgen.table.source import Source
 
 CREDIT_COLUMNS = {
     "title": ("title",),

@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reportgen.arrays import Bools, Ints
-from reportgen.sources.cells import fold, tidy
 from reportgen.sources.fetched import LocalFile
+from reportgen.table.cells import fold, tidy
 
 Codes = NDArray[np.int32]
 

@@ -5,9 +5,9 @@ import pandas as pd
 
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.errors import InputError
-from reportgen.series.keys import Keys
-from reportgen.sources.advice import setting
-from reportgen.sources.columns import combine, count_distinct
+from reportgen.questions import setting
+from reportgen.table.columns import combine, count_distinct
+from reportgen.table.keys import Keys
 
 MOSTLY = 0.7
 """Files that agree in this share of their overlap are two exports of one record."""

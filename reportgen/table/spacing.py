@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Ints, Times
-from reportgen.series.calendars import DAY, FIRST_MONDAY, Calendar
+from reportgen.calendars import DAY, FIRST_MONDAY, Calendar
 
 STEPS = np.array([minutes for minutes in range(1, 1440) if 1440 % minutes == 0])
 OFF_SEASON = 28

@@ -8,13 +8,13 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.config.series import Aggregate
 from reportgen.errors import InputError
-from reportgen.series import vocabulary
-from reportgen.series.numbers import split_number, to_float
-from reportgen.series.vocabulary import is_identifier, is_quantity, mentions, words
-from reportgen.sources.advice import setting
-from reportgen.sources.cells import MONTH_NAME, is_missing
-from reportgen.sources.columns import Column
-from reportgen.sources.table import Source
+from reportgen.questions import setting
+from reportgen.table.cells import MONTH_NAME, is_missing
+from reportgen.table.columns import Column
+from reportgen.table.guess import vocabulary
+from reportgen.table.guess.vocabulary import is_identifier, is_quantity, mentions, words
+from reportgen.table.numbers import split_number, to_float
+from reportgen.table.source import Source
 
 EFFORT = frozenset({"samples", "traps", "nights", "trapnights", "collections", "effort", "tested", "hours"})
 

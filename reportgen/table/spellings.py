@@ -12,8 +12,8 @@ import pandas as pd
 from epiweeks import Week
 
 from reportgen.arrays import Times
-from reportgen.series.calendars import DAY
-from reportgen.sources.cells import DAY_NAME, MONTH_NAME, fold
+from reportgen.calendars import DAY
+from reportgen.table.cells import DAY_NAME, MONTH_NAME, fold
 
 ISO = "%Y-%m-%d"
 WEEK_SYSTEMS = {"iso-week": "week", "mmwr-week": "epiweek", "week52": "week52"}

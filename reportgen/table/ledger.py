@@ -1,11 +1,37 @@
 """Keep each row's fate, so that the rows of any group can be accounted for step by step."""
 
+from dataclasses import dataclass
+from typing import Literal
+
 import numpy as np
 
 from reportgen.arrays import Bools, Ints
-from reportgen.series.record import Step, StepCode
 
 KEPT = 0
+StepCode = Literal[
+    "read",  # rows below the header
+    "blank",  # wholly empty rows
+    "total",  # total, footnote and repeated header rows; `detail` is set for dated rows: `region = Total`
+    "no_date",
+    "span",  # outside `start` and `end`
+    "duplicate",  # present in an earlier dataset
+    "superseded",  # a later file has the same date and site
+    "where",
+    "group",  # rows of other groups
+    "not_sampled",  # ruled out by `sampled`
+    "empty_trap",  # species BLANK: effort, but no catch
+    "no_value",
+    "no_effort",  # the `per` column, named in `detail`, is empty or zero
+]
+
+
+@dataclass(frozen=True)
+class Step:
+    code: StepCode
+    rows_in: int
+    rows_out: int
+    detail: str = ""
+    """The user's own words for the step, such as `sample_sex = female`."""
 
 
 class Ledger:

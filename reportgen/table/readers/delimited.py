@@ -20,10 +20,10 @@ import pyarrow.csv
 
 from reportgen.errors import InputError
 from reportgen.sources import limits
-from reportgen.sources.cells import UNTIDY, is_figure, is_words, tidy
-from reportgen.sources.columns import Codes, Column, stack
 from reportgen.sources.fetched import LocalFile
-from reportgen.sources.layout import HEAD_ROWS, find_layout
+from reportgen.table.cells import UNTIDY, is_figure, is_words, tidy
+from reportgen.table.columns import Codes, Column, stack
+from reportgen.table.readers.header import HEAD_ROWS, find_layout
 
 BLOCK = 2**20
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")

@@ -9,9 +9,9 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats
 from reportgen.errors import InputError
-from reportgen.sources.advice import setting
-from reportgen.sources.cells import fold, is_missing
-from reportgen.sources.columns import Column, Rows
+from reportgen.questions import setting
+from reportgen.table.cells import fold, is_missing
+from reportgen.table.columns import Column, Rows
 
 LARGEST = 1e100
 """Beyond this, sums of squares overflow."""

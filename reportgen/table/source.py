@@ -11,10 +11,10 @@ import pandas as pd
 from reportgen.config.source import SourceConfig
 from reportgen.errors import InputError, suggest
 from reportgen.sources import limits
-from reportgen.sources.cells import is_missing, name_key
-from reportgen.sources.columns import Codes, Column, Rows, stack
 from reportgen.sources.fetched import Fetched, LocalFile, Origin
-from reportgen.sources.typed import PREVIEW_ROWS, Frame, ParquetFile, Workbook
+from reportgen.table.cells import is_missing, name_key
+from reportgen.table.columns import Codes, Column, Rows, stack
+from reportgen.table.readers.typed import PREVIEW_ROWS, Frame, ParquetFile, Workbook
 
 USUAL_SETTINGS = {"delimiter": ",", "encoding": "utf-8"}
 # VecDyn renamed these columns. Either name finds the column, so that old and new exports stack.
@@ -173,6 +173,6 @@ def _open(file: LocalFile, sheet: str | None, delimiter: str | None, encoding: s
         return Workbook(file, sheet)
     if start == b"PAR1":
         raise InputError(f"{file.name} is a Parquet file. Save it as CSV, or pass it to reportgen.analyze.")
-    from reportgen.sources.delimited import DelimitedFile
+    from reportgen.table.readers.delimited import DelimitedFile
 
     return DelimitedFile(file, start[:2] == b"\x1f\x8b", delimiter, encoding)

@@ -6,17 +6,17 @@ from collections.abc import Callable
 import numpy as np
 
 from reportgen.arrays import Bools, Times
+from reportgen.calendars import DAY
 from reportgen.config.series import SeriesConfig
 from reportgen.errors import InputError
-from reportgen.series.calendars import DAY
-from reportgen.series.dates import Dates
-from reportgen.series.ledger import Ledger
-from reportgen.series.numbers import split_number
-from reportgen.series.roles import TOTAL
-from reportgen.series.spacing import distinct
-from reportgen.sources.advice import setting
-from reportgen.sources.cells import fold, is_missing, is_words
-from reportgen.sources.columns import Column, Rows
+from reportgen.questions import setting
+from reportgen.table.cells import fold, is_missing, is_words
+from reportgen.table.columns import Column, Rows
+from reportgen.table.dates import Dates
+from reportgen.table.guess.roles import TOTAL
+from reportgen.table.ledger import Ledger
+from reportgen.table.numbers import split_number
+from reportgen.table.spacing import distinct
 
 _NOT_A_MOMENT = re.compile(r"[^\w]*|0000-00-00.*")
 YEAR = 365 * DAY

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import InputError, suggest
+from reportgen.questions import setting
 from reportgen.sources import limits
-from reportgen.sources.advice import setting
-from reportgen.sources.cells import fold, is_figure, tidy
-from reportgen.sources.columns import Codes, Column
 from reportgen.sources.fetched import LocalFile
-from reportgen.sources.layout import HEAD_ROWS, distinct_names, find_layout
+from reportgen.table.cells import fold, is_figure, tidy
+from reportgen.table.columns import Codes, Column
+from reportgen.table.readers.header import HEAD_ROWS, distinct_names, find_layout
 
 PREVIEW_ROWS = 20_000
 """Guesses rest on about this many rows."""
@@ -96,7 +96,7 @@ class ParquetFile:
     def read(self, positions: Sequence[int], preview: bool) -> tuple[list[Column], Codes, bool]:
         import pyarrow.parquet
 
-        from reportgen.sources.delimited import TEXT, from_arrow
+        from reportgen.table.readers.delimited import TEXT, from_arrow
 
         names = [self.names[at] for at in positions]
         with pyarrow.parquet.ParquetFile(self.file.path, read_dictionary=names) as stored:

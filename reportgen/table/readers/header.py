@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from reportgen.errors import InputError
 from reportgen.sources import limits
-from reportgen.sources.cells import is_figure, is_words, name_key
+from reportgen.table.cells import is_figure, is_words, name_key
 
 HEAD_ROWS = 200
 """The header is looked for among this many rows."""

@@ -6,11 +6,11 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats, Times
 from reportgen.errors import InputError, suggest
-from reportgen.series.ledger import Ledger
-from reportgen.series.roles import TOTAL, Roles, yes_and_no
-from reportgen.sources.advice import setting
-from reportgen.sources.cells import fold, is_missing, name_key
-from reportgen.sources.columns import Column, Rows
+from reportgen.questions import setting
+from reportgen.table.cells import fold, is_missing, name_key
+from reportgen.table.columns import Column, Rows
+from reportgen.table.guess.roles import TOTAL, Roles, yes_and_no
+from reportgen.table.ledger import Ledger
 
 _PLAIN_TOTAL = re.compile(r"(?i)(grand |sub-? ?)?totals?:?")
 _WHOLE = re.compile(

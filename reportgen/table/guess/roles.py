@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from reportgen.config.series import PerColumn, SeriesConfig
 from reportgen.errors import InputError
-from reportgen.series.credits import CREDIT_COLUMNS
-from reportgen.series.date_columns import guess_date, join_date
-from reportgen.series.value_column import guess_value
-from reportgen.series.vocabulary import is_place, is_species
-from reportgen.sources.cells import fold, is_missing, name_key
-from reportgen.sources.columns import Column
-from reportgen.sources.table import Source
+from reportgen.table.cells import fold, is_missing, name_key
+from reportgen.table.columns import Column
+from reportgen.table.credits import CREDIT_COLUMNS
+from reportgen.table.guess.date_columns import guess_date, join_date
+from reportgen.table.guess.value_column import guess_value
+from reportgen.table.guess.vocabulary import is_place, is_species
+from reportgen.table.source import Source
 
 SITE = ("sample_location", "sample_location_info", "sample_lat_dd", "sample_long_dd")
 METHOD = ("sampling_method", "sampling_protocol", "trap_type")

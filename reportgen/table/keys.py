@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Ints, Times
-from reportgen.series.roles import Roles
-from reportgen.sources.columns import Rows, combine
+from reportgen.table.columns import Rows, combine
+from reportgen.table.guess.roles import Roles
 
 
 @dataclass(frozen=True)

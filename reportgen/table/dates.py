@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 
 from reportgen.arrays import Ints, Times
 from reportgen.errors import InputError
-from reportgen.series import spellings
-from reportgen.series.spacing import evenness
-from reportgen.series.spellings import ISO, LAST_RESORTS, NAMED_FORMATS, NAT, WEEK_SYSTEMS
-from reportgen.series.vocabulary import DATE_PARTS, mentions
-from reportgen.sources.advice import setting
-from reportgen.sources.columns import Column
+from reportgen.questions import setting
+from reportgen.table import spellings
+from reportgen.table.columns import Column
+from reportgen.table.guess.vocabulary import DATE_PARTS, mentions
+from reportgen.table.spacing import evenness
+from reportgen.table.spellings import ISO, LAST_RESORTS, NAMED_FORMATS, NAT, WEEK_SYSTEMS
 
 _DAY_AND_CLOCK = (
     r"(?i)^\[?(?P<day>.*?)(?:(?:T|,? +(?:at )?)(?P<clock>\d{1,2}:\d\d(?::\d\d)?)(?:[.,]\d+)?"

@@ -1,0 +1,54 @@
+"""What a series' values are. Later stages ask this, and infer it from nothing else."""
+
+from dataclasses import dataclass
+
+from reportgen.config.series import Kind
+
+TRAP_EFFORTS = {"collection": "collection", "trap_night": "trap-night"}
+
+
+@dataclass(frozen=True)
+class Measure:
+    kind: Kind = "level"
+    """Of the source's column. A running total has been differenced, so its series holds amounts."""
+    unit: str = ""
+    """From the config or the data itself, never invented. It leaves out the effort: `individuals`, `$`, `%`."""
+    aggregate: str = "mean"
+    """How a period's rows became one number."""
+    per: str = ""
+    """What the total is divided by: `collection`, `trap_night`, the name of a column, or empty."""
+    times: float = 1
+    """A value is for this many units of `per`."""
+    whole: float | None = None
+    """For a share, the value that means all: 1, or 100 for a percentage."""
+
+    @property
+    def additive(self) -> bool:
+        """Whether adding periods means something: cases and sales, but not rates or temperatures."""
+        return self.kind in ("amount", "running_total") and self.aggregate in ("sum", "count") and not self.per
+
+    @property
+    def trapped(self) -> bool:
+        return self.per in TRAP_EFFORTS
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """What no value, limit or forecast can pass."""
+        return (0, self.whole) if self.whole else (0 if self.trapped else float("-inf"), float("inf"))
+
+    @property
+    def has_true_zero(self) -> bool:
+        """Whether zero means none, so that twice as much means something. Degrees have no such zero."""
+        return "°" not in self.unit
+
+    @property
+    def effort_words(self) -> str:
+        """The effort as a sentence names it: `trap-night`, `population`."""
+        return TRAP_EFFORTS.get(self.per) or self.per.replace("_", " ")
+
+    @property
+    def per_words(self) -> str:
+        """What follows a rate: `per trap-night`, `per 100,000 population`. Nothing follows a share."""
+        if not self.per or self.kind == "share":
+            return ""
+        return f"per {self.effort_words}" if self.times == 1 else f"per {self.times:,.10g} {self.effort_words}"

@@ -1,0 +1,1 @@
+"""Each file format as named columns of text."""
