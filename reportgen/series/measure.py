@@ -17,7 +17,7 @@ class Measure:
     """How a period's rows became one number."""
     per: str = ""
     """What the total is divided by: `collection`, `trap_night`, the name of a column, or empty."""
-    times: float = 1
+    times: float = 1.0
     """A value is for this many units of `per`."""
     whole: float | None = None
     """For a share, the value that means all: 1, or 100 for a percentage."""
