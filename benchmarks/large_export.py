@@ -110,14 +110,14 @@ def measure(job: str, path: Path, by: list[str]) -> dict[str, float]:
     began, cpu = time.perf_counter(), time.process_time()
     fetched = fetch(config, Path())
     if job != "hash":
-        source = open_source(fetched, config.source)
+        source = open_source(fetched, config.source, config.series)
         needed, optional = find_roles(source, config.series).columns(source)
         began, cpu = time.perf_counter(), time.process_time()
         if job == "pyarrow":
             options = pyarrow.csv.ConvertOptions(include_columns=list(dict.fromkeys([*needed, *optional])))
             pyarrow.csv.read_csv(path, convert_options=options)
         else:
-            build_series(open_source(fetched, config.source), config.series)
+            build_series(open_source(fetched, config.source, config.series), config.series)
     # Linux counts kilobytes, and macOS bytes.
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     return {"seconds": time.perf_counter() - began, "cpu": time.process_time() - cpu, "peak": peak}

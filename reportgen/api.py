@@ -79,7 +79,7 @@ def analyze(frame: pd.DataFrame | pd.Series, **settings: Any) -> Analysis:
         raise InputError("analyze gives one series. Choose a group with `where`, or use reportgen.run for `by`.")
     table = frame.to_frame(frame.name or "value") if isinstance(frame, pd.Series) else frame
     try:
-        (series,) = build_series(frame_source(table), series_settings).groups
+        (series,) = build_series(frame_source(table, series_settings), series_settings).groups
     except InputError as error:
         if "--set" in str(error):
             error.add_note("In analyze, --set series.KEY=VALUE is the argument KEY=VALUE.")

@@ -103,7 +103,7 @@ def build(job: Job, fetched: Fetched) -> "Built":
     from reportgen.series.build import build_series
     from reportgen.table.source import open_source
 
-    return build_series(open_source(fetched, job.config.source), job.config.series)
+    return build_series(open_source(fetched, job.config.source, job.config.series), job.config.series)
 
 
 def _claim_name(job: Job, target: str, names: dict[str, str]) -> None:

@@ -33,6 +33,8 @@ class Dates:
     format: str
     offsets: Ints | None = None
     """Each row's seconds ahead of UTC, where the column has more than one offset."""
+    ends: Times | None = None
+    """Each row's exclusive end, where the column mixes years, quarters and months. `times` are then starts."""
 
     @property
     def grain(self) -> str | None:

@@ -8,12 +8,14 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
+from reportgen.config.series import SeriesConfig
 from reportgen.config.source import SourceConfig
 from reportgen.errors import InputError, suggest
 from reportgen.sources import limits
 from reportgen.sources.fetched import Fetched, LocalFile, Origin
 from reportgen.table.cells import is_missing, name_key
 from reportgen.table.columns import Codes, Column, Rows, stack
+from reportgen.table.readers.header import Heading
 from reportgen.table.readers.typed import PREVIEW_ROWS, Frame, ParquetFile, Workbook
 
 USUAL_SETTINGS = {"delimiter": ",", "encoding": "utf-8"}
@@ -25,6 +27,7 @@ class Table(Protocol):
     file: LocalFile
     names: tuple[str, ...]
     settings: dict[str, str]
+    heading: Heading
 
     def read(self, positions: Sequence[int], preview: bool) -> tuple[list[Column], Codes, bool]:
         """The columns, each row's number in the file, and whether those are all the rows."""
@@ -59,6 +62,24 @@ class Source:
         """What messages call the source."""
         first, others = self.tables[0].file.name, len(self.tables) - 1
         return f"{first} (and {others} more)" if others else first
+
+    @property
+    def captions(self) -> tuple[str, ...]:
+        """The titles, comments and export details above the first file's header, a line each."""
+        return self.tables[0].heading.captions
+
+    @property
+    def has_header(self) -> bool:
+        return self.tables[0].heading.has_header
+
+    @property
+    def reshaped(self) -> bool:
+        """Whether dates stood in the header, and are now the column `date` beside `value`."""
+        return False
+
+    def unit_of(self, name: str) -> str:
+        """What a row of units says of a column."""
+        return self.tables[0].heading.units.get(self.find(name) or name, "")
 
     @property
     def delimiters(self) -> set[str]:
@@ -149,7 +170,7 @@ def _positions(names: tuple[str, ...]) -> dict[str, int]:
     return positions
 
 
-def open_source(fetched: Fetched, source: SourceConfig) -> Source:
+def open_source(fetched: Fetched, source: SourceConfig, series: SeriesConfig) -> Source:
     """Read each file's header. A covariate's file shares only the source's encoding."""
     others = {
         place: Source(tuple(_open(file, None, None, source.encoding) for file in files), Origin("file"))
@@ -159,7 +180,7 @@ def open_source(fetched: Fetched, source: SourceConfig) -> Source:
     return Source(tables, fetched.origin, frozenset(source.model_dump(exclude_none=True)), others)
 
 
-def frame_source(frame: pd.DataFrame) -> Source:
+def frame_source(frame: pd.DataFrame, series: SeriesConfig) -> Source:
     return Source((Frame(frame),), Origin("frame"))
 
 
@@ -167,7 +188,7 @@ def _open(file: LocalFile, sheet: str | None, delimiter: str | None, encoding: s
     """Tell the format from the first bytes, since downloads and exports often carry the wrong ending."""
     if file.dataset is not None:
         return ParquetFile(file)
-    with file.path.open("rb") as stream:
+    with file.open() as stream:
         start = stream.read(4)
     if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
         return Workbook(file, sheet)

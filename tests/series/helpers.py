@@ -20,11 +20,12 @@ from reportgen.table.source import frame_source, open_source
 
 def build_file(path, source=None, **series):
     config = Config(source={"csv": str(path), **(source or {})}, series=series)
-    return build_series(open_source(fetch(config, Path(path).parent), config.source), config.series)
+    return build_series(open_source(fetch(config, Path(path).parent), config.source, config.series), config.series)
 
 
 def build_frame(frame, **series):
-    return build_series(frame_source(frame), SeriesConfig(**series))
+    settings = SeriesConfig(**series)
+    return build_series(frame_source(frame, settings), settings)
 
 
 def table(header, *columns, separator=","):

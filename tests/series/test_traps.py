@@ -130,7 +130,7 @@ def test_cached_datasets_may_differ_in_their_columns(tmp_path):
     for at, frame in enumerate(frames):
         frame.astype("string").to_parquet(tmp_path / f"{at}")
     files = tuple(LocalFile(tmp_path / f"{at}", f"dataset {at}", f"{at}", at + 1) for at in range(3))
-    source = open_source(Fetched(files, Origin("vecdyn")), SourceConfig(vecdyn=[1]))
+    source = open_source(Fetched(files, Origin("vecdyn")), SourceConfig(vecdyn=[1]), SeriesConfig())
     found = build_series(source, SeriesConfig()).groups[0]
     assert (values(found), steps(found)) == ([1, 4], {"duplicate": 2})
 

@@ -35,9 +35,9 @@ TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
 class _Gunzipped(gzip.GzipFile):
-    def __init__(self, file: LocalFile) -> None:
-        super().__init__(file.path, "rb")
-        self._label = f"{file.name}, unpacked,"
+    def __init__(self, stream: Any, name: str) -> None:
+        super().__init__(fileobj=stream, mode="rb")
+        self._label = f"{name}, unpacked,"
 
     def read(self, size: int | None = -1) -> bytes:
         limits.check_size(self._label, self.tell(), limits.MAX_BYTES)
@@ -56,7 +56,7 @@ class DelimitedFile:
             reader = self._split(lines)
             head = [([tidy(cell) for cell in row], reader.line_num) for row in islice(reader, HEAD_ROWS)]
         layout = find_layout([row for row, _ in head], file.name)
-        self.names, self._skip = layout.names, layout.skip
+        self.names, self._skip, self.heading = layout.names, layout.skip, layout.heading
         self._skip_lines = head[layout.skip - 1][1] if layout.skip else 0
         self._no_body = self._skip_lines == len(lines)
         widths = Counter(len(row) for row, _ in head[layout.skip :] if any(map(is_figure, row)))
@@ -66,8 +66,8 @@ class DelimitedFile:
     @contextmanager
     def _open(self) -> Iterator[Any]:
         try:
-            with _Gunzipped(self.file) if self._gzipped else self.file.path.open("rb") as stream:
-                yield stream
+            with self.file.open() as stream:
+                yield _Gunzipped(stream, self.file.name) if self._gzipped else stream
         except (EOFError, gzip.BadGzipFile, zlib.error):
             raise InputError(f"{self.file.name} is a damaged or cut gzip file. Export it again.") from None
         except (UnicodeError, pa.ArrowInvalid, csv.Error) as error:
@@ -127,7 +127,7 @@ class DelimitedFile:
         rows, whole = 0, True
         with self._open() as stream:
             reader = pyarrow.csv.open_csv(
-                stream if self._gzipped else pa.OSFile(bytes(self.file.path)),
+                stream,
                 pyarrow.csv.ReadOptions(
                     column_names=names, skip_rows=self._skip_lines, encoding=self.encoding, use_threads=False
                 ),

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from reportgen.errors import InputError
 from reportgen.sources import limits
@@ -14,10 +14,21 @@ _ABOUT_TIME = re.compile(r"date|time|year|month|week|day|period|quarter", re.IGN
 
 
 @dataclass(frozen=True)
+class Heading:
+    """What stands around a table's names."""
+
+    captions: tuple[str, ...] = ()
+    units: dict[str, str] = field(default_factory=dict)
+    """By the column's name."""
+    has_header: bool = True
+
+
+@dataclass(frozen=True)
 class Layout:
     skip: int
     """Rows down to and including the header."""
     names: tuple[str, ...]
+    heading: Heading
 
 
 def find_layout(head: list[list[str]], file: str) -> Layout:
@@ -28,8 +39,9 @@ def find_layout(head: list[list[str]], file: str) -> Layout:
         raise InputError(f"{file} has more than {limits.MAX_COLUMNS:,} columns, the limit. Export fewer.")
     header = _header_row(head)
     if header is None:
-        return Layout(0, distinct_names([""] * max(map(len, head))))
-    return Layout(header + 1, distinct_names(head[header]))
+        return Layout(0, distinct_names([""] * max(map(len, head))), Heading(has_header=False))
+    captions = (": ".join(filter(None, row)).lstrip("# ") for row in head[:header])
+    return Layout(header + 1, distinct_names(head[header]), Heading(tuple(filter(None, captions))))
 
 
 def _header_row(head: list[list[str]]) -> int | None:

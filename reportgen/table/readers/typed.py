@@ -16,7 +16,7 @@ from reportgen.sources import limits
 from reportgen.sources.fetched import LocalFile
 from reportgen.table.cells import fold, is_figure, tidy
 from reportgen.table.columns import Codes, Column
-from reportgen.table.readers.header import HEAD_ROWS, distinct_names, find_layout
+from reportgen.table.readers.header import HEAD_ROWS, Heading, distinct_names, find_layout
 
 PREVIEW_ROWS = 20_000
 """Guesses rest on about this many rows."""
@@ -54,6 +54,7 @@ class Frame:
 
     file = LocalFile(Path(), "the table", "")
     settings: dict[str, str] = {}
+    heading = Heading()
 
     def __init__(self, frame: pd.DataFrame | pd.Series) -> None:
         if isinstance(frame, pd.Series):
@@ -86,12 +87,14 @@ class ParquetFile:
     """A cached VecDyn dataset."""
 
     settings: dict[str, str] = {}
+    heading = Heading()
 
     def __init__(self, file: LocalFile) -> None:
         import pyarrow.parquet
 
         self.file = file
-        self.names = tuple(pyarrow.parquet.read_schema(file.path).names)
+        with file.open() as stream:
+            self.names = tuple(pyarrow.parquet.read_schema(stream).names)
 
     def read(self, positions: Sequence[int], preview: bool) -> tuple[list[Column], Codes, bool]:
         import pyarrow.parquet
@@ -99,7 +102,7 @@ class ParquetFile:
         from reportgen.table.readers.delimited import TEXT, from_arrow
 
         names = [self.names[at] for at in positions]
-        with pyarrow.parquet.ParquetFile(self.file.path, read_dictionary=names) as stored:
+        with self.file.open() as stream, pyarrow.parquet.ParquetFile(stream, read_dictionary=names) as stored:
             table, rows = stored.read(names, use_threads=False), stored.metadata.num_rows
         columns = [from_arrow(table[name].cast(TEXT)) for name in names]
         return columns, np.arange(1, rows + 1, dtype=np.int32), True
@@ -114,6 +117,7 @@ class Workbook:
         name = _only_table(sheets, file.name)
         self.settings = {"sheet": name} if several else {}
         layout = find_layout(_head(sheets[name]), file.name)
+        self.heading = layout.heading
         self.names, self._skip, self._rows = layout.names, layout.skip, sheets[name][layout.skip :]
 
     def read(self, positions: Sequence[int], preview: bool) -> tuple[list[Column], Codes, bool]:
@@ -130,12 +134,13 @@ def _sheets(file: LocalFile, wanted: str | None) -> tuple[dict[str, list[list[An
     """The named sheet or else the visible ones, and whether the workbook has several."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    size = file.path.stat().st_size
-    with suppress(zipfile.BadZipFile), zipfile.ZipFile(file.path) as archive:
-        size = sum(member.file_size for member in archive.infolist())
+    with file.open() as stream:
+        size = stream.seek(0, 2)
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(stream) as archive:
+            size = sum(member.file_size for member in archive.infolist())
     limits.check_size(f"{file.name}, unpacked,", size, limits.MAX_WORKBOOK_BYTES)
     try:
-        with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+        with file.open() as stream, CalamineWorkbook.from_filelike(stream) as book:
             known = book.sheet_names
             names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
             if wanted is not None and not (names := [name for name in known if fold(name) == fold(wanted)]):
