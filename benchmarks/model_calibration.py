@@ -52,7 +52,7 @@ CHECKED = {
     "Month dummies, 36 months": (36, 0, {"season": "dummies"}),
     "Month and year dummies, 120 months": (120, 0, {"season": "dummies", "year": True}),
 }
-TESTS = ["reset", "shapiro_wilk", "breusch_pagan", "breusch_godfrey", "adjusted_ljung_box", "ljung_box"]
+TESTS = ["reset", "shapiro_wilk", "breusch_pagan", "breusch_godfrey", "portmanteau", "ljung_box"]
 
 
 def as_series(values, calendar):

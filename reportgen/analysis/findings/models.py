@@ -51,9 +51,12 @@ class Checks:
     """Standardised, for the Q-Q plot."""
     overdispersion: Test | Skipped = Skipped("not_applicable")  # noqa: RUF009
     """For Poisson: Pearson's chi-square. It counts towards `constant_variance`."""
-    adjusted_ljung_box: Test | Skipped = Skipped("not_applicable")  # noqa: RUF009
-    """Allows for the correlation that fitting the terms itself causes. `independence` rests on this and on
-    Breusch-Godfrey, and not on `ljung_box`, which is R's."""
+    portmanteau: Test | Skipped = Skipped("not_applicable")  # noqa: RUF009
+    """This project's own joint test of the autocorrelations, which allows for those that fitting the terms itself
+    causes. `independence` rests on this and on Breusch-Godfrey. `ljung_box` is the published test, and decides
+    nothing."""
+    curve_in_time: Test | Skipped = Skipped("not_applicable")  # noqa: RUF009
+    """An F test of time and its square. `linearity` rests on it where the fit is flat, so that RESET cannot run."""
 
 
 @dataclass(frozen=True)

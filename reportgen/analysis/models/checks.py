@@ -35,17 +35,17 @@ def check(estimate: Estimate, fit: Fit, series: Series, alpha: float) -> Checks 
     on_calendar = np.full(len(series), np.nan)
     on_calendar[design.at] = residuals
     memory, columns = correlogram(on_calendar, series.calendar), estimate.whiten(design.columns)
-    reset, shapiro_wilk = _reset(estimate, columns), _shapiro_wilk(estimate)
+    (reset, curve_in_time), shapiro_wilk = _curvature(estimate, columns), _shapiro_wilk(estimate)
     breusch_pagan, overdispersion = _breusch_pagan(estimate, fit), _overdispersion(estimate)
     ljung_box, breusch_godfrey = memory.ljung_box(len(estimate.arma)), _breusch_godfrey(estimate, columns)
-    adjusted = _adjusted_ljung_box(estimate, columns, ljung_box)
+    portmanteau = _portmanteau(estimate, columns, ljung_box)
     studentized = _studentized(estimate, columns)
     outlier_count, outliers = _outliers(estimate, fit, series, studentized, alpha)
     return Checks(
-        linearity=_verdict(alpha, reset),
+        linearity=_verdict(alpha, reset, curve_in_time),
         normality=_verdict(alpha, shapiro_wilk),
         constant_variance=_verdict(alpha, breusch_pagan, overdispersion),
-        independence=_verdict(alpha, adjusted, breusch_godfrey),
+        independence=_verdict(alpha, portmanteau, breusch_godfrey),
         reset=reset,
         shapiro_wilk=shapiro_wilk,
         breusch_pagan=breusch_pagan,
@@ -59,7 +59,8 @@ def check(estimate: Estimate, fit: Fit, series: Series, alpha: float) -> Checks 
         normal_quantiles=ndtri((np.arange(n) + 0.5) / n),
         sorted_residuals=np.sort(residuals) / np.sqrt(estimate.variance),
         overdispersion=overdispersion,
-        adjusted_ljung_box=adjusted,
+        portmanteau=portmanteau,
+        curve_in_time=curve_in_time,
     )
 
 
@@ -70,16 +71,19 @@ def _verdict(alpha: float, *tests: Test | Skipped) -> Verdict:
     return "holds" if min(p_values) >= alpha else "fails" if min(p_values) < CLEAR_EVIDENCE else "doubtful"
 
 
-def _reset(estimate: Estimate, columns: Floats) -> Test | Skipped:
+def _curvature(estimate: Estimate, columns: Floats) -> tuple[Test | Skipped, Test | Skipped]:
     """Do the square and the cube of the fit add anything? For a flat fit: do time and its square?"""
-    design, residuals = estimate.design, estimate.residuals
+    design = estimate.design
     fitted = design.columns @ estimate.coefficients
     if len(fitted) and np.ptp(fitted) > 1e-9:
         base = standardised(fitted)
-        extra = side_by_side(base * base, base * base * base)
-    else:
-        base = standardised(design.at.astype(float))
-        extra = side_by_side(base, base * base)
+        return _added(estimate, columns, side_by_side(base * base, base * base * base)), Skipped("not_applicable")
+    base = standardised(design.at.astype(float))
+    return Skipped("not_applicable"), _added(estimate, columns, side_by_side(base, base * base))
+
+
+def _added(estimate: Estimate, columns: Floats, extra: Floats) -> Test | Skipped:
+    residuals = estimate.residuals
     wider = solve(side_by_side(columns, estimate.whiten(extra)), residuals)
     added, free = wider.rank - solve(columns, residuals).rank, len(residuals) - wider.rank
     if added < 1:
@@ -129,7 +133,7 @@ def _overdispersion(estimate: Estimate) -> Test | Skipped:
     return Test(statistic, float(chdtrc(estimate.free, statistic)))
 
 
-def _adjusted_ljung_box(estimate: Estimate, columns: Floats, plain: Test | Skipped) -> Test | Skipped:
+def _portmanteau(estimate: Estimate, columns: Floats, plain: Test | Skipped) -> Test | Skipped:
     """Each autocorrelation against its exact mean and variance under these terms (Durbin and Watson, 1950).
 
     The plain test faults about half of all correct month-dummy models on three years of data.
