@@ -56,7 +56,7 @@ class Checks:
     causes. `independence` rests on this and on Breusch-Godfrey. `ljung_box` is the published test, and decides
     nothing."""
     curve_in_time: Test | Skipped = Skipped("not_applicable")  # noqa: RUF009
-    """An F test of time and its square. `linearity` rests on it where the fit is flat, so that RESET cannot run."""
+    """An F test of time and its square. `linearity` rests on it where the fit is flat and RESET cannot run."""
 
 
 @dataclass(frozen=True)
