@@ -17,6 +17,7 @@ Reason = Literal[
     "not_applicable",
     "not_requested",
     "never_sampled",  # the periods ahead fall at a time of year that was never sampled
+    "stale",  # the data has stopped, so the periods that follow it are not the future
 ]
 
 
