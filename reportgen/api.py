@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-from reportgen.analysis.analyse import analyse
 from reportgen.analysis.findings.whole import Findings
 from reportgen.config.analysis import AnalysisConfig
 from reportgen.config.document import Document
@@ -15,12 +14,15 @@ from reportgen.config.report import ReportConfig
 from reportgen.config.series import SeriesConfig
 from reportgen.config.validate import validate
 from reportgen.errors import InputError, suggest
+from reportgen.parallel import here
+from reportgen.pipeline import make_report
 from reportgen.report.look import Look
 from reportgen.report.render import render_report
 from reportgen.report.results import Results, build_results
 from reportgen.report.tables import Table, fitted_table, forecast_table, series_table
 from reportgen.series.build import build_series
 from reportgen.series.series import Series
+from reportgen.store.inputs import Recipe
 from reportgen.table.source import frame_source
 
 
@@ -58,7 +60,7 @@ class Analysis:
 
     def _render(self, form: str) -> dict[str, bytes]:
         look = Look(None, ReportConfig.model_validate({"formats": form}), {})
-        return render_report(self._series, self.findings, self.results, look)
+        return here(render_report, self._series, self.findings, self.results, look)
 
 
 def analyze(frame: pd.DataFrame | pd.Series, **settings: Any) -> Analysis:
@@ -84,7 +86,7 @@ def analyze(frame: pd.DataFrame | pd.Series, **settings: Any) -> Analysis:
         if "--set" in str(error):
             error.add_note("In analyze, --set series.KEY=VALUE is the argument KEY=VALUE.")
         raise
-    return Analysis(series, analyse(series, analysis_settings))
+    return Analysis(series, here(make_report, Recipe(series, analysis_settings)).findings)
 
 
 def _part(settings: dict[str, Any], block: type[SeriesConfig | AnalysisConfig]) -> Document:

@@ -1,11 +1,27 @@
 """Names for the NumPy arrays that pass between stages, and what several stages do with them."""
 
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any
+
 import numpy as np
 from numpy.typing import NDArray
+from pydantic_core import core_schema
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Bools = NDArray[np.bool_]
+
+@dataclass(frozen=True)
+class _FromList:
+    """Lets pydantic read a stored array back. In one of floats, null is NaN."""
+
+    dtype: type
+
+    def __get_pydantic_core_schema__(self, *_: Any) -> Any:
+        return core_schema.no_info_plain_validator_function(partial(np.array, dtype=self.dtype))
+
+
+Floats = Annotated[NDArray[np.float64], _FromList(np.float64)]
+Ints = Annotated[NDArray[np.int64], _FromList(np.int64)]
+Bools = Annotated[NDArray[np.bool_], _FromList(np.bool_)]
 Times = NDArray[np.datetime64]
 
 

@@ -1,8 +1,7 @@
 """The command line: parse, call and print. Each command imports what it needs, which keeps `--help` quick."""
 
-import atexit
+import gc
 import logging
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -12,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reportgen.errors import ReportgenError
-from reportgen.runs.imports import collecting_seldom
+from reportgen.parallel import all_cores, own_process
 from reportgen.version import VERSION
 
 if TYPE_CHECKING:
-    from reportgen.runs.outcome import Outcome
+    from reportgen.store.outcome import Outcome
 
 log = logging.getLogger("reportgen")
 MOST_LINES = 20
@@ -81,22 +80,18 @@ def run(
 ) -> None:
     """Write the report of each config, data file, URL or vecdyn:ID[,ID...]."""
     from reportgen.config.load import parse_overrides
-    from reportgen.pipeline import run_targets
-    from reportgen.runs.outcome import Options
-    from reportgen.runs.workers import all_cores
+    from reportgen.pipeline import Options, run_targets
 
     log.setLevel(logging.WARNING if quiet else logging.INFO)
     with _exit_on_error():
         overrides = parse_overrides(settings) | ({"report.formats": formats} if formats else {})
-    options, alone = (
-        Options(out, jobs or all_cores(), offline, force, scheduler, own_process=True),
-        len(targets) == 1,
-    )
+    alone = len(targets) == 1
+    options = Options(out, jobs or all_cores(), offline, force, scheduler, cold=True, batch=not alone)
     codes = [
         _report_error(outcome, None if alone else target)
         if isinstance(outcome, Exception)
         else _report(outcome, target, alone)
-        for target, outcome in run_targets(targets, overrides, options)
+        for target, outcome in zip(targets, run_targets(targets, overrides, options), strict=True)
     ]
     sys.exit(max(codes, key=SEVERITY.index))
 
@@ -162,11 +157,10 @@ def search(words: Sequence[str], ca_bundle: Path | None) -> None:
 @jobs_option
 def reproduce(folder: Path, jobs: int | None) -> None:
     """Rebuild a past run offline and compare it. Exits with 1 if it differs."""
-    from reportgen.runs.reproduce import reproduce_run
-    from reportgen.runs.workers import all_cores
+    from reportgen import pipeline
 
     with _exit_on_error():
-        found = reproduce_run(folder, jobs or all_cores())
+        found = pipeline.reproduce(folder, jobs or all_cores())
     if found.identical:
         log.info("The rebuild is identical: all %d files have the same bytes.", found.files)
         return
@@ -229,15 +223,11 @@ def _exit_on_error() -> Iterator[None]:
 
 def main() -> None:
     """The process is ours, so it is set up for a short life."""
-    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ[variable] = "1"
+    own_process()
     streams: list[Any] = [stream for stream in (sys.stdout, sys.stderr) if stream]
     for stream in streams:
         stream.reconfigure(errors="replace", line_buffering=True)
-    with collecting_seldom():
-        try:
-            commands(prog_name="reportgen")
-        except SystemExit as ending:
-            # Taking the libraries apart object by object would add a fifth of a second.
-            atexit._run_exitfuncs()
-            os._exit(ending.code if isinstance(ending.code, int) else 1)
+    try:
+        commands(prog_name="reportgen")
+    finally:
+        gc.freeze()  # Spares the exit a scan of all that was imported.

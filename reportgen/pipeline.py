@@ -1,36 +1,137 @@
-"""The stages in order: config, fetch, series, then analysis and report on the workers, and publishing.
+"""The stages in order. `run_job` leads from a config to a published folder, and `make_report`, which `run`,
+`analyze` and `reproduce` all call, from a series to its report.
 
-The later stages are imported where they start, so that a run with nothing to do loads no heavy library.
+A stage is imported where it starts, so that a run with nothing to do loads no heavy library, and a process
+loads only those of its own share of the work.
 """
 
-import logging
+import gc
 import os
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from reportgen.config.load import Job, load_job
+from reportgen.config.schema import Config
 from reportgen.errors import InputError
+from reportgen.parallel import Workers, all_cores, attempt, here, in_threads, in_turn
 from reportgen.report.assets import gather_assets
-from reportgen.runs.crew import Crew
-from reportgen.runs.imports import collecting_seldom
-from reportgen.runs.outcome import Options, Outcome
-from reportgen.runs.ownership import check_owner
-from reportgen.runs.request import Request
-from reportgen.runs.store import Store
-from reportgen.runs.workers import FORKS, all_cores
 from reportgen.sources.fetch import fetch
 from reportgen.sources.fetched import Fetched
+from reportgen.store.fingerprint import fingerprint
+from reportgen.store.folder import OutputFolder
+from reportgen.store.outcome import Files, Outcome
 
 if TYPE_CHECKING:
-    from reportgen.runs.draft import Draft
+    from reportgen.analysis.findings.changes import Changes
+    from reportgen.analysis.findings.whole import Findings
+    from reportgen.report.look import Look
+    from reportgen.report.overview import Card
     from reportgen.series.build import Built
+    from reportgen.store.inputs import Product, Recipe
+    from reportgen.store.reproduce import Verdict
 
-log = logging.getLogger("reportgen")
-Value = TypeVar("Value")
-AT_ONCE = 64
-"""Configs under way together. Each holds a lock, and so an open file."""
+LARGE_SOURCE = 30_000_000
+
+
+@dataclass(frozen=True)
+class Options:
+    out: Path
+    jobs: int
+    offline: bool = False
+    force: bool = False
+    scheduler: str | None = None
+    cold: bool = False
+    """Whether the process has just started and will end with the run, so that imports are most of its time."""
+    batch: bool = False
+    """Whether several configs share the workers."""
+
+
+def run_job(job: Job, options: Options, workers: Workers) -> Outcome:
+    config, folder = job.config, OutputFolder(options.out / job.name, job)
+    assets = gather_assets(config.report, job.folder)
+    fetched = fetch(config, job.folder, offline=options.offline, force=options.force)
+    made_from = fingerprint(job, fetched, assets)
+    if not options.force and folder.path.is_dir():
+        with folder.open():
+            if folder.holds(made_from):
+                return folder.outcome()
+    make = _share_out(workers, config, options, sum(file.path.stat().st_size for file in fetched.files))
+    built = build(config, fetched)
+
+    from reportgen.store.draft import Draft
+
+    with folder.open():
+        if options.force or not folder.holds(made_from):  # Another run may have published meanwhile.
+            draft = Draft(folder, fetched, assets, built, force=options.force)
+            draft.gather(in_threads(make, draft.recipes(), workers.count), shown=not options.batch)
+            if config.series.by:
+                draft.add(
+                    workers.call(make_overview, draft.cards, draft.failed, config.analysis.alpha, draft.look)
+                )
+            draft.publish(made_from)
+        return folder.outcome()
+
+
+def build(config: Config, fetched: Fetched) -> "Built":
+    with in_turn:
+        from reportgen.series.build import build_series
+        from reportgen.table.source import open_source
+
+        return build_series(open_source(fetched, config.source, config.series), config.series)
+
+
+def make_report(recipe: "Recipe", call: Callable[..., Files] = here) -> "Product":
+    """From values alone, so that any worker can do it. `call` may render in another process."""
+    from reportgen.analysis.analyse import analyse
+    from reportgen.analysis.changes import find_changes
+    from reportgen.report.overview import make_card
+    from reportgen.report.results import build_results
+    from reportgen.store.inputs import Product, stored_inputs
+
+    series = recipe.series
+    findings = analyse(series, recipe.analysis)
+    if recipe.look is None:
+        return Product(findings)
+    earlier, changes = find_changes(series, findings, recipe.definition, recipe.earlier)
+    files = call(render, recipe, findings, changes)
+    card = make_card(recipe.folder, build_results(series, findings), series) if recipe.folder else None
+    return Product(findings, files | stored_inputs(series, findings, earlier, card), card)
+
+
+def render(recipe: "Recipe", findings: "Findings", changes: "Changes | None") -> Files:
+    from reportgen.report.render import render_report
+    from reportgen.report.results import build_results, dump_json, plain
+    from reportgen.report.tables import dump_table, fitted_table, forecast_table, series_table
+
+    series, look = recipe.series, recipe.look
+    assert look
+    results = build_results(series, findings) | {"changes": plain(changes)}
+    files = {
+        "series.csv": dump_table(series_table(series)),
+        "fitted.csv": dump_table(fitted_table(series, findings)),
+        "forecast.csv": dump_table(forecast_table(findings)),
+        "results.json": dump_json(results),
+        **render_report(series, findings, results, look),
+    }
+    _free_layout(files)
+    return files
+
+
+def make_overview(cards: "list[Card]", failed: list[dict[str, Any]], alpha: float, look: "Look") -> Files:
+    from reportgen.analysis.groups import rank_groups
+    from reportgen.report.overview import overview_results
+    from reportgen.report.render import render_overview
+    from reportgen.report.results import dump_json
+
+    results = overview_results(cards, rank_groups([card.standing for card in cards], alpha), failed, alpha)
+    files = {"results.json": dump_json(results), **render_overview(cards, results, look)}
+    _free_layout(files)
+    return files
 
 
 def run(
@@ -48,72 +149,73 @@ def run(
     `overrides` are as for `--set`: `{"series.every": "month"}`. Raises `InputError` or `RunError` where the
     command line would exit with 2 or 1.
     """
-    options = Options(Path(out), jobs or (all_cores() if FORKS else 1), offline, force, scheduler)
-    with collecting_seldom():
-        ((_, outcome),) = run_targets([os.fspath(target)], overrides or {}, options)
-    if isinstance(outcome, Exception):
-        raise outcome
-    return outcome
+    job = here(load_job, os.fspath(target), overrides or {})
+    with Workers() as workers:
+        return run_job(job, Options(Path(out), jobs or all_cores(), offline, force, scheduler), workers)
 
 
 def run_targets(
     targets: Sequence[str], overrides: Mapping[str, Any], options: Options
-) -> Iterator[tuple[str, Outcome | Exception]]:
-    """Each target's outcome or error. One that fails does not stop the rest."""
+) -> Iterator[Outcome | Exception]:
+    """Each target's outcome or error, in order. One that fails does not stop the rest."""
     names: dict[str, str] = {}
-    with Crew(options, len(targets)) as crew:
-        for first in range(0, len(targets), AT_ONCE):
-            drafts: dict[Draft, str] = {}
-            for target in targets[first : first + AT_ONCE]:
-                prepared = _attempt(partial(_prepare, target, overrides, options, crew, names))
-                if isinstance(prepared, Outcome | Exception):
-                    yield target, prepared
-                else:
-                    drafts[prepared] = target
-            if drafts:
-                from reportgen.runs.batch import publish_drafts
 
-                outcomes = publish_drafts(list(drafts), crew, force=options.force)
-                yield from ((target, outcomes[draft]) for draft, target in drafts.items())
+    def load(target: str) -> Job:
+        job = load_job(target, overrides)
+        if other := names.get(job.name.casefold()):
+            raise InputError(
+                f"{other} and {target} would both write to the folder {job.name!r}. Set `name` in one."
+            )
+        names[job.name.casefold()] = target
+        return job
 
-
-def _prepare(
-    target: str, overrides: Mapping[str, Any], options: Options, crew: Crew, names: dict[str, str]
-) -> "Outcome | Draft":
-    job = load_job(target, overrides)
-    _claim_name(job, target, names)
-    check_owner(job, options.out / job.name)
-    assets = gather_assets(job.config.report, job.folder)
-    fetched = fetch(job.config, job.folder, offline=options.offline, force=options.force)
-    request = Request(job, fetched, assets, Store(options.out / job.name))
-    if not options.force and request.store.folder.is_dir():
-        with request.store.open():
-            if manifest := request.unchanged():
-                return request.outcome(manifest, changed=False)
-    crew.hire(job.config)
-    with crew.reading(sum(file.path.stat().st_size for file in fetched.files)):
-        built = build(job, fetched)
-
-    from reportgen.runs.draft import Draft
-
-    return Draft(request, built.groups, built.settings)
+    jobs = [attempt(load, target) for target in targets]
+    with Workers() as workers:
+        yield from in_threads(
+            lambda job: job if isinstance(job, Exception) else run_job(job, options, workers),
+            jobs,
+            min(len(jobs), 2 * options.jobs - 1),  # The next configs are read while the workers are busy.
+        )
 
 
-def build(job: Job, fetched: Fetched) -> "Built":
-    from reportgen.series.build import build_series
-    from reportgen.table.source import open_source
+def reproduce(path: Path, jobs: int) -> "Verdict":
+    """Rebuild a past run from what it stored, and say what differs."""
+    from reportgen.store.reproduce import Rebuild
 
-    return build_series(open_source(fetched, job.config.source, job.config.series), job.config.series)
+    rebuild = Rebuild(path)
+    config = rebuild.run.config
+    with Workers() as workers:
+        make = _share_out(workers, config, Options(path, jobs, cold=True))
+        cards = rebuild.gather(in_threads(make, rebuild.recipes(), workers.count))
+        if config.series.by:
+            failed = rebuild.run.manifest.failed
+            rebuild.add(workers.call(make_overview, cards, failed, config.analysis.alpha, rebuild.run.look))
+    return rebuild.verdict()
 
 
-def _claim_name(job: Job, target: str, names: dict[str, str]) -> None:
-    if other := names.get(job.name.casefold()):
-        raise InputError(f"{other} and {target} would both write to the folder {job.name!r}. Set `name` in one.")
-    names[job.name.casefold()] = target
+def _share_out(workers: Workers, config: Config, options: Options, size: int = 0) -> "Callable[[Recipe], Product]":
+    """Start the workers, and give the function that makes a report with them.
+
+    Many reports go whole to the workers. For a single one in a cold process, a worker loads the libraries that
+    draw and typeset while this process loads those that read and fit. If the source is large, it fits too.
+    """
+    formats, many = config.report.formats, options.batch or config.series.by
+    if options.scheduler:
+        workers.join(options.scheduler)
+    elif options.jobs > 1 and (many or (options.cold and size > LARGE_SOURCE)):
+        workers.start(options.jobs if many else 1, partial(_warm_up, formats, analysis=True))
+    elif options.jobs > 1 and options.cold:
+        workers.start(1, partial(_warm_up, formats, analysis=False))
+        return partial(make_report, call=workers.call)
+    return partial(workers.call, make_report)
 
 
-def _attempt(step: Callable[[], Value]) -> Value | Exception:
-    try:
-        return step()
-    except Exception as error:
-        return error
+def _warm_up(formats: Sequence[str], *, analysis: bool) -> None:
+    import_module("reportgen.analysis.analyse" if analysis else "reportgen.store.inputs")
+    import_module("reportgen.report.render").prepare_rendering(formats)
+
+
+def _free_layout(files: Files) -> None:
+    """Left to the collector, Pango's objects could be freed in one thread while another typesets."""
+    if "report.pdf" in files and threading.active_count() > 1:
+        gc.collect()

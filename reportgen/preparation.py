@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 from reportgen.config.load import Job, load_job
 from reportgen.config.write import config_text
 from reportgen.errors import InputError
-from reportgen.pipeline import build
+from reportgen.pipeline import build, make_report
 from reportgen.report.assets import Assets, gather_assets
-from reportgen.runs.store import disk_errors
+from reportgen.report.look import Look
 from reportgen.sources.fetch import fetch
+from reportgen.store.folder import disk_errors
 
 if TYPE_CHECKING:
     from reportgen.series.series import Series
@@ -26,7 +27,7 @@ def write_config(source: str, overrides: Mapping[str, Any], path: Path | None, *
         raise InputError(f"{path} exists already. Choose another file with -o, or delete it first.")
     if path.suffix.lower() not in (".yaml", ".yml"):
         raise InputError(f"{path} must end in .yaml, or `reportgen run` would take it for data.")
-    built = build(job, fetch(job.config, job.folder, offline=offline))
+    built = build(job.config, fetch(job.config, job.folder, offline=offline))
     data = job.config.model_copy(update={"series": built.settings}).model_dump(mode="json", exclude_defaults=True)
     stale_after = _stale_after(built.groups)
     data["source"] = built.source | ({"stale_after": stale_after} if stale_after else {}) | data["source"]
@@ -42,7 +43,7 @@ def check_config(target: str, overrides: Mapping[str, Any], *, offline: bool) ->
     job = load_job(target, overrides)
     config = job.config
     assets = gather_assets(config.report, job.folder)
-    groups = build(job, fetch(config, job.folder, offline=offline)).groups
+    groups = build(job.config, fetch(config, job.folder, offline=offline)).groups
     series = max(groups, key=lambda group: group.rows.sum())
     _try_out(series, job, assets)
     counted = f"{len(groups):,} groups, the largest with " if config.series.by else ""
@@ -56,10 +57,10 @@ def _try_out(series: "Series", job: Job, assets: Assets) -> None:
     report = job.config.report
     own_text = report.template or report.background or report.conclusions or report.notes
     if own_text or job.config.analysis.model_dump(exclude_defaults=True):
-        from reportgen.runs.produce import Order, produce
+        from reportgen.store.inputs import Recipe
 
         page_only = report.model_copy(update={"formats": ("html",) if own_text else ("json",)})
-        produce(Order(series, job.config.model_copy(update={"report": page_only}), assets, ""))
+        make_report(Recipe(series, job.config.analysis, Look(job.config.title, page_only, assets)))
 
 
 def _stale_after(groups: "tuple[Series, ...]") -> str | None:

@@ -30,5 +30,7 @@ def cli(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     logger = logging.getLogger("reportgen")
     monkeypatch.setattr(logger, "handlers", [])
-    yield lambda *words: CliRunner().invoke(commands, [str(word) for word in words], catch_exceptions=False)
+    # This process has the libraries loaded, so a second one would only cost time.
+    settings = {"default_map": {"run": {"jobs": 1}, "reproduce": {"jobs": 1}}, "catch_exceptions": False}
+    yield lambda *words: CliRunner().invoke(commands, [str(word) for word in words], **settings)
     logger.setLevel(logging.NOTSET)

@@ -10,6 +10,8 @@ LAYERS = [
     "version",
     "errors",
     "questions",
+    "progress",
+    "parallel",
     "arrays",
     "calendars",
     "config",
@@ -18,7 +20,7 @@ LAYERS = [
     "series",
     "analysis",
     "report",
-    "runs",
+    "store",
     "pipeline",
     "preparation",
     "api",
@@ -31,7 +33,7 @@ HOMES = {
     "matplotlib": {"report"},
     "jinja2": {"report"},
     "weasyprint": {"report"},
-    "filelock": {"sources", "runs"},
+    "filelock": {"sources", "store"},
     "click": {"cli"},
 }
 MODULES = [path for path in sorted((ROOT / "reportgen").rglob("*.py")) if not path.name.startswith("__")]

@@ -8,15 +8,12 @@ import pytest
 from statsmodels.stats.multitest import multipletests
 
 import reportgen
+from reportgen import pipeline
 from reportgen.analysis import analyse
-from reportgen.runs import produce
-from reportgen.runs.slugs import make_slugs
-from reportgen.runs.workers import FORKS
+from reportgen.store.slugs import make_slugs
 from tests.support import latest_files, monthly_frame, page_text, pdf_pages, write_project
 
 BY = {"by": "site"}
-# Test processes have threads, of which Python 3.12 and later warn at a fork.
-pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 
 
 def stack(**frames):
@@ -125,16 +122,14 @@ def test_a_group_that_vanishes_needs_attention(tmp_path):
     assert not (outcome.folder / "groups/b").exists()
 
 
-@pytest.mark.skipif(not FORKS, reason="the fault is handed to the workers by a fork")
+def crash_on_c(recipe):
+    if recipe.series.about.group == (("site", "c"),):
+        os.kill(os.getpid(), signal.SIGKILL)
+    return pipeline.make_report(recipe)
+
+
 def test_a_crashed_worker_fails_only_its_own_group(tmp_path, monkeypatch):
-    real = produce.series_table
-
-    def crash_on_c(series):
-        if series.about.group == (("site", "c"),):
-            os.kill(os.getpid(), signal.SIGKILL)
-        return real(series)
-
-    monkeypatch.setattr(produce, "series_table", crash_on_c)
+    monkeypatch.setattr(pipeline, "make_report", crash_on_c)
     frame = stack(**{name: monthly_frame(20) for name in "abcdefg"})
     outcome = reportgen.run(write_project(tmp_path, frame, series=BY), tmp_path / "o", jobs=2)
     assert sorted(group["group"]["site"] for group in outcome.results["groups"]) == list("abdefg")

@@ -4,17 +4,16 @@ import json
 import os
 import random
 import signal
+import sys
 from hashlib import sha256
 
 import pytest
 
 import reportgen
-from reportgen.runs import store
-from reportgen.runs.workers import FORKS
 from tests.support import latest_files, monthly_frame, pdf_pages, write_project
 
 pytestmark = [
-    pytest.mark.skipif(not FORKS, reason="needs fork"),
+    pytest.mark.skipif(sys.platform != "linux", reason="needs fork"),
     pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning"),
 ]
 
@@ -34,7 +33,7 @@ def run_until_killed(config, out, steps):
         return step
 
     for name in ("fsync", "rename", "replace", "unlink"):
-        setattr(store.os, name, dying(getattr(os, name)))
+        setattr(os, name, dying(getattr(os, name)))
     try:
         reportgen.run(config, out, jobs=1)
     finally:

@@ -47,7 +47,7 @@ def test_a_changed_template_or_library_is_a_change(run, tmp_path, monkeypatch):
     run(report={"template": str(template)})
     template.write_text("two")
     assert run(report={"template": str(template)}).changed
-    monkeypatch.setattr("reportgen.runs.request.versions", lambda: {"pandas": "99"})
+    monkeypatch.setattr("reportgen.store.fingerprint.versions", lambda: {"pandas": "99"})
     assert run(report={"template": str(template)}).changed
 
 

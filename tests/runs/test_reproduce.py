@@ -9,7 +9,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import reportgen
-from reportgen.runs.reproduce import reproduce_run
+from reportgen.pipeline import reproduce
 from tests.support import ROOT, command, latest_files, monthly_frame, write_project
 
 LOGO = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20"><rect width="40" height="20"/></svg>'
@@ -140,7 +140,7 @@ def test_the_numbers_do_not_depend_on_the_threads_that_blas_has():
 
 def test_a_stored_run_of_format_1_still_opens_and_is_compared_with(tmp_path):
     folder = shutil.copytree(ROOT / "tests/data/format-1", tmp_path / "old")
-    found = reproduce_run(folder, 1)
+    found = reproduce(folder, 1)
     assert (found.files, found.altered) == (5, ())
     assert "series.csv" not in found.differing
     with (folder / "old.csv").open("a") as data:

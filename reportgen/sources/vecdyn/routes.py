@@ -13,10 +13,10 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from reportgen.errors import RunError
+from reportgen.progress import progress
 from reportgen.sources.http import StatusError
 from reportgen.sources.vecdyn import table
 from reportgen.sources.vecdyn.pages import PATH, RowPage, check_size, row_page
-from reportgen.sources.vecdyn.progress import progress
 from reportgen.sources.vecdyn.service import REQUESTS_IN_WINDOW, WINDOW_SECONDS, Service
 
 log = logging.getLogger("reportgen")

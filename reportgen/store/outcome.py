@@ -1,4 +1,4 @@
-"""What a run is asked to do, and what came of it."""
+"""What came of a run."""
 
 import json
 from dataclasses import dataclass
@@ -8,17 +8,6 @@ from typing import Any
 NEEDS_ATTENTION = 3
 Files = dict[str, bytes]
 """Content by path, relative to a report's folder and with forward slashes."""
-
-
-@dataclass(frozen=True)
-class Options:
-    out: Path
-    jobs: int
-    offline: bool = False
-    force: bool = False
-    scheduler: str | None = None
-    own_process: bool = False
-    """Whether nothing but this run lives in the process."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from reportgen.config.load import Job
 from reportgen.errors import InputError
-from reportgen.runs.manifest import digest_of
+from reportgen.store.manifest import digest_of
 
 OWNER = ".owner"
 

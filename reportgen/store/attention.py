@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from reportgen.config.fields import parse_duration
-from reportgen.runs.manifest import Entry, Manifest
+from reportgen.store.manifest import Entry, Manifest
 
 
 def find_attention(manifest: Manifest, stale_after: str | None) -> tuple[str, ...]:

@@ -15,8 +15,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from reportgen.config.load import Job
 from reportgen.errors import InputError, RunError
-from reportgen.runs.manifest import MANIFEST, Manifest, digest, read_manifest
+from reportgen.store.attention import find_attention
+from reportgen.store.manifest import MANIFEST, Manifest, digest, read_manifest
+from reportgen.store.outcome import Outcome
+from reportgen.store.ownership import check_owner, record_owner
 
 log = logging.getLogger("reportgen")
 RUN_NAME = re.compile(r"(\d{4,})-\d{8}T\d{6}Z")
@@ -31,47 +35,54 @@ def disk_errors(folder: Path) -> Iterator[None]:
         raise RunError(f"Cannot write to {folder}: {problem}. The last good report is untouched.") from None
 
 
-class Store:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+class OutputFolder:
+    def __init__(self, path: Path, job: Job) -> None:
+        check_owner(job, path)
+        self.path, self.job = path, job
         self.latest: Manifest | None = None
         """Set while the folder is open."""
         self.whole = False
         """Whether each file of `latest` is there and as it was written."""
-        self._runs = folder / "runs"
-        self._scratch = folder / ".reportgen-scratch"
+        self._runs = path / "runs"
+        self._scratch = path / ".reportgen-scratch"
         self._staged: dict[str, str] = {}
+        self._changed = False
 
     @contextmanager
     def open(self) -> Iterator[None]:
         """Hold the folder's lock, and first finish what a crash left undone."""
-        lock = FileLock(self.folder / ".lock")
-        with disk_errors(self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.path / ".lock")
+        with disk_errors(self.path):
+            self.path.mkdir(parents=True, exist_ok=True)
             try:
                 lock.acquire(blocking=False)
             except Timeout:
-                log.info("Waiting for another run that is writing to %s", self.folder)
+                log.info("Waiting for another run that is writing to %s", self.path)
                 lock.acquire()
         try:
-            with disk_errors(self.folder):
+            with disk_errors(self.path):
+                check_owner(self.job, self.path)
                 self._recover()
             yield
         finally:
             shutil.rmtree(self._scratch, ignore_errors=True)
             lock.release()
 
-    def read(self, name: str) -> bytes | None:
-        """A file of the latest run, if it is as it was written."""
-        return _read_checked(self.folder / name, self.latest.files.get(name)) if self.latest else None
+    def holds(self, fingerprint: str) -> bool:
+        """Whether the latest run was made from just this, and is whole."""
+        latest = self.latest
+        return bool(latest and self.whole and latest.fingerprint == fingerprint and not latest.failed)
+
+    def outcome(self) -> Outcome:
+        assert self.latest
+        paths = {name: self.path / name for name in (*self.latest.files, MANIFEST) if "/" not in name}
+        attention = find_attention(self.latest, self.job.config.source.stale_after)
+        return Outcome(self.path, paths, self._changed, attention)
 
     def stage(self, name: str, content: bytes) -> None:
-        with disk_errors(self.folder):
+        with disk_errors(self.path):
             _write(self._scratch / "run" / name, content)
         self._staged[name] = digest(content)
-
-    def read_staged(self, name: str) -> bytes:
-        return (self._scratch / "run" / name).read_bytes()
 
     @property
     def staged(self) -> dict[str, str]:
@@ -84,29 +95,32 @@ class Store:
     def publish(self, manifest: Manifest) -> None:
         ours = {*self.latest.files, MANIFEST} if self.latest else set()
         for name in [*manifest.files, MANIFEST]:
-            if name not in ours and (self.folder / name).exists():
+            if name not in ours and (self.path / name).exists():
                 raise InputError(
-                    f"{self.folder / name} exists, and reportgen did not write it. "
+                    f"{self.path / name} exists, and reportgen did not write it. "
                     "Move it, or choose another `name` or --out."
                 )
-        with disk_errors(self.folder):
+        with disk_errors(self.path):
             _write(self._scratch / "run" / MANIFEST, manifest.dump())
             self._runs.mkdir(exist_ok=True)
             (self._scratch / "run").rename(self._runs / manifest.run)
             self._show(manifest)
+            self._changed = True
+            record_owner(self.job, self.path)
+            if keep := self.job.config.report.keep_runs:
+                self._prune(keep)
 
-    def prune(self, keep: int) -> None:
-        with disk_errors(self.folder):
-            for run in self._run_folders()[:-keep]:
-                if manifest := read_manifest(run):
-                    _remove(run, manifest.files, manifest.files)
-                    (run / MANIFEST).unlink()
-                with suppress(OSError):
-                    run.rmdir()
+    def _prune(self, keep: int) -> None:
+        for run in self._run_folders()[:-keep]:
+            if manifest := read_manifest(run):
+                _remove(run, manifest.files, manifest.files)
+                (run / MANIFEST).unlink()
+            with suppress(OSError):
+                run.rmdir()
 
     def _recover(self) -> None:
         shutil.rmtree(self._scratch, ignore_errors=True)
-        self.latest = read_manifest(self.folder)
+        self.latest = read_manifest(self.path)
         manifests = ((run.name, read_manifest(run)) for run in reversed(self._run_folders()))
         newest = next((manifest for name, manifest in manifests if manifest and manifest.run == name), self.latest)
         if newest:
@@ -116,7 +130,7 @@ class Store:
         """Make the top of the folder a copy of this run. Copies come first, so a full disk changes nothing."""
         self.whole, copies = True, []
         for name, expected in manifest.files.items():
-            if _read_checked(self.folder / name, expected) is None:
+            if _read_checked(self.path / name, expected) is None:
                 content = _read_checked(self._runs / manifest.run / name, expected)
                 self.whole &= content is not None
                 if content is not None:
@@ -125,12 +139,12 @@ class Store:
         if manifest != self.latest:
             _write(self._scratch / "latest" / MANIFEST, manifest.dump())
         for name in copies:
-            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (self._scratch / "latest" / name).replace(self.folder / name)
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (self._scratch / "latest" / name).replace(self.path / name)
         if manifest != self.latest:
             if self.latest:
-                _remove(self.folder, self.latest.files.keys() - manifest.files.keys(), self.latest.files)
-            (self._scratch / "latest" / MANIFEST).replace(self.folder / MANIFEST)
+                _remove(self.path, self.latest.files.keys() - manifest.files.keys(), self.latest.files)
+            (self._scratch / "latest" / MANIFEST).replace(self.path / MANIFEST)
         self.latest = manifest
 
     def _run_folders(self) -> list[Path]:

@@ -2,7 +2,7 @@
 
 import json
 import platform
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cache
@@ -57,8 +57,16 @@ class Manifest:
     shrunk: tuple[str, ...]
     files: dict[str, str]
 
+    @property
+    def failed(self) -> list[dict[str, Any]]:
+        return failures(self.reports)
+
     def dump(self) -> bytes:
         return (json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n").encode()
+
+
+def failures(entries: Iterable[Entry]) -> list[dict[str, Any]]:
+    return [{"group": entry.group, "error": entry.error} for entry in entries if entry.error]
 
 
 @cache

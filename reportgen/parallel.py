@@ -1,0 +1,193 @@
+"""Call functions here, in worker processes or on a Dask cluster. A failure or a crash stops no other call.
+
+Workers are plain subprocesses. `multiprocessing` would either fork, which is unsafe beside the caller's threads,
+or run the caller's script again, which needs a `__main__` guard.
+"""
+
+import gc
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import traceback
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from typing import Any, TypeVar
+
+from reportgen.errors import InputError, ReportgenError, RunError
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+CRASHED = "The worker process crashed or was killed, perhaps for lack of memory."
+in_turn = threading.RLock()
+"""Held for the heavy work of this process. Its libraries may be neither imported nor used by two threads."""
+
+
+class WorkersGoneError(RunError):
+    """No further call can succeed, so the whole run stops."""
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def here(function: Callable[..., Value], *arguments: Any) -> Value:
+    with in_turn:
+        return function(*arguments)
+
+
+def attempt(function: Callable[..., Value], *arguments: Any) -> Value | Exception:
+    try:
+        return function(*arguments)
+    except Exception as error:
+        return error
+
+
+def in_threads(
+    function: Callable[[Item], Value], items: Iterable[Item], count: int
+) -> Iterator[Value | Exception]:
+    """Each item's value or failure, in order. Few are under way at once, which keeps memory flat."""
+    if count == 1:
+        yield from (attempt(function, item) for item in items)
+        return
+    threads, waiting = ThreadPoolExecutor(count), deque[Future[Value | Exception]]()
+    try:
+        for item in items:
+            waiting.append(threads.submit(attempt, function, item))
+            if len(waiting) > 2 * count:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+
+
+class Workers(ExitStack):
+    """Calls run in this process until processes are started or a cluster is joined. Threads may share it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.count = 1
+        self._elsewhere: Callable[..., Any] | None = None
+        self._setting_up = threading.Lock()
+
+    def start(self, count: int, warm_up: Callable[[], object]) -> None:
+        """Use up to `count` processes, each of which calls `warm_up` while this one reads the data."""
+        with self._setting_up:
+            if not self._elsewhere:
+                pool = _Pool(count, warm_up)
+                self.callback(pool.close)
+                self.count, self._elsewhere = count, pool.call
+
+    def join(self, scheduler: str) -> None:
+        with self._setting_up:
+            if not self._elsewhere:
+                cluster = _Dask(scheduler)
+                self.callback(cluster.close)
+                self.count, self._elsewhere = cluster.count, cluster.call
+
+    def call(self, function: Callable[..., Value], *arguments: Any) -> Value:
+        if not self._elsewhere:
+            return here(function, *arguments)
+        result = self._elsewhere(function, *arguments)
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+
+class _Pool:
+    def __init__(self, count: int, warm_up: Callable[[], object]) -> None:
+        self._warm_up, self._free, self._closed = warm_up, threading.Semaphore(count), False
+        self._all: list[Any] = []
+        # More follow as they are needed, since there may be far fewer reports than cores.
+        self._idle = deque(self._spawn() for _ in range(min(count, 2)))
+
+    def call(self, *message: Any) -> Any:
+        with self._free:
+            try:
+                process = self._idle.pop()
+            except IndexError:
+                process = self._spawn()
+            try:
+                _send(message, process.stdin)
+                result = pickle.load(process.stdout)
+            except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+                raise (WorkersGoneError if self._closed else RunError)(CRASHED) from None
+            self._idle.append(process)
+            return result
+
+    def close(self) -> None:
+        self._closed = True
+        for process in set(self._all) - set(self._idle):
+            process.terminate()
+        for process in self._all:
+            with suppress(OSError), process:  # Closes the pipes, at which an idle worker ends, and waits.
+                pass
+
+    def _spawn(self) -> Any:
+        if self._closed:
+            raise WorkersGoneError("The run was interrupted.")
+        command = [sys.executable, "-P", "-c", f"import {__name__} as worker; worker.serve()"]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+        self._all.append(process)
+        _send(self._warm_up, process.stdin)
+        return process
+
+
+class _Dask:
+    def __init__(self, scheduler: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError("--scheduler needs Dask. In the checkout, run: pip install '.[dask]'") from None
+        try:
+            self._client = Client(scheduler, timeout=10, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise RunError(f"Cannot reach the Dask scheduler at {scheduler}: {error}") from None
+        self.count, self.close = max(sum(self._client.nthreads().values()), 1), self._client.close
+
+    def call(self, *message: Any) -> Any:
+        return self._client.submit(_answer, *message, pure=False).result()
+
+
+def own_process() -> None:
+    """Set up a process in which nothing but reportgen runs. Call it before NumPy is imported."""
+    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[variable] = "1"
+    # Imports make millions of objects that never die, and the default threshold scans them again and again.
+    gc.set_threshold(500_000, 5, 5)
+
+
+def serve() -> None:
+    """A worker's life: answer each call, until it is stopped or the run's end of the pipe closes."""
+    own_process()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    calls, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    try:
+        with suppress(ReportgenError):  # The call that needs what is missing reports it.
+            pickle.load(calls)()
+        gc.freeze()
+        while True:
+            _send(_answer(*pickle.load(calls)), answers)
+            gc.collect()  # A laid-out PDF is full of cycles.
+    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        pass
+    finally:
+        gc.freeze()  # Spares the exit a scan of all that was imported.
+
+
+def _answer(function: Callable[..., Value], *arguments: Any) -> Value | Exception:
+    result = attempt(here, function, *arguments)
+    if isinstance(result, Exception) and not isinstance(result, ReportgenError):
+        result.add_note("In the worker:\n" + "".join(traceback.format_tb(result.__traceback__)))
+    return result
+
+
+def _send(message: Any, pipe: Any) -> None:
+    pipe.write(pickle.dumps(message))
+    pipe.flush()

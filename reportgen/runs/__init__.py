@@ -1,1 +1,0 @@
-"""Run folders, manifests and batches. The only stage that writes reports to disk."""

@@ -1,0 +1,59 @@
+"""Tell whether anything has changed since the last run, before any heavy import."""
+
+from dataclasses import asdict
+from pathlib import PurePath
+from typing import Any
+
+from reportgen.config.load import Job
+from reportgen.config.schema import Config
+from reportgen.config.series import SeriesConfig
+from reportgen.report.assets import Assets, asset_name
+from reportgen.sources.fetched import Fetched, Origin
+from reportgen.store.manifest import digest_of, digests, versions
+
+MEANING = {"value", "where", "sampled", "start", "by", "every", "aggregate", "per", "gaps", "duplicates"}
+"""The `series` keys whose change makes two runs' values incomparable."""
+
+
+def fingerprint(job: Job, fetched: Fetched, assets: Assets) -> str:
+    """A digest of all that a run is made from."""
+    config = portable_config(job, fetched, job.config.series).model_dump(mode="json")
+    hashes = [file.sha256 for file in fetched.files]
+    return digest_of(config, hashes, source_digests(fetched), undated(fetched.origin), digests(assets), versions())
+
+
+def source_digests(fetched: Fetched) -> dict[str, str]:
+    others = [file for files in fetched.covariate_files.values() for file in files]
+    return {file.name: file.sha256 for file in (*fetched.files, *others)}
+
+
+def portable_config(job: Job, fetched: Fetched, series: SeriesConfig) -> Config:
+    """The config as a run keeps it: with no path of this machine, and no password or token from a URL."""
+    config = job.config
+    source = {"csv": ", ".join(fetched.origin.names)} if config.source.csv else {}
+    files = {key: getattr(config.report, key) for key in ("logo", "font", "template")}
+    shown = {place: ", ".join(file.name for file in found) for place, found in fetched.covariate_files.items()}
+    covariates = {
+        name: covariate.model_copy(update={"file": covariate.file and shown[covariate.file]})
+        for name, covariate in series.covariates.items()
+    }
+    blocks = {
+        "source": config.source.model_copy(update=source | {"ca_bundle": None}),
+        "series": series.model_copy(update={"covariates": covariates}),
+        "report": config.report.model_copy(
+            update={key: PurePath(asset_name(key, path)).name for key, path in files.items() if path}
+        ),
+    }
+    return config.model_copy(update={"name": job.name, **blocks})
+
+
+def meaning(series: SeriesConfig) -> str:
+    return digest_of(series.model_dump(mode="json", include=MEANING))
+
+
+def undated(origin: Origin) -> dict[str, Any]:
+    """Downloading the same rows on another day changes nothing."""
+    return asdict(origin) | {
+        "retrieved": None,
+        "credits": [asdict(credit) | {"retrieved": None} for credit in origin.credits],
+    }

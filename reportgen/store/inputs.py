@@ -1,0 +1,86 @@
+"""What one report is made from and what comes of it, and the part of both that a run keeps.
+
+That part is plain JSON, with nothing that could run as code. A new field of a stored class needs only a default.
+"""
+
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
+from reportgen.analysis.findings.changes import Snapshot
+from reportgen.analysis.findings.latest import Usual
+from reportgen.analysis.findings.whole import Findings
+from reportgen.config.analysis import AnalysisConfig
+from reportgen.report.look import Look
+from reportgen.report.overview import Card
+from reportgen.series.series import Series
+from reportgen.store.outcome import Files
+
+Stored = TypeVar("Stored")
+SERIES, EARLIER, CARD = "inputs/series.json", "inputs/earlier.json", "inputs/card.json"
+CONFIG, ASSETS = "inputs/config.json", "inputs/files/"
+_adapter = cache(TypeAdapter)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    series: Series
+    analysis: AnalysisConfig
+    look: Look | None = None
+    """None for the findings alone."""
+    folder: str = ""
+    """For a group, `groups/SLUG/`."""
+    definition: str = ""
+    earlier: tuple[Snapshot, ...] = ()
+    """The last report, and the one that it was compared with."""
+
+
+@dataclass(frozen=True)
+class Product:
+    findings: Findings
+    files: Files = field(default_factory=dict)
+    card: Card | None = None
+    """What the overview shows of a group."""
+
+
+def stored_inputs(series: Series, findings: Findings, earlier: Snapshot | None, card: Card | None) -> Files:
+    values = {SERIES: _keep_used(series, findings), EARLIER: earlier, CARD: card}
+    return {name: dump(value) for name, value in values.items() if value is not None}
+
+
+def dump(value: Any) -> bytes:
+    return to_json(value, inf_nan_mode="null", fallback=lambda array: array.tolist()) + b"\n"
+
+
+def load(kind: type[Stored], data: Any) -> Stored:
+    return _adapter(kind).validate_python(data)  # type: ignore[arg-type]
+
+
+def _keep_used(series: Series, findings: Findings) -> Series:
+    """Without the sites' and species' values that the report did not use, since output folders get shared."""
+    latest = findings.latest
+    if latest is None:
+        return replace(series, breakdowns=())
+    used = [latest.position, *(latest.usual.positions if isinstance(latest.usual, Usual) else ())]
+    kept = []
+    for parts in series.breakdowns:
+        shown = {driver.name for driver in latest.drivers.get(parts.kind, ())}
+        if not shown:
+            continue
+        # The other parts were ranked against those shown, so their values are needed, but not their names.
+        rows = np.isin(parts.period, used)
+        kept.append(
+            replace(
+                parts,
+                names=tuple(name if name in shown else "" for name in parts.names),
+                period=parts.period[rows],
+                part=parts.part[rows],
+                total=parts.total[rows],
+                effort=None if parts.effort is None else parts.effort[rows],
+            )
+        )
+    return replace(series, breakdowns=tuple(kept))

@@ -1,0 +1,83 @@
+"""Set a rebuild beside the run that it repeats."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from reportgen.errors import InputError
+from reportgen.report.overview import Card
+from reportgen.store.inputs import Product, Recipe
+from reportgen.store.manifest import MANIFEST, digest, read_manifest, versions
+from reportgen.store.outcome import Files
+from reportgen.store.stored import StoredRun
+
+
+@dataclass(frozen=True)
+class Verdict:
+    files: int
+    differing: tuple[str, ...]
+    """Rebuilt files that are not as the manifest has them."""
+    altered: tuple[str, ...]
+    """Outputs in the folder that are missing, or were changed after the run."""
+    numbers: tuple[str, ...]
+    versions: tuple[str, ...]
+
+    @property
+    def identical(self) -> bool:
+        return not (self.differing or self.altered)
+
+
+class Rebuild:
+    def __init__(self, path: Path) -> None:
+        manifest = None if (path / MANIFEST).is_symlink() else read_manifest(path)
+        if manifest is None or not manifest.reports:
+            raise InputError(f"{path} has no readable {MANIFEST}. Give a report's folder, or one under its runs/.")
+        self.run = StoredRun(path, manifest)
+        # A failed group has only the report that it kept from an earlier run, and is not rebuilt.
+        self._entries = [entry for entry in manifest.reports if not entry.error]
+        self._digests: dict[str, str] = {}
+        self._numbers: list[str] = []
+
+    def recipes(self) -> Iterator[Recipe]:
+        run = self.run
+        for folder in (entry.folder for entry in self._entries):
+            series, definition = run.series(folder), run.manifest.definition
+            yield Recipe(series, run.config.analysis, run.look, folder, definition, run.earlier(folder))
+
+    def gather(self, products: Iterable[Product | Exception]) -> list[Card]:
+        cards = []
+        for entry, product in zip(self._entries, products, strict=True):
+            if isinstance(product, Exception):
+                raise product
+            self.add(product.files, entry.folder)
+            cards.append(product.card)
+        return list(filter(None, cards))
+
+    def add(self, files: Files, folder: str = "") -> None:
+        self._digests |= {folder + name: digest(content) for name, content in files.items() if "/" not in name}
+        if stored := self.run.read_if_intact(folder + "results.json"):
+            self._numbers += _differences(json.loads(stored), json.loads(files["results.json"]), folder)
+
+    def verdict(self) -> Verdict:
+        manifest = self.run.manifest
+        return Verdict(
+            files=len(self._digests),
+            differing=tuple(
+                sorted(name for name, now in self._digests.items() if now != manifest.files.get(name))
+            ),
+            altered=tuple(name for name in manifest.files if self.run.read_if_intact(name) is None),
+            numbers=tuple(sorted(self._numbers)),
+            versions=tuple(_differences(manifest.versions, versions(), "")),
+        )
+
+
+def _differences(stored: Any, rebuilt: Any, path: str) -> Iterator[str]:
+    if isinstance(stored, list) and isinstance(rebuilt, list):
+        stored, rebuilt = dict(enumerate(stored)), dict(enumerate(rebuilt))
+    if isinstance(stored, dict) and isinstance(rebuilt, dict):
+        for key in stored | rebuilt:
+            yield from _differences(stored.get(key), rebuilt.get(key), f"{path}{key}.")
+    elif stored != rebuilt:
+        yield f"{path.rstrip('.')}: {stored!r:.60} then, {rebuilt!r:.60} now"
