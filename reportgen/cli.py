@@ -50,8 +50,8 @@ def commands() -> None:
     Exit codes:
       0  published, or nothing had changed
       1  the run failed; the last good report is untouched
-      2  the config or the data needs fixing
-      3  published, but the data is stale or has shrunk, or some groups failed
+      2  the config or the data needs fixing, or the data has shrunk
+      3  published, but the data is stale, or some groups failed
     """
     log.handlers = [Printer()]
     log.setLevel(logging.INFO)
@@ -167,7 +167,8 @@ def reproduce(folder: Path, jobs: int | None) -> None:
     _print_list("These files were changed or removed after the run", found.altered)
     if found.differing:
         _print_list("The rebuild differs in these files", found.differing)
-        _print_list("These numbers differ", found.numbers, "Every number in results.json is the same.")
+        _print_list("These numbers differ", found.numbers, "Every number that both results.json hold is the same.")
+        _print_list("These keys are in only one results.json", found.keys)
         _print_list(
             "These versions differ",
             found.versions,

@@ -9,12 +9,13 @@ import gc
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from reportgen.analysis.findings.common import Skipped
 from reportgen.config.load import Job, load_job
 from reportgen.config.schema import Config
 from reportgen.errors import InputError
@@ -67,7 +68,10 @@ def run_job(job: Job, options: Options, workers: Workers) -> Outcome:
 
     with folder.open():
         if options.force or not folder.holds(made_from):  # Another run may have published meanwhile.
-            draft = Draft(folder, fetched, assets, built, force=options.force)
+            draft = Draft(folder, fetched, assets, built)
+            if not options.force:
+                draft.refuse_shrinkage(lambda series: build(config.model_copy(update={"series": series}), fetched))
+                draft.keep_unchanged()
             draft.gather(in_threads(make, draft.recipes(), workers.count), shown=not options.batch)
             if config.series.by:
                 draft.add(
@@ -95,9 +99,11 @@ def make_report(recipe: "Recipe", call: Callable[..., Files] = here) -> "Product
 
     series = recipe.series
     findings = analyse(series, recipe.analysis)
+    if recipe.stale:
+        findings = replace(findings, forecast=Skipped("stale"))
     if recipe.look is None:
         return Product(findings)
-    earlier, changes = find_changes(series, findings, recipe.definition, recipe.earlier)
+    earlier, changes = find_changes(series, findings, recipe.earlier)
     files = call(render, recipe, findings, changes)
     card = make_card(recipe.folder, build_results(series, findings), series) if recipe.folder else None
     return Product(findings, files | stored_inputs(series, findings, earlier, card), card)
@@ -110,7 +116,7 @@ def render(recipe: "Recipe", findings: "Findings", changes: "Changes | None") ->
 
     series, look = recipe.series, recipe.look
     assert look
-    results = build_results(series, findings) | {"changes": plain(changes)}
+    results = build_results(series, findings) | {"changes": plain(changes), "stale": plain(recipe.stale)}
     files = {
         "series.csv": dump_table(series_table(series)),
         "fitted.csv": dump_table(fitted_table(series, findings)),

@@ -64,16 +64,16 @@ def _try_out(series: "Series", job: Job, assets: Assets) -> None:
 
 
 def _stale_after(groups: "tuple[Series, ...]") -> str | None:
-    """For data that is still current: its longest gap and three periods, so that an off-season is no alarm."""
+    """For data that is still current: its usual pause and three periods, so that an off-season is no alarm."""
     import numpy as np
 
+    from reportgen.analysis.staleness import sampled_periods, usual_pause
     from reportgen.calendars import DAYS_A_YEAR
 
-    calendar = groups[0].calendar
-    sampled = np.unique(np.concatenate([series.first + series.sampled for series in groups]))
+    calendar, sampled = groups[0].calendar, sampled_periods(groups)
     if not len(sampled):
         return None
-    periods = int(np.diff(sampled).max(initial=1)) + 2
+    periods = usual_pause(sampled, np.arange(sampled[0], sampled[-1] + 1), calendar.per_year) + 3
     limit = timedelta(days=ceil(periods * DAYS_A_YEAR / calendar.per_year))
     age = datetime.now() - calendar.start(sampled[-1:] + 1)[0].item()
     return f"{min(max(limit.days, 2), 9999)} days" if age <= max(limit, timedelta(days=2)) else None

@@ -85,3 +85,14 @@ def latest_files(folder):
     return {
         name: (folder / name).read_bytes() for name in json.loads((folder / "manifest.json").read_bytes())["files"]
     }
+
+
+def weekly_frame(weeks=40, sites="a", start="2021-01-04", seed=1):
+    """Simulated counts, with a row for each week and site."""
+    dates = pd.date_range(start, periods=weeks, freq="7D").strftime("%Y-%m-%d")
+    frame = pd.DataFrame([(date, site) for date in dates for site in sites], columns=["date", "site"])
+    return frame.assign(cases=np.random.default_rng(seed).poisson(20, len(frame)))
+
+
+def results_of(outcome, slug):
+    return json.loads((outcome.folder / "groups" / slug / "results.json").read_bytes())

@@ -5,23 +5,23 @@ from math import isclose
 
 import numpy as np
 
-from reportgen.analysis.findings.changes import Changes, Revision, Snapshot
+from reportgen.analysis.findings.changes import OTHER_MEANING, Changes, Revision, Snapshot
 from reportgen.analysis.findings.whole import Findings
 from reportgen.series.series import Series, Status
 
 
-def take_snapshot(series: Series, status: str, trend: str, definition: str) -> Snapshot:
+def take_snapshot(series: Series, status: str, trend: str) -> Snapshot:
     complete = np.flatnonzero(series.status == Status.OBSERVED)
     values = dict(zip(series.dates(complete), series.value[complete].tolist(), strict=True))
-    return Snapshot(definition, values, next(reversed(values), None), status, trend)
+    return Snapshot(values, next(reversed(values), None), status, trend)
 
 
 def find_changes(
-    series: Series, findings: Findings, definition: str, earlier: Sequence[Snapshot]
+    series: Series, findings: Findings, earlier: Sequence[Snapshot]
 ) -> tuple[Snapshot, Changes] | tuple[None, None]:
     """A run that says just what the last one said, say with a new title, keeps that one's comparison."""
     status = findings.latest.status if findings.latest else "cannot tell"
-    now = take_snapshot(series, status, findings.trend.verdict, definition) if earlier else None
+    now = take_snapshot(series, status, findings.trend.verdict) if earlier else None
     for snapshot in earlier:
         if now and snapshot != now:
             return snapshot, compare_snapshots(snapshot, now)
@@ -29,8 +29,8 @@ def find_changes(
 
 
 def compare_snapshots(earlier: Snapshot, now: Snapshot) -> Changes:
-    if earlier.definition != now.definition:
-        return Changes(False, None, earlier.status, earlier.trend)
+    if earlier == OTHER_MEANING:
+        return Changes(comparable=False)
     revisions = [
         Revision(date, before, now.values[date])
         for date, before in earlier.values.items()

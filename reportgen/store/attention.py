@@ -1,4 +1,4 @@
-"""Why a published report still needs a person: stale data, shrunken data or failed groups."""
+"""Why a published report still needs a person: stale data or failed groups."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -6,44 +6,37 @@ from datetime import datetime
 from reportgen.config.fields import parse_duration
 from reportgen.store.manifest import Entry, Manifest
 
-
-def find_attention(manifest: Manifest, stale_after: str | None) -> tuple[str, ...]:
-    failed = [f"{_named(entry)} failed: {entry.error}" for entry in manifest.reports if entry.error]
-    return (*_stale(manifest, stale_after), *manifest.shrunk, *failed)
+MOST_NAMED = 10
 
 
-def find_shrinkage(before: Sequence[Entry], now: Sequence[Entry]) -> tuple[str, ...]:
-    """A window that rolls forward keeps its size, so the loss of its oldest periods alone is no shrinkage."""
-    current = {tuple(entry.group.items()): entry for entry in now}
-    found = []
-    for old in before:
-        new = current.get(tuple(old.group.items()))
-        if new is None:
-            found.append(f"{_named(old)} was in the last report, but has no rows now.")
-        elif new.rows < old.rows or new.sampled < old.sampled or (new.ends or "") < (old.ends or ""):
-            found.append(
-                f"{_named(new)} has shrunk since the last report: from {_extent(old)} to {_extent(new)}. "
-                "If that is right, run once with --force."
-            )
-    return tuple(found)
-
-
-def _stale(manifest: Manifest, stale_after: str | None) -> Iterator[str]:
-    ends = max((entry.ends for entry in manifest.reports if entry.ends), default=None)
+def passed_limit(ends: str | None, stale_after: str | None) -> str | None:
+    """`stale_after`, if data that ends at this moment is older than that."""
     # Dates in the data are local times, and so is this.
-    if stale_after and ends and datetime.now() - datetime.fromisoformat(ends) > parse_duration(stale_after):
-        yield f"The data is stale: it has nothing from {_moment(ends)} on, and `stale_after` is {stale_after}."
+    old = stale_after and ends and datetime.now() - datetime.fromisoformat(ends) > parse_duration(stale_after)
+    return stale_after if old else None
 
 
-def _named(entry: Entry) -> str:
-    return f"The group {', '.join(entry.group.values())!r}" if entry.group else "The data"
+def find_attention(manifest: Manifest) -> tuple[str, ...]:
+    failed = [f"The group {_name(entry)} failed: {entry.error}" for entry in manifest.reports if entry.error]
+    return (*_stale([entry for entry in manifest.reports if entry.ends]), *failed)
 
 
-def _extent(entry: Entry) -> str:
-    return f"{entry.rows:,} rows in {entry.sampled:,} periods" + (
-        f" before {_moment(entry.ends)}" if entry.ends else ""
-    )
+def _stale(entries: Sequence[Entry]) -> Iterator[str]:
+    newest = max(entries, key=lambda entry: entry.ends or "", default=None)
+    if newest and newest.overdue:
+        yield f"The data is stale: it has nothing from {_end(newest)} on, and `stale_after` is {newest.overdue}."
+    elif stopped := [entry for entry in entries if entry.overdue and entry.stale and not entry.stale.ordinary]:
+        named = ", ".join(f"{_name(entry)} from {_end(entry)} on" for entry in stopped[:MOST_NAMED])
+        more = f", and {len(stopped) - MOST_NAMED:,} more" if len(stopped) > MOST_NAMED else ""
+        yield (
+            f"Some of the data is stale: there is nothing for {named}{more}, and `stale_after` is "
+            f"{stopped[0].overdue}. If a group has ended for good, leave it out with `series.where`."
+        )
 
 
-def _moment(time: str) -> str:
-    return time.removesuffix("T00:00:00").replace("T", " ")
+def _name(entry: Entry) -> str:
+    return repr(", ".join(entry.group.values()))
+
+
+def _end(entry: Entry) -> str:
+    return str(entry.ends).removesuffix("T00:00:00").replace("T", " ")

@@ -1,13 +1,15 @@
 """One run while it is being put together: which reports to make, which to keep, and the manifest."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from reportgen.analysis.findings.changes import Snapshot
+from reportgen.analysis.staleness import find_stale
+from reportgen.config.schema import Config
+from reportgen.config.series import SeriesConfig
 from reportgen.errors import InputError, ReportgenError
 from reportgen.parallel import WorkersGoneError
 from reportgen.progress import progress
@@ -19,12 +21,13 @@ from reportgen.series.build import Built
 from reportgen.series.series import Series
 from reportgen.sources.fetched import Fetched, Origin
 from reportgen.store import inputs
-from reportgen.store.attention import find_shrinkage
-from reportgen.store.fingerprint import meaning, portable_config, source_digests, undated
+from reportgen.store.attention import passed_limit
+from reportgen.store.fingerprint import portable_config, source_digests, undated
 from reportgen.store.folder import OutputFolder
 from reportgen.store.inputs import Product, Recipe
 from reportgen.store.manifest import FORMAT, Entry, Manifest, digest, digest_of, digests, failures, versions
 from reportgen.store.outcome import Files
+from reportgen.store.previous import PreviousRun
 from reportgen.store.slugs import make_slugs
 from reportgen.store.stored import StoredRun
 
@@ -34,24 +37,32 @@ log = logging.getLogger("reportgen")
 class Draft:
     """The folder must be open throughout."""
 
-    def __init__(
-        self, folder: OutputFolder, fetched: Fetched, assets: Assets, built: Built, *, force: bool
-    ) -> None:
-        self._folder, self._groups, self._sources = folder, built.groups, source_digests(fetched)
+    def __init__(self, folder: OutputFolder, fetched: Fetched, assets: Assets, built: Built) -> None:
+        self._folder, self._groups = folder, built.groups
         self._config = config = portable_config(folder.job, fetched, built.settings)
-        self._definition = meaning(built.settings)
+        self._sources = source_digests(folder.job, fetched)
         self.look = Look(config.title, config.report, assets)
-        self._last = folder.latest and StoredRun(folder.path, folder.latest)
-        before = {frozenset(old.group.items()): old for old in folder.latest.reports} if folder.latest else {}
-        self._before = [before.get(frozenset(series.about.group)) for series in built.groups]
-        slugs = make_slugs([[value for _, value in series.about.group] for series in built.groups])
-        shared = digest_of(config.model_dump(mode="json", exclude={"source"}), digests(assets), versions())
-        self._entries = [
-            _entry(series, f"groups/{slug}/" if config.series.by else "", shared)
-            for series, slug in zip(built.groups, slugs, strict=True)
-        ]
+        self._previous = None
+        if folder.latest:
+            with suppress(InputError):
+                self._previous = PreviousRun(StoredRun(folder.path, folder.latest), config, built.groups)
+        self._entries = _entries(built.groups, config, assets)
         self._cards: dict[int, Card] = {}
-        self._due = [index for index in range(len(slugs)) if force or not self._keep_unchanged(index)]
+        self._due = list(range(len(built.groups)))
+
+    def refuse_shrinkage(self, build: Callable[[SeriesConfig], Built]) -> None:
+        """The same bytes have lost nothing, however they are read now."""
+        if self._previous and self._previous.run.manifest.sources != self._sources:
+            self._previous.refuse_shrinkage(build)
+
+    def keep_unchanged(self) -> None:
+        """Take over the last report of each group for which all that it was made from is the same."""
+        if self._previous and self._folder.whole and self._config.series.by:
+            for index, (series, entry) in enumerate(zip(self._groups, self._entries, strict=True)):
+                if self._previous.entry(series) == entry:
+                    self._cards[index] = self._previous.run.card(entry.folder)
+                    self.add(self._previous.run.files_in(entry.folder), entry.folder)
+            self._due = [index for index in self._due if index not in self._cards]
 
     @property
     def cards(self) -> list[Card]:
@@ -63,8 +74,9 @@ class Draft:
 
     def recipes(self) -> Iterator[Recipe]:
         for index in self._due:
-            series, folder = self._groups[index], self._entries[index].folder
-            yield Recipe(series, self._config.analysis, self.look, folder, self._definition, self._said(index))
+            series, entry = self._groups[index], self._entries[index]
+            earlier = self._previous.said(series) if self._previous else ()
+            yield Recipe(series, self._config.analysis, self.look, entry.folder, entry.stale, earlier)
 
     def gather(self, products: Iterable[Product | Exception], *, shown: bool) -> None:
         """Take what came of each recipe. A group's failure stops the run only if no group is left."""
@@ -86,39 +98,25 @@ class Draft:
             self._folder.stage(folder + name, content)
 
     def publish(self, fingerprint: str) -> None:
-        config, now, last = self._config.model_dump(mode="json"), datetime.now(UTC), self._folder.latest
+        config, now = self._config.model_dump(mode="json"), datetime.now(UTC)
         self.add({inputs.CONFIG: dump_json(config)})
         self.add(self.look.assets, inputs.ASSETS)
-        written = meaning(self._folder.job.config.series)
-        same_series = last and (last.definition == self._definition or last.written == written)
         manifest = Manifest(
             format=FORMAT,
             run=self._folder.next_run(now),
             time=now.isoformat(timespec="seconds"),
             fingerprint=fingerprint,
-            definition=self._definition,
-            written=written,
             config=config,
             versions=versions(),
             sources=self._sources,
             reports=tuple(self._entries),
-            shrunk=find_shrinkage(last.reports, self._entries) if last and same_series else (),
             files=self._folder.staged,
         )
         self._folder.publish(manifest)
 
-    def _keep_unchanged(self, index: int) -> bool:
-        """Take over a group's last report, if all that it was made from is the same."""
-        entry, before = self._entries[index], self._before[index]
-        if not (self._last and self._folder.whole and entry.folder and before == entry):
-            return False
-        self._cards[index] = self._last.card(entry.folder)
-        self.add(self._last.files_in(entry.folder), entry.folder)
-        return True
-
     def _fail(self, index: int, error: Exception) -> None:
         """Record a group's failure, and keep its last good report."""
-        entry, before, expected = self._entries[index], self._before[index], isinstance(error, ReportgenError)
+        entry, expected = self._entries[index], isinstance(error, ReportgenError)
         if not entry.folder or isinstance(error, WorkersGoneError):
             raise error
         if not expected:
@@ -126,14 +124,19 @@ class Draft:
         self._entries[index] = replace(
             entry, error=str(error) if expected else f"Unexpected {type(error).__name__}."
         )
-        if self._last and before:
-            self.add(self._last.files_in(before.folder), entry.folder)
+        if self._previous:
+            self.add(self._previous.report_of(self._groups[index]), entry.folder)
 
-    def _said(self, index: int) -> tuple[Snapshot, ...]:
-        if self._last and (before := self._before[index]):
-            with suppress(InputError):  # A damaged report is compared with nothing.
-                return (self._last.said(before.folder), *self._last.earlier(before.folder))
-        return ()
+
+def _entries(groups: Sequence[Series], config: Config, assets: Assets) -> list[Entry]:
+    shared = digest_of(config.model_dump(mode="json", exclude={"source"}), digests(assets), versions())
+    slugs = make_slugs([[value for _, value in series.about.group] for series in groups])
+    entries = [
+        _entry(series, f"groups/{slug}/" if config.series.by else "", shared)
+        for series, slug in zip(groups, slugs, strict=True)
+    ]
+    stale = find_stale(groups, [passed_limit(entry.ends, config.source.stale_after) for entry in entries])
+    return [replace(entry, stale=found) for entry, found in zip(entries, stale, strict=True)]
 
 
 def _entry(series: Series, folder: str, shared: str) -> Entry:

@@ -11,20 +11,21 @@ from reportgen.report.assets import Assets, asset_name
 from reportgen.sources.fetched import Fetched, Origin
 from reportgen.store.manifest import digest_of, digests, versions
 
-MEANING = {"value", "where", "sampled", "start", "by", "every", "aggregate", "per", "gaps", "duplicates"}
-"""The `series` keys whose change makes two runs' values incomparable."""
-
 
 def fingerprint(job: Job, fetched: Fetched, assets: Assets) -> str:
     """A digest of all that a run is made from."""
     config = portable_config(job, fetched, job.config.series).model_dump(mode="json")
-    hashes = [file.sha256 for file in fetched.files]
-    return digest_of(config, hashes, source_digests(fetched), undated(fetched.origin), digests(assets), versions())
+    return digest_of(config, source_digests(job, fetched), undated(fetched.origin), digests(assets), versions())
 
 
-def source_digests(fetched: Fetched) -> dict[str, str]:
-    others = [file for files in fetched.covariate_files.values() for file in files]
-    return {file.name: file.sha256 for file in (*fetched.files, *others)}
+def source_digests(job: Job, fetched: Fetched) -> dict[str, str]:
+    """A covariate's files carry its name, since two may have the same name of their own."""
+    covariates = {name: one.file for name, one in job.config.series.covariates.items() if one.file}
+    return {file.name: file.sha256 for file in fetched.files} | {
+        f"{file.name} (covariate {name})": file.sha256
+        for name, place in covariates.items()
+        for file in fetched.covariate_files[place]
+    }
 
 
 def portable_config(job: Job, fetched: Fetched, series: SeriesConfig) -> Config:
@@ -45,10 +46,6 @@ def portable_config(job: Job, fetched: Fetched, series: SeriesConfig) -> Config:
         ),
     }
     return config.model_copy(update={"name": job.name, **blocks})
-
-
-def meaning(series: SeriesConfig) -> str:
-    return digest_of(series.model_dump(mode="json", include=MEANING))
 
 
 def undated(origin: Origin) -> dict[str, Any]:

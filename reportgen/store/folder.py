@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from reportgen.config.load import Job
 from reportgen.errors import InputError, RunError
-from reportgen.store.attention import find_attention
+from reportgen.store.attention import find_attention, passed_limit
 from reportgen.store.manifest import MANIFEST, Manifest, digest, read_manifest
 from reportgen.store.outcome import Outcome
 from reportgen.store.ownership import check_owner, record_owner
@@ -69,15 +69,16 @@ class OutputFolder:
             lock.release()
 
     def holds(self, fingerprint: str) -> bool:
-        """Whether the latest run was made from just this, and is whole."""
-        latest = self.latest
-        return bool(latest and self.whole and latest.fingerprint == fingerprint and not latest.failed)
+        """Whether the latest run was made from just this, is whole, and has not turned stale since."""
+        if not (self.latest and self.whole and self.latest.fingerprint == fingerprint) or self.latest.failed:
+            return False
+        stale_after = self.job.config.source.stale_after
+        return all(entry.overdue == passed_limit(entry.ends, stale_after) for entry in self.latest.reports)
 
     def outcome(self) -> Outcome:
         assert self.latest
         paths = {name: self.path / name for name in (*self.latest.files, MANIFEST) if "/" not in name}
-        attention = find_attention(self.latest, self.job.config.source.stale_after)
-        return Outcome(self.path, paths, self._changed, attention)
+        return Outcome(self.path, paths, self._changed, find_attention(self.latest))
 
     def stage(self, name: str, content: bytes) -> None:
         with disk_errors(self.path):

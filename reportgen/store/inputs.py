@@ -13,6 +13,7 @@ from pydantic_core import to_json
 
 from reportgen.analysis.findings.changes import Snapshot
 from reportgen.analysis.findings.latest import Usual
+from reportgen.analysis.findings.stale import Stale
 from reportgen.analysis.findings.whole import Findings
 from reportgen.config.analysis import AnalysisConfig
 from reportgen.report.look import Look
@@ -34,7 +35,7 @@ class Recipe:
     """None for the findings alone."""
     folder: str = ""
     """For a group, `groups/SLUG/`."""
-    definition: str = ""
+    stale: Stale | None = None
     earlier: tuple[Snapshot, ...] = ()
     """The last report, and the one that it was compared with."""
 

@@ -13,10 +13,11 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from reportgen.analysis.findings.stale import Stale
 from reportgen.errors import InputError
 from reportgen.version import VERSION
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 LIBRARIES = (
     "numpy", "scipy", "pandas", "pyarrow", "statsmodels", "matplotlib", "jinja2", "markdown-it-py", "weasyprint",
@@ -37,7 +38,13 @@ class Entry:
     sampled: int
     ends: str | None
     """The moment at which the last sampled period ends."""
+    stale: Stale | None = None
     error: str | None = None
+
+    @property
+    def overdue(self) -> str | None:
+        """The config's `stale_after`, if the report says that it has passed."""
+        return self.stale.stale_after if self.stale else None
 
 
 @dataclass(frozen=True)
@@ -46,15 +53,10 @@ class Manifest:
     run: str
     time: str
     fingerprint: str
-    definition: str
-    """A digest of the resolved settings that give the values their meaning."""
-    written: str
-    """The same for the settings as the config has them."""
     config: dict[str, Any]
     versions: dict[str, str]
     sources: dict[str, str]
     reports: tuple[Entry, ...]
-    shrunk: tuple[str, ...]
     files: dict[str, str]
 
     @property

@@ -20,7 +20,7 @@ class Outcome:
     changed: bool
     """False if the run stopped early, as nothing had changed."""
     attention: tuple[str, ...]
-    """Why the command line would exit with 3: stale or shrunken data, or groups that failed."""
+    """Why the command line would exit with 3: stale data, or groups that failed."""
 
     @property
     def results(self) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,9 @@ from reportgen.store.manifest import MANIFEST, digest, read_manifest, versions
 from reportgen.store.outcome import Files
 from reportgen.store.stored import StoredRun
 
+ABSENT = object()
+Keys = tuple[str | int, ...]
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -22,6 +26,9 @@ class Verdict:
     altered: tuple[str, ...]
     """Outputs in the folder that are missing, or were changed after the run."""
     numbers: tuple[str, ...]
+    """Values of `results.json` that differ."""
+    keys: tuple[str, ...]
+    """Keys of `results.json` that only one of the two has."""
     versions: tuple[str, ...]
 
     @property
@@ -39,12 +46,15 @@ class Rebuild:
         self._entries = [entry for entry in manifest.reports if not entry.error]
         self._digests: dict[str, str] = {}
         self._numbers: list[str] = []
+        self._keys: set[str] = set()
 
     def recipes(self) -> Iterator[Recipe]:
         run = self.run
-        for folder in (entry.folder for entry in self._entries):
-            series, definition = run.series(folder), run.manifest.definition
-            yield Recipe(series, run.config.analysis, run.look, folder, definition, run.earlier(folder))
+        for entry in self._entries:
+            folder = entry.folder
+            yield Recipe(
+                run.series(folder), run.config.analysis, run.look, folder, entry.stale, run.earlier(folder)
+            )
 
     def gather(self, products: Iterable[Product | Exception]) -> list[Card]:
         cards = []
@@ -58,7 +68,12 @@ class Rebuild:
     def add(self, files: Files, folder: str = "") -> None:
         self._digests |= {folder + name: digest(content) for name, content in files.items() if "/" not in name}
         if stored := self.run.read_if_intact(folder + "results.json"):
-            self._numbers += _differences(json.loads(stored), json.loads(files["results.json"]), folder)
+            for path, then, now in _differences(json.loads(stored), json.loads(files["results.json"])):
+                if ABSENT in (then, now) and isinstance(path[-1], str):
+                    key = ".".join(part for part in path if isinstance(part, str))
+                    self._keys.add(f"{key}: only {'now' if then is ABSENT else 'then'}")
+                else:
+                    self._numbers.append(folder + _worded(path, then, now))
 
     def verdict(self) -> Verdict:
         manifest = self.run.manifest
@@ -69,15 +84,21 @@ class Rebuild:
             ),
             altered=tuple(name for name in manifest.files if self.run.read_if_intact(name) is None),
             numbers=tuple(sorted(self._numbers)),
-            versions=tuple(_differences(manifest.versions, versions(), "")),
+            keys=tuple(sorted(self._keys)),
+            versions=tuple(starmap(_worded, _differences(manifest.versions, versions()))),
         )
 
 
-def _differences(stored: Any, rebuilt: Any, path: str) -> Iterator[str]:
+def _differences(stored: Any, rebuilt: Any, path: Keys = ()) -> Iterator[tuple[Keys, Any, Any]]:
     if isinstance(stored, list) and isinstance(rebuilt, list):
         stored, rebuilt = dict(enumerate(stored)), dict(enumerate(rebuilt))
     if isinstance(stored, dict) and isinstance(rebuilt, dict):
         for key in stored | rebuilt:
-            yield from _differences(stored.get(key), rebuilt.get(key), f"{path}{key}.")
+            yield from _differences(stored.get(key, ABSENT), rebuilt.get(key, ABSENT), (*path, key))
     elif stored != rebuilt:
-        yield f"{path.rstrip('.')}: {stored!r:.60} then, {rebuilt!r:.60} now"
+        yield path, stored, rebuilt
+
+
+def _worded(path: Keys, *values: Any) -> str:
+    then, now = ("nothing" if value is ABSENT else f"{value!r:.60}" for value in values)
+    return f"{'.'.join(map(str, path))}: {then} then, {now} now"

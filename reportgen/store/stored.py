@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.analysis.changes import take_snapshot
-from reportgen.analysis.findings.changes import Snapshot
+from reportgen.analysis.findings.changes import OTHER_MEANING, Snapshot
 from reportgen.config.schema import Config
 from reportgen.errors import InputError
 from reportgen.report.look import Look
@@ -21,7 +21,7 @@ from reportgen.report.overview import Card
 from reportgen.series.series import Series
 from reportgen.store import inputs
 from reportgen.store.inputs import Stored
-from reportgen.store.manifest import Manifest, digest
+from reportgen.store.manifest import MANIFEST, Manifest, digest
 from reportgen.store.outcome import Files
 
 
@@ -70,12 +70,22 @@ class StoredRun:
         status, trend = self._load(
             folder + "results.json", lambda results: (results["latest"]["status"], results["trend"]["verdict"])
         )
-        return take_snapshot(self.series(folder), status, trend, self.manifest.definition)
+        return take_snapshot(self.series(folder), status, trend)
 
     def earlier(self, folder: str) -> tuple[Snapshot, ...]:
         """The report that this one was compared with, if any."""
         name = folder + inputs.EARLIER
-        return (self._load(name, partial(inputs.load, Snapshot)),) if name in self.manifest.files else ()
+        return (self._load(name, self._snapshot),) if name in self.manifest.files else ()
+
+    def _snapshot(self, data: dict[str, Any]) -> Snapshot:
+        """Format 1 kept even values of another meaning, which it told apart by a digest."""
+        if self.manifest.format == 1 and data["definition"] != self._format_1_definition:
+            return OTHER_MEANING
+        return inputs.load(Snapshot, data)
+
+    @cached_property
+    def _format_1_definition(self) -> str:
+        return json.loads((self.path / MANIFEST).read_bytes())["definition"]
 
     def _load(self, name: str, convert: Callable[[Any], Stored]) -> Stored:
         try:

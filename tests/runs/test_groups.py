@@ -1,4 +1,3 @@
-import json
 import os
 import signal
 
@@ -11,17 +10,13 @@ import reportgen
 from reportgen import pipeline
 from reportgen.analysis import analyse
 from reportgen.store.slugs import make_slugs
-from tests.support import latest_files, monthly_frame, page_text, pdf_pages, write_project
+from tests.support import latest_files, monthly_frame, page_text, pdf_pages, results_of, write_project
 
 BY = {"by": "site"}
 
 
 def stack(**frames):
     return pd.concat([frame.assign(site=name) for name, frame in frames.items()])
-
-
-def results_of(outcome, slug):
-    return json.loads((outcome.folder / "groups" / slug / "results.json").read_bytes())
 
 
 def test_thin_and_empty_groups_get_honest_short_reports(tmp_path):
@@ -112,14 +107,6 @@ def test_a_failing_group_keeps_its_last_report_and_stops_no_other(tmp_path):
     assert results_of(outcome, "a")["latest"]["value"] > 0
     assert results_of(outcome, "b")["latest"]["value"] == 555
     assert [failure["group"] for failure in outcome.results["failed"]] == [{"site": "a"}]
-
-
-def test_a_group_that_vanishes_needs_attention(tmp_path):
-    for names in ("ab", "a"):
-        frame = stack(**{name: monthly_frame(20) for name in names})
-        outcome = reportgen.run(write_project(tmp_path, frame, series=BY), tmp_path / "o", jobs=1)
-    assert outcome.attention == ("The group 'b' was in the last report, but has no rows now.",)
-    assert not (outcome.folder / "groups/b").exists()
 
 
 def crash_on_c(recipe):

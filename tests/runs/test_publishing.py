@@ -5,21 +5,11 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
 import reportgen
 from reportgen import InputError, RunError
 from tests.support import latest_files, monthly_frame, write_project
-
-
-@pytest.fixture
-def run(tmp_path):
-    def run(frame=None, force=False, **blocks):
-        config = write_project(tmp_path / "project", monthly_frame() if frame is None else frame, **blocks)
-        return reportgen.run(config, tmp_path / "out", jobs=1, force=force)
-
-    return run
 
 
 def runs_of(outcome):
@@ -70,33 +60,6 @@ def test_the_report_says_what_changed_since_the_last(run):
     summary = outcome.paths["summary.txt"].read_text("utf-8")
     assert "which ran to December 2018, 2 months were added and 1 earlier value was revised" in summary
     assert "to “far above usual”" in summary
-
-
-def test_values_with_another_meaning_are_not_compared(run):
-    run()
-    outcome = run(series={"every": "quarter"})
-    assert not outcome.results["changes"]["comparable"]
-    assert outcome.exit_code == 0
-
-
-def test_shrunken_data_needs_attention_until_it_is_accepted(run):
-    run()
-    outcomes = [run(monthly_frame()[:40], force=force) for force in (False, False, True)]
-    assert [(outcome.changed, outcome.exit_code) for outcome in outcomes] == [(True, 3), (False, 3), (True, 0)]
-    assert "from 48 rows in 48 periods" in outcomes[1].attention[0]
-
-
-def test_a_window_that_rolls_forward_has_not_shrunk(run):
-    run(monthly_frame(49)[:48])
-    assert run(monthly_frame(49)[1:]).exit_code == 0
-
-
-def test_stale_data_needs_attention_even_when_nothing_changed(run):
-    assert run().exit_code == 0
-    outcomes = [run(source={"stale_after": "2 months"}) for _ in range(2)]
-    assert [(outcome.changed, outcome.exit_code) for outcome in outcomes] == [(True, 3), (False, 3)]
-    current = monthly_frame(49, start=(pd.Timestamp.now() - pd.DateOffset(months=49)).strftime("%Y-%m-01"))
-    assert run(current, source={"stale_after": "2 months"}).exit_code == 0
 
 
 def test_bad_data_leaves_the_last_report(run):
@@ -215,6 +178,6 @@ def test_a_run_holds_no_unused_column_and_no_path(tmp_path):
 
 def test_a_folder_from_a_newer_release_is_refused(run):
     manifest = run().paths["manifest.json"]
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 2}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 3}))
     with pytest.raises(InputError, match="newer reportgen"):
         run()

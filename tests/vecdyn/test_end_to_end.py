@@ -97,7 +97,8 @@ def test_a_search_picks_up_next_year_and_notices_a_lost_one(server, run, search_
     assert [credit["id"] for credit in report.results["data"]["origin"]["credits"]] == [3, 5, 7]
     assert report.results["series"]["last"] == "2023-09-01"
     del server.datasets[3]
-    assert "shrunk" in " ".join(run(search_config).attention)
+    with pytest.raises(InputError, match="has shrunk"):
+        run(search_config)
 
 
 def test_a_dataset_under_two_ids_counts_once_but_its_own_repeats_are_kept(server, run):

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 class Snapshot:
     """What a report said, kept so that the next can be compared with it."""
 
-    definition: str
-    """A digest of the settings that give the values their meaning."""
     values: dict[str, float]
     """By date, for the complete periods."""
     latest: str | None
-    status: str
-    trend: str
+    status: str | None
+    trend: str | None
+
+
+OTHER_MEANING = Snapshot({}, None, None, None)
+"""Stands for a report whose values meant something else. Nothing of it is kept, as it may be for other readers."""
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,10 @@ class Revision:
 @dataclass(frozen=True)
 class Changes:
     comparable: bool
-    """False if the settings have changed what the values mean. The counts are then zero."""
-    earlier_latest: str | None
-    earlier_status: str
-    earlier_trend: str
+    """False if the settings have changed what the values mean. Nothing else is then said."""
+    earlier_latest: str | None = None
+    earlier_status: str | None = None
+    earlier_trend: str | None = None
     added: int = 0
     removed: int = 0
     revised: int = 0

@@ -1,0 +1,89 @@
+"""The last published run, as far as a new one may build on it and be measured against it."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from reportgen.analysis.findings.changes import OTHER_MEANING, Snapshot
+from reportgen.config.schema import Config
+from reportgen.config.series import SeriesConfig
+from reportgen.errors import InputError
+from reportgen.series.build import Built
+from reportgen.series.series import Series
+from reportgen.store.manifest import Entry
+from reportgen.store.outcome import Files
+from reportgen.store.shrinkage import refuse_shrinkage
+from reportgen.store.stored import StoredRun
+
+SAME_MEANING = {
+    "source": {"csv", "delimiter", "encoding", "stale_after", "refresh_after", "ca_bundle"},
+    "series": {"label", "unit", "end", "season_start", "covariates"},
+}
+"""The only keys of these blocks that can be edited without changing what a period's value means."""
+
+
+class PreviousRun:
+    def __init__(self, run: StoredRun, config: Config, groups: Sequence[Series]) -> None:
+        """`config`, with guesses resolved, and `groups` are the new run's. A damaged group counts as absent."""
+        self.run, self._config, self._groups = run, config, groups
+        self._entries = {frozenset(entry.group.items()): entry for entry in run.manifest.reports}
+        self._series: dict[str, Series] = {}
+        for entry in run.manifest.reports:
+            with suppress(InputError):
+                self._series[entry.folder] = run.series(entry.folder)
+        self._differing = self._differing_keys()
+
+    def entry(self, series: Series) -> Entry | None:
+        return self._entries.get(frozenset(series.about.group))
+
+    def said(self, series: Series) -> tuple[Snapshot, ...]:
+        """This group's last report, and the one that it was compared with."""
+        if entry := self.entry(series):
+            with suppress(InputError):
+                if self._differing:
+                    return (OTHER_MEANING,)
+                return (self.run.said(entry.folder), *self.run.earlier(entry.folder))
+        return ()
+
+    def report_of(self, series: Series) -> Files:
+        """This group's files, unless they are about something else."""
+        entry = self.entry(series)
+        return self.run.files_in(entry.folder) if entry and not self._differing else {}
+
+    def refuse_shrinkage(self, build: Callable[[SeriesConfig], Built]) -> None:
+        """Where the settings have changed too, the new data is read with the old ones.
+
+        So no edit hides a loss, and none that narrows the rows is taken for one.
+        """
+        before, now, end = list(self._series.values()), self._groups, self._config.series.end
+        if not before or any(key.startswith("source.") for key in self._differing):
+            return
+        if self._differing:
+            try:
+                now = build(self.run.config.series.model_copy(update={"end": end, "covariates": {}})).groups
+            except InputError:
+                if self._differing - _guessed(now) or "series.every" in self._differing:
+                    return
+        refuse_shrinkage(before, now, end)
+
+    def _differing_keys(self) -> set[str]:
+        """The keys that give the values another meaning now. A guess that only one run had to make is none."""
+        old, new = _meaning(self.run.config), _meaning(self._config)
+        guessed = _guessed(self._groups) | _guessed(list(self._series.values()))
+        differing = {key for key in new if old[key] != new[key]}
+        ids = old["source.vecdyn"], new["source.vecdyn"]
+        if all(isinstance(some, list) for some in ids) and set(ids[0]) <= set(ids[1]):
+            differing.discard("source.vecdyn")  # Next year's dataset is more of the same.
+        return {key for key in differing if not (key in guessed and None in (old[key], new[key]))}
+
+
+def _meaning(config: Config) -> dict[str, Any]:
+    return {
+        f"{block}.{key}": value
+        for block, ignored in SAME_MEANING.items()
+        for key, value in getattr(config, block).model_dump(mode="json", exclude=ignored).items()
+    }
+
+
+def _guessed(groups: Sequence[Series]) -> set[str]:
+    return {choice.key for series in groups[:1] for choice in series.about.choices}
