@@ -112,6 +112,8 @@ class Rows:
     """Positions in `files`."""
     number: Codes
     """The row in its file, as a spreadsheet would number it."""
+    from_1904: tuple[int, ...] = ()
+    """The workbooks among `files` that count their days from 1904."""
 
     def __len__(self) -> int:
         return len(self.number)

@@ -4,22 +4,20 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from reportgen.arrays import Ints, Times
+from reportgen.calendars import MONTHS
 from reportgen.errors import InputError
-from reportgen.questions import setting
+from reportgen.questions import Answer, Question
 from reportgen.table import spellings
-from reportgen.table.columns import Column
+from reportgen.table.clocks import Split, split_clock, unpacked
+from reportgen.table.columns import Codes, Column
 from reportgen.table.guess.vocabulary import DATE_PARTS, mentions
+from reportgen.table.month_names import in_english
+from reportgen.table.period_codes import read_periods, without_double_meanings
 from reportgen.table.spacing import evenness
 from reportgen.table.spellings import ISO, LAST_RESORTS, NAMED_FORMATS, NAT, WEEK_SYSTEMS
 
-_DAY_AND_CLOCK = (
-    r"(?i)^\[?(?P<day>.*?)(?:(?:T|,? +(?:at )?)(?P<clock>\d{1,2}:\d\d(?::\d\d)?)(?:[.,]\d+)?"
-    r" ?(?P<half>[ap]\.?m\.?)? ?(?:Z|[A-Z]{3,4})? ?(?P<offset>[+-]\d\d(?::?\d\d)?)?)?\]?$"
-)
 _ISO_NAMES = (ISO, "iso", "ISO", "ISO8601")
 _A_YEAR = np.timedelta64(365, "D")
 EVEN = 0.75
@@ -38,64 +36,85 @@ class Dates:
 
     @property
     def grain(self) -> str | None:
-        return spellings.grain(self.format)
+        """The finest calendar that the dates name, where that is coarser than days."""
+        if self.ends is None:
+            return spellings.grain(self.format)
+        lengths = self.ends.astype("datetime64[M]") - self.times.astype("datetime64[M]")
+        shortest = lengths[~np.isnat(lengths)].astype(int).min(initial=12)
+        return next(every for every, months in MONTHS.items() if months >= shortest)
 
-
-@dataclass(frozen=True)
-class Split:
-    """A column's distinct texts, as a day and a time of day. Few days and few times make many moments."""
-
-    days: list[str]
-    day: Ints
-    seconds: Ints
-    """Since midnight; negative for an impossible time."""
-    offsets: Ints | None = None
-
-
-def split_clock(texts: list[str]) -> Split:
-    if not any(":" in text or "[" in text for text in texts):
-        return Split(texts, np.arange(len(texts)), np.zeros(len(texts), np.int64))
-    parts = pc.extract_regex(pa.array(texts, pa.string()), _DAY_AND_CLOCK)
-
-    def distinct(name: str) -> tuple[list[str], Ints]:
-        encoded = pc.struct_field(parts, name).fill_null("").dictionary_encode()
-        return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
-
-    (clocks, clock), (halves, half), (zones, zone) = distinct("clock"), distinct("half"), distinct("offset")
-    seconds = np.array([_seconds(text) for text in clocks])[clock]
-    afternoon = np.array([{"a": 0, "p": 1}.get(text[:1].lower(), -1) for text in halves])[half]
-    seconds = np.where((afternoon < 0) | (seconds < 0), seconds, seconds % 43_200 + 43_200 * afternoon)
-    offsets = None
-    if len(set(filter(None, zones))) > 1:
-        shifts = [int(f"{text[:1]}1") * _seconds(f"{text[1:3] or 0}:{text[3:][-2:] or 0}") for text in zones]
-        offsets = np.array(shifts)[zone]
-    return Split(*distinct("day"), seconds, offsets)
-
-
-def _seconds(clock: str) -> int:
-    hours, minutes, seconds = map(int, f"{clock or 0}:0:0".split(":")[:3])
-    total = 3600 * hours + 60 * minutes + min(seconds, 59)
-    return total if total <= 86_400 and minutes < 60 else -1
+    def take(self, rows: Ints | Codes) -> "Dates":
+        offsets, ends = (None if each is None else each[rows] for each in (self.offsets, self.ends))
+        return Dates(self.times[rows], self.format, offsets, ends)  # type: ignore[arg-type]
 
 
 def read_dates(column: Column, given: str | None, every: str | None, key: str = "series.date_format") -> Dates:
     """Parse a column by the given format, or by the only one that fits. ISO dates are read as such beside it."""
-    split = split_clock(column.texts)
+    split = split_clock(column.texts if given == "unix" else unpacked(column.texts))
+    texts = _standard(split)
     day_before_month = (given or "").startswith("%Y-%d")
-    days = np.full(len(split.days), NAT) if day_before_month else spellings.read_iso(split.days)
+    days = np.full(len(texts), NAT) if day_before_month else spellings.read_iso(texts)
     rest = np.flatnonzero(np.isnat(days))
-    others = [split.days[at] for at in rest]
+    others = [texts[at] for at in rest]
     spelling = given or _choose_format(others, days, column.name, every, key)
     own = spelling if spelling in NAMED_FORMATS else _day_format(spelling)
     if own and others:
         days[rest] = spellings.read_days(others, own)
         _refuse_half_converted(column.name, np.delete(days, rest), days[rest], own)
+    days, ends = _with_other_periods(texts, days, own)
     times = np.where(split.seconds < 0, NAT, days[split.day] + split.seconds.astype("timedelta64[s]"))
     if given and given not in (*NAMED_FORMATS, *_ISO_NAMES) and np.isnat(times).any():
         unread = np.flatnonzero(np.isnat(times))
         times[unread] = _follow_exactly([column.texts[at] for at in unread], given, key)
-    offsets = None if split.offsets is None else split.offsets[column.codes]
-    return Dates(times[column.codes], ISO if spelling in _ISO_NAMES else spelling, offsets)
+    spelling = ISO if spelling in _ISO_NAMES else spelling
+    return Dates(times, spelling, split.offsets, None if ends is None else ends[split.day]).take(column.codes)
+
+
+def _standard(split: Split) -> list[str]:
+    return without_double_meanings(in_english(split.days))
+
+
+def _with_other_periods(texts: list[str], days: Times, spelling: str | None) -> tuple[Times, Times | None]:
+    """Among months, quarters or years, the other two are read as well. Gives the ends if there are any."""
+    if not spelling or spelling == "season" or spellings.grain(spelling) not in MONTHS:
+        return days, None
+    if spelling != "period" and not np.isnat(days).any():
+        return days, None
+    starts, lengths = read_periods(texts)
+    own = MONTHS[str(spellings.grain(spelling))]
+    lengths = np.where(np.isnat(days) | (lengths > 0), lengths, own)
+    days = np.where(np.isnat(days), starts, days)
+    if np.isin(lengths, (0, own)).all():
+        return days, None
+    return days, (days.astype("datetime64[M]") + lengths.astype("timedelta64[M]")).astype("datetime64[s]")
+
+
+@dataclass(frozen=True)
+class Glance:
+    """Texts read by the likeliest format without a question, to see whether they are dates and how fine."""
+
+    times: Times
+    format: str
+
+    @property
+    def found(self) -> int:
+        return int((~np.isnat(self.times)).sum())
+
+    @property
+    def fineness(self) -> int:
+        """Days (3), weeks (2), months or quarters (1), or years (0)."""
+        return {None: 3, "year": 0, "month": 1, "quarter": 1}.get(spellings.grain(self.format), 2)
+
+
+def glance(texts: list[str], name: str = "") -> Glance:
+    split = split_clock(unpacked(texts))
+    days, spelling = spellings.read_iso(split.days), ISO
+    if 2 * np.isnat(days).sum() > len(days):
+        standard = _standard(split)
+        for spelling, times in list(_likeliest(best_readings(standard), name).items())[:1]:
+            days = _with_other_periods(standard, np.where(np.isnat(days), times, days), spelling)[0]
+    times = days[split.day] + split.seconds.astype("timedelta64[s]")
+    return Glance(times if _plausible(times) else np.full(len(times), NAT), spelling)
 
 
 def _day_format(spelling: str) -> str | None:
@@ -122,11 +141,39 @@ def best_readings(texts: list[str]) -> dict[str, Times]:
     fits = {spelling: int((~np.isnat(times)).sum()) for spelling, times in readings.items()}
     most = max(fits.values(), default=0)
     best = {spelling: times for spelling, times in readings.items() if most and fits[spelling] == most}
-    # A single 13 among months is a slip, not proof that they are weeks.
-    monthly = next((spelling for spelling in ("%Y %m", "%Y%m") if fits.get(spelling, 0) >= max(most - 1, 6)), None)
-    if monthly and monthly not in best and np.ptp(readings[monthly][~np.isnat(readings[monthly])]) > _A_YEAR:
-        return {monthly: readings[monthly]}
-    return best
+    if not best:
+        periods = read_periods(texts)[0]
+        return {"period": periods} if 2 * np.isnat(periods).sum() < len(texts) else {}
+    return _months_and_13(texts, readings, best) or _with_minority(texts, best)
+
+
+def _months_and_13(texts: list[str], readings: dict[str, Times], best: dict[str, Times]) -> dict[str, Times]:
+    """Numbers that reach 13 in several years and never pass it are months, and not weeks."""
+    monthly = next((spelling for spelling in ("%Y %m", "%Y%m") if spelling in readings), None)
+    weekly = next((times for spelling, times in best.items() if spelling in WEEK_SYSTEMS), None)
+    if monthly is None or weekly is None or monthly in best:
+        return {}
+    others = [
+        text for text, odd in zip(texts, np.isnat(readings[monthly]) & ~np.isnat(weekly), strict=True) if odd
+    ]
+    long = np.ptp(weekly[~np.isnat(weekly)]) > _A_YEAR
+    return (
+        {monthly: readings[monthly]}
+        if long and (len(others) < 2 or all("13" in text[4:] for text in others))
+        else {}
+    )
+
+
+def _with_minority(texts: list[str], best: dict[str, Times]) -> dict[str, Times]:
+    """Where most days are written as `3 June`, a few such as `3/6` still need an order."""
+    spelling, times = next(iter(best.items()))
+    unread = [text for text, lost in zip(texts, np.isnat(times), strict=True) if lost]
+    orders = [one for one in spellings.candidates(unread) if one[:5] in ("%d %m", "%m %d")]
+    if not orders or spelling not in spellings.EVIDENT:
+        return best
+    readings = {one: spellings.read_days(texts, one) for one in orders}
+    fewest = min(np.isnat(times).sum() for times in readings.values())
+    return {one: times for one, times in readings.items() if np.isnat(times).sum() == fewest}
 
 
 def _choose_format(texts: list[str], iso: Times, name: str, every: str | None, key: str) -> str:
@@ -141,7 +188,9 @@ def _choose_format(texts: list[str], iso: Times, name: str, every: str | None, k
     first = next(iter(readings))
     if first in WEEK_SYSTEMS:
         return _week_system(readings, name, every)
-    if any(not np.array_equal(times, readings[first], equal_nan=True) for times in readings.values()):
+    differing = {times.tobytes(): spelling for spelling, times in reversed(readings.items())}.values()
+    readings = {spelling: times for spelling, times in readings.items() if spelling in differing}
+    if len(readings) > 1:
         filled = {spelling: evenness(np.r_[times, iso]) for spelling, times in readings.items()}
         best_usual = max((share for spelling, share in filled.items() if spelling not in LAST_RESORTS), default=0)
         # A rare order is a candidate only where it fills its calendar better than any usual one.
@@ -169,7 +218,7 @@ def _likeliest(readings: dict[str, Times], name: str) -> dict[str, Times]:
 
 def _plausible(times: Times) -> bool:
     years = times[~np.isnat(times)].astype("datetime64[Y]").astype(int) + 1970
-    return bool(1000 <= np.median(years) <= 2200)
+    return bool(len(years) and 1000 <= np.median(years) <= 2200)
 
 
 def _week_system(readings: dict[str, Times], name: str, every: str | None) -> str:
@@ -184,21 +233,23 @@ def _week_system(readings: dict[str, Times], name: str, every: str | None) -> st
     return max(readings, key=lambda system: evenness(readings[system], WEEK_SYSTEMS[system]))
 
 
-def _ambiguous(readings: dict[str, Times], even: list[str], texts: list[str], name: str, key: str) -> InputError:
+def _ambiguous(readings: dict[str, Times], even: list[str], texts: list[str], name: str, key: str) -> Question:
     usual = {
         spelling: times for spelling, times in readings.items() if spelling not in LAST_RESORTS or spelling in even
     }
     readings = usual if len(usual) > 1 else readings
-    shown = np.flatnonzero(~np.isnat(next(iter(readings.values()))))[:3]
-    lines = [
-        f"  {', '.join(f'{day.day} {day:%B %Y}' for day in times[shown].tolist() if day)}: "
-        + setting(key, spellings.with_separators(spelling, texts))
+    first, second = list(readings.values())[:2]
+    # Dates such as 1/1 would make the answers look alike.
+    shown = np.flatnonzero(~np.isnat(first) & (first != second))[:3]
+    answers = [
+        Answer(
+            ", ".join(f"{day.day} {day:%B %Y}" for day in times[shown].tolist() if day),
+            {key: spellings.with_separators(spelling, texts)},
+        )
         for spelling, times in readings.items()
     ]
     written = ", ".join(texts[at] for at in shown)
-    return InputError(
-        f"The dates in {name!r} ({written}) can be read in more than one order. Choose one:\n" + "\n".join(lines)
-    )
+    return Question(f"The dates in {name!r} ({written}) can be read in more than one order.", answers)
 
 
 def _refuse_half_converted(name: str, iso: Times, others: Times, spelling: str) -> None:
@@ -207,7 +258,13 @@ def _refuse_half_converted(name: str, iso: Times, others: Times, spelling: str) 
     if len(iso) < 2 or len(others) < 2 or spelling[:5] not in ("%d %m", "%m %d"):
         return
     early, late = ((times - times.astype("datetime64[M]")) < np.timedelta64(12, "D") for times in (iso, others))
-    if early.all() and not late.any():
+    months = iso.astype("datetime64[M]")
+    swapped = iso.astype("datetime64[Y]") + (iso - months).astype("timedelta64[D]").astype(int).astype(
+        "timedelta64[M]"
+    )
+    # Two weekly exports may also fall on either side of the 12th, but swapping would scatter those.
+    scattered = np.ptp(np.r_[swapped.astype(others.dtype), others]) > 2 * np.ptp(np.r_[iso, others])
+    if early.all() and not late.any() and not scattered:
         raise InputError(
             f"In {name!r}, days 1 to 12 are written one way and later days another. A spreadsheet has probably "
             "swapped the day and month of the first kind. Export the original data again, with the dates as text."

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.arrays import Bools, Floats
 from reportgen.errors import InputError
 from reportgen.questions import setting
-from reportgen.table.cells import fold, is_missing
+from reportgen.table.cells import MARK, fold, is_missing
 from reportgen.table.columns import Column, Rows
 
 LARGEST = 1e100
@@ -20,7 +20,7 @@ _SIGN = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫₱₦¢%‰]|°[CF]?|USD|EUR|G
 _WRITTEN = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_SIGN})? ?(?P<inner>[-(])?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][-+]?\d+)?)"
-    rf" ?(?P<after>{_SIGN})?(?P<close>[-)])?"
+    rf" ?(?P<after>{_SIGN})?(?P<close>[-)])?(?:{MARK})?"
 )
 _PLAIN = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?", re.ASCII)
 _THOUSAND = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")

@@ -12,7 +12,7 @@ from reportgen.table.cells import fold, is_missing
 from reportgen.table.columns import Column, Rows
 from reportgen.table.dates import Dates, read_dates
 from reportgen.table.duplicates import repeated_elsewhere, superseded
-from reportgen.table.guess.date_columns import join_date
+from reportgen.table.guess.date_parts import join_date
 from reportgen.table.guess.roles import Roles
 from reportgen.table.guess.vocabulary import POPULATION, mentions
 from reportgen.table.keys import Keys

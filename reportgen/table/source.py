@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -12,25 +12,17 @@ from reportgen.config.series import SeriesConfig
 from reportgen.config.source import SourceConfig
 from reportgen.errors import InputError, suggest
 from reportgen.sources import limits
-from reportgen.sources.fetched import Fetched, LocalFile, Origin
+from reportgen.sources.fetched import Fetched, Origin
 from reportgen.table.cells import is_missing, name_key
 from reportgen.table.columns import Codes, Column, Rows, stack
-from reportgen.table.readers.header import Heading
-from reportgen.table.readers.typed import PREVIEW_ROWS, Frame, ParquetFile, Workbook
+from reportgen.table.readers.base import PREVIEW_ROWS, Table
+from reportgen.table.readers.formats import open_table
+from reportgen.table.readers.typed import Frame
+from reportgen.table.reshape import LongTable, in_long_form
 
 USUAL_SETTINGS = {"delimiter": ",", "encoding": "utf-8"}
 # VecDyn renamed these columns. Either name finds the column, so that old and new exports stack.
 RENAMED = {"taxon": "species", "value": "sample_value", "measurement_unit": "sample_unit"}
-
-
-class Table(Protocol):
-    file: LocalFile
-    names: tuple[str, ...]
-    settings: dict[str, str]
-    heading: Heading
-
-    def read(self, positions: Sequence[int], preview: bool) -> tuple[list[Column], Codes, bool]:
-        """The columns, each row's number in the file, and whether those are all the rows."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +35,7 @@ class Source:
 
     @cached_property
     def _positions(self) -> list[dict[str, int]]:
-        return [_positions(table.names) for table in self.tables]
+        return [_positions(table) for table in self.tables]
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
@@ -75,7 +67,7 @@ class Source:
     @property
     def reshaped(self) -> bool:
         """Whether dates stood in the header, and are now the column `date` beside `value`."""
-        return False
+        return isinstance(self.tables[0], LongTable)
 
     def unit_of(self, name: str) -> str:
         """What a row of units says of a column."""
@@ -89,7 +81,7 @@ class Source:
     def guesses(self) -> dict[str, str]:
         """The detected keys of `source` that are unusual and hold for every file."""
         return {
-            key: "tab" if value == "\t" else value
+            key: {"\t": "tab", " ": "space"}.get(value, value)
             for key, value in self.tables[0].settings.items()
             if key not in self.given
             and value != USUAL_SETTINGS.get(key)
@@ -157,11 +149,17 @@ class Source:
             raise InputError(f"{self.title} has no rows below its header. Export it again.")
         file = np.repeat(np.arange(len(numbers), dtype=np.int32), list(map(len, numbers)))
         stacked = {name: stack(name, parts.pop(name)) for name in names}
-        return Rows(stacked, tuple(table.file for table in self.tables), file, np.concatenate(numbers)), whole
+        from_1904 = tuple(at for at, table in enumerate(self.tables) if table.heading.from_1904)
+        return Rows(
+            stacked, tuple(table.file for table in self.tables), file, np.concatenate(numbers), from_1904
+        ), whole
 
 
-def _positions(names: tuple[str, ...]) -> dict[str, int]:
-    positions = {name_key(name): at for at, name in enumerate(names)}
+def _positions(table: Table) -> dict[str, int]:
+    positions = {name_key(name): at for at, name in enumerate(table.names)}
+    for alias, name in table.heading.aliases.items():
+        if name_key(name) in positions:
+            positions.setdefault(name_key(alias), positions[name_key(name)])
     if "sample_end_date" in positions or "sample_start_date" in positions:
         for pair in RENAMED.items():
             for name, other in (pair, pair[::-1]):
@@ -172,28 +170,21 @@ def _positions(names: tuple[str, ...]) -> dict[str, int]:
 
 def open_source(fetched: Fetched, source: SourceConfig, series: SeriesConfig) -> Source:
     """Read each file's header. A covariate's file shares only the source's encoding."""
-    others = {
-        place: Source(tuple(_open(file, None, None, source.encoding) for file in files), Origin("file"))
-        for place, files in fetched.covariate_files.items()
-    }
-    tables = tuple(_open(file, source.sheet, source.delimiter, source.encoding) for file in fetched.files)
-    return Source(tables, fetched.origin, frozenset(source.model_dump(exclude_none=True)), others)
+    others = {}
+    for place, files in fetched.covariate_files.items():
+        own = [
+            (one.column or name, *(one.date or ())) for name, one in series.covariates.items() if one.file == place
+        ]
+        tables = (in_long_form(open_table(file, None, None, source.encoding), [*chain(*own)]) for file in files)
+        others[place] = Source(tuple(tables), Origin("file"))
+    tables = (open_table(file, source.sheet, source.delimiter, source.encoding) for file in fetched.files)
+    long = tuple(in_long_form(table, _named(series)) for table in tables)
+    return Source(long, fetched.origin, frozenset(source.model_dump(exclude_none=True)), others)
 
 
 def frame_source(frame: pd.DataFrame, series: SeriesConfig) -> Source:
-    return Source((Frame(frame),), Origin("frame"))
+    return Source((in_long_form(Frame(frame), _named(series)),), Origin("frame"))
 
 
-def _open(file: LocalFile, sheet: str | None, delimiter: str | None, encoding: str | None) -> Table:
-    """Tell the format from the first bytes, since downloads and exports often carry the wrong ending."""
-    if file.dataset is not None:
-        return ParquetFile(file)
-    with file.open() as stream:
-        start = stream.read(4)
-    if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        return Workbook(file, sheet)
-    if start == b"PAR1":
-        raise InputError(f"{file.name} is a Parquet file. Save it as CSV, or pass it to reportgen.analyze.")
-    from reportgen.table.readers.delimited import DelimitedFile
-
-    return DelimitedFile(file, start[:2] == b"\x1f\x8b", delimiter, encoding)
+def _named(series: SeriesConfig) -> list[str]:
+    return [name for name in (*(series.date or ()), series.value) if name]

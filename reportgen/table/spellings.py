@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, timedelta
-from functools import cache, lru_cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -13,20 +13,20 @@ from epiweeks import Week
 
 from reportgen.arrays import Times
 from reportgen.calendars import DAY
-from reportgen.table.cells import DAY_NAME, MONTH_NAME, fold
+from reportgen.table.cells import WEEK_WORD, bare
+from reportgen.table.period_codes import period_of, read_periods
 
 ISO = "%Y-%m-%d"
 WEEK_SYSTEMS = {"iso-week": "week", "mmwr-week": "epiweek", "week52": "week52"}
 """Each way of numbering weeks, and its calendar."""
-NAMED_FORMATS = (*WEEK_SYSTEMS, "quarter", "season", "decimal-year", "excel", "unix")
+NAMED_FORMATS = (*WEEK_SYSTEMS, "quarter", "period", "season", "decimal-year", "excel", "unix")
+SERIALS = ("excel", "unix")
 NAT = np.datetime64("NaT", "s")
 LAST_SHORT_YEAR = 2049
 """A two-digit year is read as this year or one of the 99 before it."""
 
-_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
-_NOISE = re.compile(rf"(?<![a-z])(?:{DAY_NAME}|of)(?![a-z])|(?<=\d)(?:st|nd|rd|th)\b|(?<=\d{{4}})m(?=\d)|\.0+$")
-_MONTH = re.compile(rf"(?<![a-z])(?:{MONTH_NAME})(?![a-z])")
-_TOKEN = re.compile(r"\d+|[a-z]+")
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?: ?(?:/|-|–|to) ?\d{4}-\d\d-\d\d)?", re.ASCII)
+"""A range of days is dated by its first."""
 _CODES = {"%Y": r"\d{4}", "%y": r"\d\d", "%m": r"\d\d?", "%d": r"\d\d?", "%b": "[a-z]{3}", "%j": r"\d{1,3}"}
 _FORMATS = (
     *("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%y %m %d"),
@@ -35,18 +35,13 @@ _FORMATS = (
     *("%Y%m%d", "%d%m%Y", "%m%d%Y", "%Y%m", "%y%m%d"),
 )
 LAST_RESORTS = ("%y %m %d", "%y%m%d", "%d%m%Y", "%m%d%Y")
-_WEEK_WORD = "(?:w|wk|week|ew|kw)"
+EVIDENT = ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %b %y", "%b %d %Y", "%b %d %y", "%Y %b %d")
+"""Spellings of a day that leave no doubt about the order."""
 _WEEK = re.compile(
-    rf"(?P<y>[12]\d{{3}})(?: {_WEEK_WORD} | |(?=\d\d))(?P<n>\d\d?)|{_WEEK_WORD} (?P<n2>\d\d?) (?P<y2>\d{{4}})"
+    rf"(?P<y>[12]\d{{3}})(?: (?:{WEEK_WORD}) | |(?=\d\d))(?P<n>\d\d?)"
+    rf"|(?:{WEEK_WORD}) (?P<n2>\d\d?) (?P<y2>\d{{4}})"
 )
-_QUARTER = re.compile(r"(?P<y>\d{4}) (?:q (?P<n>[1-4]))|q (?P<n2>[1-4]) (?P<y2>\d{4})")
-
-
-@lru_cache(maxsize=2**14)
-def bare(text: str) -> str:
-    """A date's numbers and words with single spaces: `Mon, 3rd June 2024` gives `3 jun 2024`."""
-    text = _MONTH.sub(lambda name: name[0][:3], _NOISE.sub(" ", fold(text)))
-    return " ".join(_TOKEN.findall(text))
+_NO_WEEK = re.compile(r"\d\.\d|\d[- ]?[mM]+\d|月|월")
 
 
 def bare_format(spelling: str) -> str | None:
@@ -74,9 +69,9 @@ def candidates(texts: list[str]) -> list[str]:
     for text in sample:
         stripped = bare(text)
         votes.update(spelling for spelling in _FORMATS if _shape(spelling).fullmatch(stripped))
-        votes.update(WEEK_SYSTEMS.keys() if _WEEK.fullmatch(stripped) and "." not in text else ())
+        votes.update(WEEK_SYSTEMS.keys() if _WEEK.fullmatch(stripped) and not _NO_WEEK.search(text) else ())
         votes.update(name for name, read in _READERS.items() if read(text) is not None)
-    return [spelling for spelling, count in votes.items() if 2 * count >= max(votes.values())]
+    return [spelling for spelling, count in votes.most_common() if 2 * count >= max(votes.values())]
 
 
 def with_separators(spelling: str, texts: list[str]) -> str:
@@ -92,14 +87,14 @@ def with_separators(spelling: str, texts: list[str]) -> str:
 def grain(spelling: str) -> str | None:
     """The calendar that a format's dates name, where that is coarser than days."""
     if spelling in NAMED_FORMATS:
-        return (WEEK_SYSTEMS | {"quarter": "quarter", "season": "year"}).get(spelling)
+        return (WEEK_SYSTEMS | {"quarter": "quarter", "period": "year", "season": "year"}).get(spelling)
     if re.search("%-?[dejUWVxcs]", spelling):
         return None
     return "month" if re.search("%-?[mbB]", spelling) else "year"
 
 
 def read_iso(texts: list[str]) -> Times:
-    shaped = [text if _ISO_DAY.fullmatch(text) else "NaT" for text in texts]
+    shaped = [text[:10] if _ISO_DAY.fullmatch(text) else "NaT" for text in texts]
     with suppress(ValueError):
         return np.array(shaped, "datetime64[s]")
     return strptime(shaped, ISO)
@@ -120,10 +115,23 @@ def read_days(texts: list[str], spelling: str) -> Times:
     """Each text's time; NaT where it does not fit. A week is dated by its fourth day, which fixes its year."""
     if spelling in WEEK_SYSTEMS:
         return np.array([_week(text, spelling) for text in texts], "datetime64[s]")
+    if spelling == "period":
+        return read_periods(texts)[0]
     if spelling in _READERS:
         return np.array([_READERS[spelling](text) for text in texts], "datetime64[s]")
-    shape = _shape(spelling)
-    return strptime([text if shape.fullmatch(text) else "" for text in map(bare, texts)], spelling)
+    times, words = np.full(len(texts), NAT), list(map(bare, texts))
+    for one in _kin(spelling):
+        shape = _shape(one)
+        if fitting := [at for at in np.flatnonzero(np.isnat(times)) if shape.fullmatch(words[at])]:
+            times[fitting] = strptime([words[at] for at in fitting], one)
+    return times
+
+
+def _kin(spelling: str) -> tuple[str, ...]:
+    """A spelling of days and those that cannot contradict it, since exports differ from one week to the next."""
+    if spelling[:-1] in ("%d %m %", "%m %d %"):
+        return spelling, spelling[:-1] + spelling[-1].swapcase(), *EVIDENT
+    return (spelling, *EVIDENT) if spelling in EVIDENT else (spelling,)
 
 
 def _week(text: str, system: str) -> date | None:
@@ -136,9 +144,9 @@ def _week(text: str, system: str) -> date | None:
     return None
 
 
-def _quarter(text: str) -> str | None:
-    match = _QUARTER.fullmatch(bare(text))
-    return f"{match['y'] or match['y2']}-{3 * int(match['n'] or match['n2']) - 2:02}" if match else None
+def _period(text: str, length: int) -> np.datetime64 | None:
+    period = period_of(text)
+    return np.datetime64(period[0], "M") if period and period[1] == length else None
 
 
 def _season(text: str) -> str | None:
@@ -165,11 +173,13 @@ def _excel(text: str) -> np.datetime64 | None:
 
 
 def _unix(text: str) -> np.datetime64 | None:
-    return np.datetime64(int(text[:10]), "s") if re.fullmatch(r"[12][0-9]{9}([0-9]{3}|\.\d+)?", text) else None
+    """Seconds or milliseconds, from 1979 on."""
+    match = re.fullmatch(r"([12][0-9]{9}|[3-9][0-9]{8})(?:[0-9]{3}|\.\d+)?", text)
+    return np.datetime64(int(match[1]), "s") if match else None
 
 
 _READERS: dict[str, Callable[[str], object]] = {
-    "quarter": _quarter,
+    "quarter": partial(_period, length=3),
     "season": _season,
     "decimal-year": _decimal_year,
     "excel": _excel,

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from reportgen.sources import limits
-from reportgen.table.readers import delimited
+from reportgen.table.readers import text as text_files
 from tests.series.helpers import build_file, build_frame, days, refusal, steps, table, values
 
 ROWS = ["2024-01-01,Muñoz,1200.5", "2024-02-01,Muñoz,7", "2024-03-01,Muñoz,-3", "2024-04-01,Muñoz,0"]
@@ -82,7 +82,7 @@ def test_a_named_encoding_is_followed(tmp_path):
 
 
 def test_an_accent_far_down_a_file_decides_its_encoding(tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK", 1024)
+    monkeypatch.setattr(text_files, "BLOCK", 1024)
     text = table(HEADER, days("2020-01-01", 200), ["Munoz"] * 199 + ["Muñoz"], range(200))
     assert values(build_file(saved(tmp_path, text.encode("cp1252")), where={"site": "Muñoz"}).groups[0]) == [199]
 
@@ -93,9 +93,10 @@ def test_an_accent_far_down_a_file_decides_its_encoding(tmp_path, monkeypatch):
         ("", "data.csv is empty"),
         (HEADER, "no rows below its header"),
         ("<!DOCTYPE html><p>Sign in", "is a web page"),
-        ('[{"date": "2024-01-01"}]', "is JSON"),
+        ('{"error": "Sign in"}', "holds no table"),
+        ('[{"date": "2024-01-01"},\n{"da', "line 2: this is not valid JSON"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "damaged or cut gzip"),
-        (b"PK\x03\x04 not a workbook", "not a workbook"),
+        (b"PK\x03\x04 not a workbook", "damaged or cut zip archive or workbook"),
         (CLEAN.replace("1200.5", "1,200.5"), "data.csv, row 2: there are more cells"),
         ("Title\n\n" + CLEAN.replace(",-3", ",<5"), "data.csv, row 6: '<5'"),
         (

@@ -1,144 +1,125 @@
-"""Find the column or columns that date the rows, and join a date that is split over several."""
+"""Find the column or columns that date the rows."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 
-from reportgen.arrays import Times
+from reportgen.calendars import DAY
 from reportgen.errors import InputError
-from reportgen.questions import setting
-from reportgen.table import spellings
+from reportgen.questions import Answer, Question, setting
 from reportgen.table.cells import is_missing
 from reportgen.table.columns import Column, Rows, combine, count_distinct
-from reportgen.table.dates import EVEN, best_readings, split_clock
-from reportgen.table.guess.vocabulary import DATE, date_part, is_quantity, mentions, words
-from reportgen.table.numbers import split_number, to_float
+from reportgen.table.dates import EVEN, Glance, glance
+from reportgen.table.guess.date_parts import (
+    SHIFTED_YEARS,
+    TEMPLATES,
+    as_dates,
+    holds_years,
+    is_unnamed,
+    names_months,
+    part_after_year,
+    part_of,
+    sample,
+    whole_numbers,
+)
+from reportgen.table.guess.vocabulary import is_identifier, is_quantity, mentions, words
 from reportgen.table.source import Source
-from reportgen.table.spacing import evenness
+from reportgen.table.spacing import distinct, evenness
+from reportgen.table.spellings import SERIALS
 
-_CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.IGNORECASE)
-_NUMBER = re.compile(r"-?[\d]*[.,]?\d*")
-SHIFTED_YEARS = frozenset({"fiscal", "financial", "academic", "school", "water"})
-_TEMPLATES = {
-    ("year", "month", "day", "hour", "minute"): "{year} {month} {day} {hour}:{minute:0>2}",
-    ("year", "month", "day", "hour"): "{year} {month} {day} {hour}:00",
-    ("year", "month", "day", "clock"): "{year} {month} {day} {clock}",
-    ("year", "month", "day"): "{year} {month} {day}",
-    ("year", "doy"): "{year} {doy}",
-    ("year", "week"): "{year} W{week}",
-    ("year", "month"): "{year} {month}",
-    ("year", "quarter"): "{year} Q{quarter}",
-    ("date", "clock"): "{date} {clock}",
-    ("date", "hour"): "{date} {hour}:00",
-}
-
-
-def _filled(column: Column, most: int = 60) -> list[str]:
-    """Distinct texts with a digit, spread over the column."""
-    texts = column.texts[:: max(1, len(column.texts) // most)]
-    return [text for text in texts if any(map(str.isdigit, text))]
-
-
-def _part(column: Column) -> str | None:
-    texts = _filled(column)
-    if texts and 2 * sum(bool(_CLOCK.fullmatch(text)) for text in texts) > len(texts):
-        return "clock"
-    part = date_part(column.name)
-    digits = [sum(map(str.isdigit, _bare_part(part, text))) for text in texts] or [0]
-    fits = np.median(digits) <= {"year": 4, "doy": 3}.get(part or "", 2)
-    return part if fits and (texts or part == "month") else None
-
-
-def join_date(rows: Rows, names: tuple[str, ...]) -> tuple[Column, str | None]:
-    """The date as one column of text, and its format where only the columns' names can tell it."""
-    columns = [rows[name] for name in names]
-    if len(columns) == 1:
-        return columns[0], None
-    parts = [_part(column) for column in columns]
-    usual = ("date", "clock") if {"clock", "hour"} & {*parts} and len(parts) == 2 else ("year", "month", "day")
-    spare = iter([part for part in (*usual, "hour", "minute") if part not in parts])
-    parts = [part or next(spare, "") for part in parts]
-    template = next((text for key, text in _TEMPLATES.items() if sorted(key) == sorted(map(str, parts))), None)
-    if template is None:
-        raise InputError(
-            f"series.date: the columns {', '.join(names)} do not make a date. "
-            "Give a year with a quarter, a month, a week or a day of the year; a year, a month and a day; "
-            "or a date and a time."
-        )
-    codes, examples = combine((column.codes for column in columns), len(rows))
-    texts = []
-    for row in examples:
-        cells = {str(part): _bare_part(part, column.at(row)) for part, column in zip(parts, columns, strict=True)}
-        known = [cell for cell in cells.values() if not is_missing(cell)]
-        worded = [cell for cell in known if "total" in cell.lower()]
-        texts.append(worded[0] if worded else template.format(**cells) if len(known) == len(cells) else "")
-    return Column.of(" + ".join(names), codes, texts), "%Y %j" if "doy" in parts else None
-
-
-def _bare_part(part: str | None, text: str) -> str:
-    if part in ("week", "quarter"):
-        text = re.sub(r"^[A-Za-z ]+(?=\d)", "", text)
-    number = None if part in ("date", "clock") else split_number(text)
-    value = to_float(*number[:2], ".") if number else np.nan
-    return str(int(value)) if abs(value) < 1e9 and value.is_integer() else text
-
-
-def _as_times(column: Column) -> Times | None:
-    """Some of a column's times, if it is a column of dates."""
-    texts = _filled(column)
-    if not texts or 2 * len(texts) < len(column.texts[:: max(1, len(column.texts) // 60)]) - 4:
-        return None
-    numeric = 2 * sum(bool(_NUMBER.fullmatch(text)) for text in texts) > len(texts)
-    if numeric and (is_quantity(column.name) or not mentions(column.name, DATE)):
-        return None
-    return _best_times(texts)
-
-
-def _best_times(texts: list[str]) -> Times | None:
-    days = split_clock(texts).days
-    times = spellings.read_iso(days)
-    if 2 * np.isnat(times).sum() > len(days):
-        times = np.where(np.isnat(times), next(iter(best_readings(days).values()), times), times)
-    return times if 2 * np.isnat(times).sum() <= len(days) else None
-
-
-def _fineness(column: Column) -> int:
-    """Whether a column of dates names days (3), weeks, months or quarters (1 to 2), or years (0)."""
-    days = split_clock(_filled(column, 12)).days
-    if not np.isnat(spellings.read_iso(days)).all():
-        return 3
-    grains = {spellings.grain(spelling) for spelling in best_readings(days)}
-    return min(({None: 3, "year": 0, "month": 1, "quarter": 1}.get(grain, 2) for grain in grains), default=0)
+_START = frozenset({"start", "starting", "from", "begin", "beginning"})
+_END = frozenset({"end", "ending", "to"})
+_FINENESS = {"day": 3, "doy": 3, "week": 2}
+"""Of a date in parts, on the scale of `Glance.fineness`. Months and quarters give 1."""
+_RANGES = {"month": (1, 13), "day": (1, 31), "hour": (0, 24), "minute": (0, 59)}
+_OTHER_RANGES = {"quarter": (1, 4), "week": (1, 53), "doy": (1, 366)}
 
 
 def guess_date(source: Source, key: str = "series.date") -> tuple[str, ...]:
     """The finest date that the table holds."""
+    if source.reshaped:
+        return ("date",)
     rows = source.preview
     columns = sorted(rows.columns.values(), key=lambda column: (len(column.name), column.name.lower()))
-    parts = {part: column.name for column in columns[::-1] if (part := _part(column))}
-    whole = [column for column in columns if _as_times(column) is not None]
-    split = next((key for key in _TEMPLATES if "date" not in key and parts.keys() >= set(key)), None)
+    parts = {part: column.name for column in columns[::-1] if (part := part_of(column))}
+    split = max(_named_parts(rows, parts), _adjacent_parts(rows), key=_rank)
+    whole = {column.name: seen for column in columns if (seen := as_dates(column))}
     # The day of an export, repeated on each row, dates nothing.
-    varying = [column for column in whole if len(_filled(column)) > 1]
-    whole = varying if varying or split else whole
-    fineness = {column.name: _fineness(column) for column in whole} if len(whole) > 1 or split else {}
-    finest = max(fineness.values(), default=0)
-    if split and finest < (3 if "day" in split or "doy" in split else 2 if "week" in split else 1):
-        _refuse_shifted_years(parts["year"], mentions(parts["year"], SHIFTED_YEARS), key)
-        return tuple(parts[part] for part in split)
-    whole = [column for column in whole if fineness.get(column.name, 0) == finest] or _unnamed_dates(columns)
-    if not whole:
-        raise InputError(
-            f"No column of {source.title} looks like dates. Its columns: {', '.join(source.names[:60])}. "
-            f"Name the column, and its spelling if that is unusual: --set {key}=COLUMN "
-            + setting(f"{key}_format", "%d/%m/%Y")
-        )
-    date = _one_date(whole, source.title, key)
-    _refuse_shifted_years(date.name, bool({"week", "month"} & parts.keys()) and _fineness(date) == 0, key)
-    clock = parts.get("clock") or parts.get("hour")
-    repeats = len(date.texts) < len(rows) / 1.5 and not any(":" in text for text in _filled(date))
-    timed = clock and repeats and len(_filled(rows[clock])) > 1 and rows[clock].test(is_missing).mean() < 0.01
-    return (date.name, clock) if clock and timed and _fineness(date) == 3 else (date.name,)
+    varying = {name: seen for name, seen in whole.items() if len(sample(rows[name])) > 1}
+    whole = _plainest(varying if varying or split else whole, rows, split)
+    finest = max((seen.fineness for seen in whole.values()), default=-1)
+    if split and finest < _rank(split)[0]:
+        _refuse_shifted_years(split["year"], mentions(split["year"], SHIFTED_YEARS), key)
+        return tuple(split.values())
+    names = [name for name, seen in whole.items() if seen.fineness == finest]
+    name = _one_date(rows, names or _unnamed_dates(columns, source, key), parts, source.title, key)
+    yearly = glance(sample(rows[name]), name).fineness == 0
+    _refuse_shifted_years(name, yearly and bool({"week", "month"} & parts.keys()), key)
+    return _with_clock(rows, name, parts)
+
+
+def _rank(split: dict[str, str]) -> tuple[int, int]:
+    return max((_FINENESS.get(part, 1) for part in split), default=0), len(split)
+
+
+def _named_parts(rows: Rows, parts: dict[str, str]) -> dict[str, str]:
+    if "year" in parts and not {"month", "week", "doy"} & parts.keys():
+        names = list(rows.columns)
+        beside = names[max(names.index(parts["year"]) - 1, 0) :][:3]
+        months = [
+            name for name in beside if 6 <= len(rows[name].texts) <= 20 and names_months(rows[name].texts, True)
+        ]
+        parts = parts | dict.fromkeys(["month"] * len(months), next(iter(months), ""))
+    key = next((key for key in TEMPLATES if "date" not in key and parts.keys() >= set(key)), ())
+    return {part: parts[part] for part in key}
+
+
+def _adjacent_parts(rows: Rows) -> dict[str, str]:
+    """A year and the columns after it, whose names are absent or terse, if they count up as a calendar does."""
+    columns = list(rows.columns.values())
+    for at, years in enumerate(columns[:-1]):
+        if holds_years(years):
+            terse = list(takewhile(_is_terse, columns[at + 1 : at + 5]))
+            if terse and (_is_terse(years) or part_of(years) == "year") and (found := _counting(years, terse)):
+                return found
+    return {}
+
+
+def _is_terse(column: Column) -> bool:
+    name = re.sub(r" \(column \d+\)", "", column.name)
+    return is_unnamed(column) or bool(re.fullmatch(r"(?i)y[yr]*|m[mnoi]?|mon|min|d[day]?|h[hr]?|wk?|q", name))
+
+
+def _counting(years: Column, others: list[Column]) -> dict[str, str]:
+    first = part_after_year(years, others[0])
+    ranges = _RANGES if first == "month" else {first: _OTHER_RANGES[first]}
+    moment = whole_numbers(years)
+    dated = ~np.isnan(moment)
+    moment, passed, found = moment[dated], {"year": years.name}, {}
+    for (part, (low, high)), column in zip(ranges.items(), others, strict=False):
+        numbers = whole_numbers(column)[dated]
+        finer = moment * 400 + numbers
+        steps = np.sign(np.diff(finer))
+        # A value that happens to lie in this range is seldom in order, and tells no rows apart.
+        if not ((low <= numbers) & (numbers <= high)).all() or abs(steps.sum()) < 0.8 * np.count_nonzero(steps):
+            break
+        passed[part] = column.name
+        if len(np.unique(finer)) > len(np.unique(moment)):
+            found = dict(passed)
+        moment = finer
+    return found
+
+
+def _plainest(whole: dict[str, Glance], rows: Rows, split: dict[str, str]) -> dict[str, Glance]:
+    """A number that could be a serial or a decimal year gives way to dates that are written out."""
+    plain = {name: seen for name, seen in whole.items() if seen.format not in (*SERIALS, "decimal-year")}
+    if split:
+        stated = whole_numbers(rows[split["year"]])
+        years = {name: seen.times.astype("datetime64[Y]").astype(int) + 1970 for name, seen in whole.items()}
+        serials = (name for name, seen in whole.items() if seen.format in SERIALS)
+        return plain | {name: whole[name] for name in serials if np.isin(years[name], stated).mean() > 0.95}
+    return plain if any(seen.fineness for seen in plain.values()) else whole
 
 
 def _refuse_shifted_years(name: str, shifted: bool, key: str) -> None:
@@ -149,28 +130,79 @@ def _refuse_shifted_years(name: str, shifted: bool, key: str) -> None:
         )
 
 
-def _unnamed_dates(columns: list[Column]) -> list[Column]:
-    """Numbers such as 2020 or 43831 are dates without a name that says so only if they are evenly spaced."""
-    readings = ((column, _best_times(_filled(column, 400))) for column in columns if _filled(column))
-    return [
-        column
-        for column, times in readings
-        if times is not None and not is_quantity(column.name) and evenness(times) >= EVEN
-    ]
+def _unnamed_dates(columns: list[Column], source: Source, key: str) -> list[str]:
+    """Numbers such as 2020 are dates without a name that says so only if they are evenly spaced."""
+    readings = {one.name: glance(one.texts[:400]) for one in columns if sample(one) and not is_quantity(one.name)}
+    even = {
+        name: seen
+        for name, seen in readings.items()
+        if 2 * seen.found > len(seen.times) and evenness(seen.times) >= EVEN
+    }
+    if plain := [name for name, seen in even.items() if seen.format not in SERIALS]:
+        return plain
+    serials = {name: distinct(seen.times) for name, seen in even.items() if not is_identifier(name)}
+    # Numbers that go up by one may just as well count the rows.
+    counting = np.array([1, DAY], "timedelta64[s]")
+    if spaced := [name for name, times in serials.items() if np.isin(np.diff(times), counting).mean() < 0.5]:
+        return spaced
+    if serials:
+        answers = (
+            Answer(f"{name!r} holds the dates {times[0].item():%Y-%m-%d} and on", {key: name})
+            for name, times in serials.items()
+        )
+        raise Question(f"{source.title} has no dates, unless they are written as numbers.", answers)
+    raise InputError(
+        f"No column of {source.title} looks like dates. Its columns: {', '.join(source.names[:60])}. "
+        f"Name the column, and its spelling if that is unusual: --set {key}=COLUMN "
+        + setting(f"{key}_format", "%d/%m/%Y")
+    )
 
 
-def _one_date(columns: list[Column], title: str, key: str) -> Column:
-    if len(columns) == 1:
-        return columns[0]
-    plain = [column for column in columns if words(column.name) in (("date",), ("datetime",), ("timestamp",))]
-    starts = [column for column in columns if mentions(column.name, frozenset({"start", "from", "begin"}))]
-    rows = len(columns[0].codes)
+def _with_clock(rows: Rows, name: str, parts: dict[str, str]) -> tuple[str, ...]:
+    clock = parts.get("clock") or parts.get("hour")
+    if not clock or len(sample(rows[clock])) < 2 or rows[clock].test(is_missing).mean() >= 0.01:
+        return (name,)
+    seen = glance(sample(rows[name]))
+    timed = (seen.times != seen.times.astype("datetime64[D]"))[~np.isnat(seen.times)].any()
+    if timed or seen.fineness < 3 or len(rows[name].texts) >= len(rows) / 1.5:
+        return (name,)
+    return (name, clock, parts["minute"]) if "minute" in parts and "clock" not in parts else (name, clock)
+
+
+def _one_date(rows: Rows, names: list[str], parts: dict[str, str], title: str, key: str) -> str:
+    if len(names) == 1:
+        return names[0]
+    plain = [name for name in names if words(name) in (("date",), ("datetime",), ("timestamp",))]
+    starts = [name for name in names if mentions(name, _START)]
+    ends = [name for name in names if mentions(name, _END)]
     # A week's first and last day pair off one to one, and date the same period.
-    paired = count_distinct((column.codes for column in columns), rows) == len(columns[0].texts)
-    ends = any(mentions(column.name, frozenset({"end", "ending", "to"})) for column in columns)
-    if paired and ends and starts:
+    paired = count_distinct((rows[name].codes for name in names), len(rows)) == len(rows[names[0]].texts)
+    if starts and ends and (paired or (len(names) == 2 and _rest(starts[0]) == _rest(ends[0]))):
         return starts[0]
     if len(plain) == 1 or (plain and paired):
-        return max(plain, key=lambda column: len(column.texts))
-    options = "\n".join(f"  {setting(key, column.name)}" for column in columns)
-    raise InputError(f"{title} has {len(columns)} columns of dates. Choose one:\n{options}")
+        return max(plain, key=lambda name: len(rows[name].texts))
+    if paired and (first := _first_of_one_period(rows, names)):
+        return first
+    order = list(rows.columns)
+    likeliest = sorted(names, key=lambda name: (round(rows[name].test(is_missing).mean(), 1), order.index(name)))
+    dates = [_with_clock(rows, name, parts) for name in likeliest]
+    answers = [Answer("", {key: date if len(date) > 1 else date[0]}) for date in dates]
+    raise Question(f"{title} has {len(names)} columns of dates.", answers)
+
+
+def _rest(name: str) -> set[str]:
+    return set(words(name)) - _START - _END
+
+
+def _first_of_one_period(rows: Rows, names: list[str]) -> str | None:
+    """The earliest of some columns, if they spell the same times or each period ends as the next begins."""
+    examples = np.sort(combine((rows[name].codes for name in names), len(rows))[1])[:400]
+    times = np.array([glance([rows[name].at(row) for row in examples], name).times for name in names])
+    times = times[:, ~np.isnat(times).any(0)]
+    times = times[:, np.argsort(times[0])]
+    if times.shape[1] < 3:
+        return None
+    first = int(times[:, 0].argmin())
+    between = times[first, 1:] - times.max(0)[:-1]
+    tiled = np.mean((between == np.timedelta64(0)) | (between == np.timedelta64(1, "D"))) > 0.9
+    return names[first] if tiled or (times == times[0]).all() else None

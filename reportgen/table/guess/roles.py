@@ -9,7 +9,8 @@ from reportgen.errors import InputError
 from reportgen.table.cells import fold, is_missing, name_key
 from reportgen.table.columns import Column
 from reportgen.table.credits import CREDIT_COLUMNS
-from reportgen.table.guess.date_columns import guess_date, join_date
+from reportgen.table.guess.date_columns import guess_date
+from reportgen.table.guess.date_parts import join_date
 from reportgen.table.guess.value_column import guess_value
 from reportgen.table.guess.vocabulary import is_place, is_species
 from reportgen.table.source import Source

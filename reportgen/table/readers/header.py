@@ -1,79 +1,194 @@
-"""Find a table's header among the titles, export details and rows of units that people put around it."""
+"""Find a table's header among the titles, comments, export details and rows of units that stand around it."""
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+
+import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.sources import limits
-from reportgen.table.cells import is_figure, is_words, name_key
+from reportgen.table.cells import is_figure, is_missing, is_words
+from reportgen.table.guess.date_parts import YEAR
+from reportgen.table.numbers import split_number
+from reportgen.table.readers.base import Heading
+from reportgen.table.readers.names import distinct_names, is_unit_row, joined_names, units_in
 
 HEAD_ROWS = 200
-"""The header is looked for among this many rows."""
+"""The header is looked for among this many rows, besides comments."""
+COMMENT = re.compile(r"#+(?![\d,;\t]|N/A| of )|%+(?= |$)|//")
+_HEAD_CELLS = 20_000
 _ABOUT_TIME = re.compile(r"date|time|year|month|week|day|period|quarter", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Heading:
-    """What stands around a table's names."""
-
-    captions: tuple[str, ...] = ()
-    units: dict[str, str] = field(default_factory=dict)
-    """By the column's name."""
-    has_header: bool = True
+_DATED = re.compile(
+    r"(?i)(?<![\d.,])(1[5-9]|2[01])\d\d(?![\d,])|\d[/.-]\d\d?[/.-]\d|[a-z]|^\d\d?:\d\d|^(19|20)\d{4}(\d\d)?$"
+)
+_FORMAT = re.compile(r"\d*[sdn]")
+"""The row of widths and types in the US Geological Survey's files."""
 
 
 @dataclass(frozen=True)
 class Layout:
     skip: int
-    """Rows down to and including the header."""
+    """Rows above the first row of data."""
     names: tuple[str, ...]
     heading: Heading
 
 
-def find_layout(head: list[list[str]], file: str) -> Layout:
-    """Read the first rows, whose cells are tidy."""
-    if not any(map(any, head)):
+def find_layout(rows: list[list[str]], file: str, wrapped: bool = False) -> Layout:
+    """Read the first rows, whose cells are tidy. A `wrapped` name may run on over several rows."""
+    if not any(map(any, rows)):
         raise InputError(f"{file} is empty. Export it again.")
-    if max(map(len, head)) > limits.MAX_COLUMNS:
-        raise InputError(f"{file} has more than {limits.MAX_COLUMNS:,} columns, the limit. Export fewer.")
-    header = _header_row(head)
+    limits.check_columns(file, max(map(len, rows)))
+    head = _Head(rows)
+    header = head.header_row()
     if header is None:
-        return Layout(0, distinct_names([""] * max(map(len, head))), Heading(has_header=False))
-    captions = (": ".join(filter(None, row)).lstrip("# ") for row in head[:header])
-    return Layout(header + 1, distinct_names(head[header]), Heading(tuple(filter(None, captions))))
+        skip = head.first_row()
+        names = distinct_names([""] * max(map(len, rows[skip:])))
+        return Layout(skip, names, Heading(head.captions(range(skip)), has_header=False))
+    skip = head.end_of_header(header)
+    below = [at for at in range(header + 1, skip) if not _is_formats(rows[at])]
+    unit_rows = [
+        at for at in range(skip) if at != header and is_unit_row(head.rows[at], at in below, head.numeric)
+    ]
+    block = head.block(header, [at for at in below if at not in unit_rows], unit_rows)
+    names, joined = joined_names([head.rows[at] for at in block], block.index(header), head.numeric, wrapped)
+    used = {header, *(block if joined else ()), *(at for at in unit_rows if not head.is_labelled(at))}
+    captions = head.captions([at for at in (*range(header), *below) if at not in used])
+    units = units_in(head.rows[unit_rows[0]], names) if unit_rows else {}
+    written = [at for at in range(header, skip) if at == header or _is_formats(rows[at])]
+    aliases = {cell: name for at in written for cell, name in zip(distinct_names(rows[at]), names, strict=False)}
+    return Layout(skip, names, Heading(captions, units, aliases))
 
 
-def _header_row(head: list[list[str]]) -> int | None:
-    """The row that best names the columns which hold figures; None if the table starts without one."""
-    figures = [[at for at, cell in enumerate(row) if is_figure(cell)] for row in head]
-    body = [at for at, found in enumerate(figures) if found]
-    if not body:
-        return max(range(len(head)), key=lambda at: sum(map(bool, head[at])))
-    counts = Counter(at for found in figures for at in found)
-    numeric = [at for at, count in counts.items() if 2 * count >= max(counts.values())]
-
-    def named(at: int) -> int:
-        return sum(is_words(head[at][column]) for column in numeric if column < len(head[at]))
-
-    def merit(at: int) -> tuple[int, ...]:
-        words = {cell for cell in head[at] if is_words(cell) and cell[0] not in "([#"}
-        next_figures = next(row for row in body if row > at)
-        touches_body = all(map(any, head[at:next_figures]))
-        return min(len(words), width), touches_body, any(map(_ABOUT_TIME.search, words)), -at
-
-    width = Counter(len(head[at]) for at in body).most_common(1)[0][0]
-    headers = [at for at in range(body[-1]) if named(at) > len(set(figures[at]) & set(numeric))]
-    # A header may itself hold figures, such as the numbers of traps.
-    headers += [at for at in body[:1] if at < body[-1] and named(at)]
-    return max(headers, key=merit, default=None)
+def _is_formats(row: list[str]) -> bool:
+    return len(row) > 2 and all(map(_FORMAT.fullmatch, row))
 
 
-def distinct_names(header: list[str]) -> tuple[str, ...]:
-    names: dict[str, str] = {}
-    for at, cell in enumerate(header, 1):
-        name = " ".join(cell.split()) or f"column {at}"
-        while name_key(name) in names:
-            name = f"{name} (column {at})"
-        names[name_key(name)] = name
-    return tuple(names.values())
+class _Head:
+    """The first rows, with the cells that hold figures told from those that name columns."""
+
+    def __init__(self, rows: list[list[str]]) -> None:
+        marks = {at: mark for at, row in enumerate(rows) if row and (mark := COMMENT.match(row[0]))}
+        if not any(any(map(is_figure, row)) for at, row in enumerate(rows) if at not in marks):
+            marks = {}
+        self.comments = set(marks)
+        rows = rows[: len(marks) + max(40, _HEAD_CELLS // max(map(len, rows)))]
+        self.rows = [
+            [row[0][marks[at].end() :].strip(), *row[1:]] if at in marks else row for at, row in enumerate(rows)
+        ]
+        self.figures = [
+            set() if at in marks else {column for column, cell in enumerate(row) if is_figure(cell)}
+            for at, row in enumerate(rows)
+        ]
+        self.dated: set[int] = set()
+        """Rows whose figures are the dates of the columns below them."""
+        for at in [at for at, found in enumerate(self.figures[:-1]) if len(found) > 1][:12]:
+            if self._heads_dates(at):
+                self.dated.add(at)
+                self.figures[at] = set()
+        self.body = [at for at, found in enumerate(self.figures) if found]
+        counts = Counter(column for found in self.figures for column in found)
+        most = max(counts.values(), default=0)
+        self.numeric = sorted(column for column, count in counts.items() if 2 * count >= most)
+
+    def cell(self, row: int, column: int) -> str:
+        return self.rows[row][column] if column < len(self.rows[row]) else ""
+
+    def _heads_dates(self, at: int) -> bool:
+        row, columns = self.rows[at], sorted(self.figures[at])
+        counted = [row[column] for column in columns] == [str(number + 1) for number in range(len(columns))]
+        columns = columns if counted else [column for column in columns if _DATED.search(row[column])]
+        if len(columns) < max(4 if counted else 2, 0.7 * len(self.figures[at])):
+            return False
+        above = next(
+            (self.rows[up] for up in range(at - 1, -1, -1) if any(self.rows[up]) and up not in self.comments), []
+        )
+        named = {above[column] for column in columns if column < len(above) and is_words(above[column])}
+        if 2 * len(named) > len(columns) or any(
+            2 * len(found & set(columns)) > len(columns) for found in self.figures[:at]
+        ):
+            return False
+        if counted:
+            return any(map(is_words, row))
+        if all(YEAR.fullmatch(row[column]) for column in columns):
+            steps = np.diff([int(row[column]) for column in columns])
+            if len(steps) > 2 and np.mean(abs(steps) <= 1) > 0.7 and steps.any():
+                return True
+        return not any(self._holds_dates(at, column) for column in columns[:3])
+
+    def _holds_dates(self, header: int, column: int) -> bool:
+        cells = [self.rows[at][column] for at in range(header + 2, len(self.rows)) if column in self.figures[at]]
+        plain = bool(split_number(self.rows[header][column]))
+        alike = (_DATED.search(cell) and (plain or not split_number(cell)) for cell in cells)
+        return 2 * sum(map(bool, alike)) > len(cells) or (not cells and column not in self.figures[header + 1])
+
+    def header_row(self) -> int | None:
+        """The row that best names the columns which hold figures; None if the table starts without one."""
+        if not self.body:
+            return max(range(len(self.rows)), key=lambda at: sum(map(bool, self.rows[at])))
+        width = Counter(len(self.rows[at]) for at in self.body).most_common(1)[0][0]
+
+        def named(at: int) -> int:
+            return sum(is_words(self.cell(at, column)) for column in self.numeric) + (at in self.dated)
+
+        def merit(at: int) -> tuple[int, ...]:
+            row = self.rows[at]
+            words = {
+                cell for cell in row if (is_words(cell) and cell[0] not in "([#") or (cell and at in self.dated)
+            }
+            touches_body = all(map(any, self.rows[at : next(row for row in self.body if row > at)]))
+            about_time = at in self.dated or any(map(_ABOUT_TIME.search, words))
+            return min(len(words), width), at not in self.comments, touches_body, about_time, -at
+
+        headers = [at for at in range(self.body[-1]) if named(at) > len(self.figures[at] & set(self.numeric))]
+        # A header may itself hold figures, such as the numbers of traps.
+        headers += [at for at in self.body[:1] if at < self.body[-1] and named(at)]
+        headers = [at for at in headers if self._spans_columns(at, width)]
+        # Rows of words further down are notes, or the header again.
+        late = self.body[len(self.body) // 2] if len(self.body) > 20 and not self.body[0] else len(self.rows)
+        return max((at for at in headers if at < late), key=merit, default=None)
+
+    def _spans_columns(self, at: int, width: int) -> bool:
+        row = self.rows[at]
+        if _is_formats(row) or (self.is_labelled(at) and is_unit_row(row, False, self.numeric) and at):
+            return False
+        if at in self.comments:
+            return len(row) == width and any(row[1:]) and max(map(len, row)) <= 50
+        return width == 1 or any(row[1:]) or (len(row) == width and bool(_ABOUT_TIME.fullmatch(row[0])))
+
+    def first_row(self) -> int:
+        """Of a table without a header."""
+        return next((at for at in self.body if any(self.rows[at][1:])), self.body[0])
+
+    def end_of_header(self, header: int) -> int:
+        """Pass the rows of units, formats and details between the names and the data."""
+        end = header + 1
+        for at in range(header + 1, self.body[-1] if self.body else 0):
+            cells = [cell for column in self.numeric if not is_missing(cell := self.cell(at, column))]
+            numbers = at not in self.dated and any(map(split_number, cells))
+            if self.numeric[0] in self.figures[at] or (numbers and not self.is_labelled(at)):
+                break
+            telling = len(self.numeric) > 1 or is_unit_row(self.rows[at], True, self.numeric)
+            if not numbers and ((cells and telling) or at in self.comments | self.dated):
+                end = at + 1
+        return end
+
+    def is_labelled(self, at: int) -> bool:
+        """Whether a row has a key, such as `Unit`, where the rows of data have their date."""
+        key = self.cell(at, 0)
+        return self.numeric[:1] == [0] and is_words(key) and not any(map(str.isdigit, key))
+
+    def block(self, header: int, below: list[int], unit_rows: list[int]) -> list[int]:
+        """The header, and the rows that touch it and may hold further parts of its names."""
+        rows = [header]
+        for at in range(header - 1, max(header - 3, -1), -1):
+            if not any(self.rows[at][1:]) or (
+                at in self.comments and not self._spans_columns(at, len(self.rows[header]))
+            ):
+                break
+            rows.insert(0, at)
+        return [at for at in rows if at not in unit_rows] + [at for at in below[:2] if any(self.rows[at])]
+
+    def captions(self, rows: "list[int] | range") -> tuple[str, ...]:
+        lines = (": ".join(" ".join(cell.split()).rstrip(":") for cell in self.rows[at] if cell) for at in rows)
+        return tuple(line for line in lines if re.search(r"[^\W_]", line) and not line.startswith("sep="))

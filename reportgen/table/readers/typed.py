@@ -1,25 +1,28 @@
 """Tables whose cells have types: workbooks, Parquet files and DataFrames. Their cells become exact text."""
 
-import zipfile
-from collections.abc import Sequence
-from contextlib import suppress
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from reportgen.errors import InputError, suggest
-from reportgen.questions import setting
+from reportgen.errors import InputError
 from reportgen.sources import limits
 from reportgen.sources.fetched import LocalFile
-from reportgen.table.cells import fold, is_figure, tidy
-from reportgen.table.columns import Codes, Column
-from reportgen.table.readers.header import HEAD_ROWS, Heading, distinct_names, find_layout
+from reportgen.table.cells import UNTIDY, tidy
+from reportgen.table.columns import Column
+from reportgen.table.readers.base import PREVIEW_ROWS, Cells, Heading
+from reportgen.table.readers.content import Content
+from reportgen.table.readers.header import HEAD_ROWS, find_layout
+from reportgen.table.readers.names import distinct_names
 
-PREVIEW_ROWS = 20_000
-"""Guesses rest on about this many rows."""
+TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
 def as_text(cell: Any) -> str:
@@ -31,7 +34,10 @@ def as_text(cell: Any) -> str:
 
 
 def from_pandas(cells: Any) -> Column:
-    codes, distinct = pd.factorize(cells)
+    try:
+        codes, distinct = pd.factorize(cells)
+    except TypeError:  # cells that hold lists
+        codes, distinct = pd.factorize(cells.map(str, na_action="ignore"))
     if isinstance(distinct, pd.PeriodIndex):
         distinct = (
             distinct.start_time if distinct.freqstr[0] != "W" else distinct.start_time + pd.Timedelta(days=3)
@@ -49,14 +55,21 @@ def from_pandas(cells: Any) -> Column:
     return Column.of("", codes, texts)
 
 
+def from_arrow(chunks: Any) -> Column:
+    """A dictionary-encoded Arrow column, in which null becomes an empty text."""
+    array = chunks.combine_chunks()
+    texts = array.dictionary.to_pylist()
+    codes = array.indices.fill_null(len(texts)) if array.null_count else array.indices
+    untidy = array.null_count or pc.any(pc.match_substring_regex(array.dictionary, UNTIDY)).as_py()
+    return (Column.of if untidy else Column)("", codes.to_numpy(), texts + [""] * bool(array.null_count))
+
+
 class Frame:
     """A DataFrame, with its index as further columns unless that only counts the rows."""
 
-    file = LocalFile(Path(), "the table", "")
-    settings: dict[str, str] = {}
-    heading = Heading()
-
-    def __init__(self, frame: pd.DataFrame | pd.Series) -> None:
+    def __init__(self, frame: pd.DataFrame | pd.Series, file: LocalFile | None = None) -> None:
+        self.file, self.heading = file or LocalFile(Path(), "the table", ""), Heading()
+        self.settings: dict[str, str] = {}
         if isinstance(frame, pd.Series):
             frame = frame.to_frame("value" if frame.name is None else frame.name)
         levels = [frame.index.get_level_values(at) for at in range(frame.index.nlevels)]
@@ -67,112 +80,92 @@ class Frame:
             if level.name not in frame.columns and (level.name is not None or level.dtype.kind not in "iu")
         ]
         spare = "index" if "date" in frame.columns else "date"
-        labels = [*frame.columns, *(spare if level.name is None else level.name for level in self._levels)]
-        self.names = distinct_names([tidy(str(label)) for label in labels])
+        indexes = [spare if level.name is None else tidy(str(level.name)) for level in self._levels]
+        self.names = distinct_names([*indexes, *_names(frame.columns)])
 
-    def read(self, positions: Sequence[int], preview: bool) -> tuple[list[Column], Codes, bool]:
-        rows, width = self._frame.shape
+    def read(self, positions: Sequence[int], preview: bool) -> Cells:
+        rows, levels = len(self._frame), len(self._levels)
         limits.check_rows(self.file.name, rows)
         last = min(rows, PREVIEW_ROWS) if preview else rows
         cells = [
-            self._frame.iloc[:last, at] if at < width else self._levels[at - width][:last] for at in positions
+            self._levels[at][:last] if at < levels else self._frame.iloc[:last, at - levels] for at in positions
         ]
-        try:
-            return list(map(from_pandas, cells)), np.arange(1, last + 1, dtype=np.int32), last == rows
-        except TypeError:  # cells that hold lists
-            return Frame(self._frame.astype(str)).read(positions, preview)
+        return list(map(from_pandas, cells)), np.arange(1, last + 1, dtype=np.int32), last == rows
+
+
+def _names(columns: pd.Index) -> list[str]:
+    """Dates among them are spelt as they are in cells. Several levels are joined."""
+    levels = (from_pandas(columns.get_level_values(at)) for at in range(columns.nlevels))
+    texts = ([level.texts[code] for code in level.codes] for level in levels)
+    return [" ".join(filter(None, cells)) for cells in zip(*texts, strict=True)]
 
 
 class ParquetFile:
-    """A cached VecDyn dataset."""
+    def __init__(self, content: Content) -> None:
+        self.file, self.heading, self._content = content.file, Heading(), content
+        self.settings: dict[str, str] = {}
+        with self._stored() as stored:
+            schema, self._rows = stored.schema_arrow, stored.metadata.num_rows
+        limits.check_rows(self.file.name, self._rows)
+        limits.check_columns(self.file.name, len(schema))
+        # pandas stores an index without a name as such a column. One of whole numbers only counts the rows.
+        spare = {
+            one.name: pa.types.is_integer(one.type) for one in schema if one.name.startswith("__index_level_")
+        }
+        self._fields = [name for name in schema.names if not spare.get(name)]
+        self._texts = [one.name for one in schema if one.type in (pa.string(), pa.large_string())]
+        self.names = distinct_names(["index" if name in spare else tidy(name) for name in self._fields])
 
-    settings: dict[str, str] = {}
-    heading = Heading()
-
-    def __init__(self, file: LocalFile) -> None:
+    @contextmanager
+    def _stored(self, as_codes: Sequence[str] = ()) -> Iterator[Any]:
         import pyarrow.parquet
 
-        self.file = file
-        with file.open() as stream:
-            self.names = tuple(pyarrow.parquet.read_schema(stream).names)
+        packed = self._content != Content(self.file)
+        try:
+            with (
+                nullcontext(io.BytesIO(self._content.whole(limits.MAX_HELD_BYTES)))
+                if packed
+                else self.file.open() as stream
+            ):
+                yield pyarrow.parquet.ParquetFile(stream, read_dictionary=as_codes)
+        except (pa.ArrowException, OSError):
+            raise InputError(f"{self.file.name} is a damaged or cut Parquet file. Export it again.") from None
 
-    def read(self, positions: Sequence[int], preview: bool) -> tuple[list[Column], Codes, bool]:
-        import pyarrow.parquet
+    def read(self, positions: Sequence[int], preview: bool) -> Cells:
+        fields = [self._fields[at] for at in positions]
+        with self._stored(self._texts) as stored:
+            if preview and self._rows > PREVIEW_ROWS and self.file.dataset is None:
+                table = pa.Table.from_batches(
+                    [next(stored.iter_batches(PREVIEW_ROWS, columns=fields, use_threads=False))]
+                )
+            else:
+                table = stored.read(fields, use_threads=False)
+        rows = len(table) if fields else self._rows
+        columns = [
+            from_arrow(table[name].cast(TEXT)) if name in self._texts else _from_typed(table[name])
+            for name in fields
+        ]
+        return columns, np.arange(1, rows + 1, dtype=np.int32), rows == self._rows
 
-        from reportgen.table.readers.delimited import TEXT, from_arrow
 
-        names = [self.names[at] for at in positions]
-        with self.file.open() as stream, pyarrow.parquet.ParquetFile(stream, read_dictionary=names) as stored:
-            table, rows = stored.read(names, use_threads=False), stored.metadata.num_rows
-        columns = [from_arrow(table[name].cast(TEXT)) for name in names]
-        return columns, np.arange(1, rows + 1, dtype=np.int32), True
+def _from_typed(cells: Any) -> Column:
+    if pa.types.is_integer(cells.type):  # through pandas, a null would turn long ids into floats
+        return from_arrow(cells.cast(pa.string()).dictionary_encode())
+    return from_pandas(cells.to_pandas())
 
 
-class Workbook:
-    """One sheet of an Excel or OpenDocument workbook."""
+class Grid:
+    """Rows of cells in memory, with a header somewhere among the first."""
 
-    def __init__(self, file: LocalFile, sheet: str | None) -> None:
-        self.file = file
-        sheets, several = _sheets(file, sheet)
-        name = _only_table(sheets, file.name)
-        self.settings = {"sheet": name} if several else {}
-        layout = find_layout(_head(sheets[name]), file.name)
-        self.heading = layout.heading
-        self.names, self._skip, self._rows = layout.names, layout.skip, sheets[name][layout.skip :]
+    def __init__(self, file: LocalFile, rows: list[list[Any]]) -> None:
+        limits.check_rows(file.name, len(rows))
+        layout = find_layout([[tidy(as_text(cell)) for cell in row] for row in rows[:HEAD_ROWS]], file.name)
+        self.file, self.names, self.heading = file, layout.names, layout.heading
+        self.settings: dict[str, str] = {}
+        self._skip, self._rows = layout.skip, rows[layout.skip :]
 
-    def read(self, positions: Sequence[int], preview: bool) -> tuple[list[Column], Codes, bool]:
+    def read(self, positions: Sequence[int], preview: bool) -> Cells:
         rows = self._rows[:PREVIEW_ROWS] if preview else self._rows
-        columns = [from_pandas(np.array([row[at] for row in rows], object)) for at in positions]
-        return columns, np.arange(1, len(rows) + 1, dtype=np.int32) + self._skip, len(rows) == len(self._rows)
-
-
-def _head(rows: list[list[Any]]) -> list[list[str]]:
-    return [[tidy(as_text(cell)) for cell in row] for row in rows[:HEAD_ROWS]]
-
-
-def _sheets(file: LocalFile, wanted: str | None) -> tuple[dict[str, list[list[Any]]], bool]:
-    """The named sheet or else the visible ones, and whether the workbook has several."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    with file.open() as stream:
-        size = stream.seek(0, 2)
-        with suppress(zipfile.BadZipFile), zipfile.ZipFile(stream) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-    limits.check_size(f"{file.name}, unpacked,", size, limits.MAX_WORKBOOK_BYTES)
-    try:
-        with file.open() as stream, CalamineWorkbook.from_filelike(stream) as book:
-            known = book.sheet_names
-            names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-            if wanted is not None and not (names := [name for name in known if fold(name) == fold(wanted)]):
-                near = suggest(wanted, known)
-                raise InputError(f"{file.name} has no sheet {wanted!r}.{near} Its sheets: {', '.join(known)}.")
-            sheets = {
-                name: _cells(book.get_sheet_by_name(name, load_merged_cells=True)) for name in names or known
-            }
-    except CalamineError:
-        raise InputError(
-            f"{file.name} is not a workbook that can be opened: it may be damaged, protected by a password, "
-            "or a zip archive. Unpack it, or save it again as .xlsx or CSV."
-        ) from None
-    return sheets, len(known) > 1
-
-
-def _cells(sheet: Any) -> list[list[Any]]:
-    """A date or label merged down over several rows holds for each. A merged number still counts once."""
-    rows = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        cell = rows[top][left] if top < len(rows) and left < len(rows[top]) else ""
-        is_year = isinstance(cell, int | float) and any("year" in str(row[left]).lower() for row in rows[:10])
-        if is_year or not isinstance(cell, int | float):
-            for row in rows[top + 1 : bottom + 1]:
-                row[left] = cell
-    return rows
-
-
-def _only_table(sheets: dict[str, list[list[Any]]], file: str) -> str:
-    figures = {name: sum(any(map(is_figure, row)) for row in _head(rows)) for name, rows in sheets.items()}
-    tables = [name for name, count in figures.items() if count > 2]
-    if len(tables) > 1:
-        options = "\n".join(f"  {setting('source.sheet', name)}" for name in tables)
-        raise InputError(f"{file} has data in {len(tables)} sheets. Choose one:\n{options}")
-    return max(figures, key=lambda name: figures[name])
+        cells = (np.array([row[at] if at < len(row) else "" for row in rows], object) for at in positions)
+        numbers = np.arange(1, len(rows) + 1, dtype=np.int32) + self._skip
+        return list(map(from_pandas, cells)), numbers, len(rows) == len(self._rows)

@@ -1,0 +1,218 @@
+"""Tell which part of a date a column holds, and join a date that is split over several columns."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.errors import InputError
+from reportgen.table.cells import MONTHS, bare, is_missing, is_words
+from reportgen.table.columns import Column, Rows, combine
+from reportgen.table.dates import Glance, glance
+from reportgen.table.guess.vocabulary import DATE, date_part, is_quantity, mentions
+from reportgen.table.month_names import in_english
+from reportgen.table.numbers import split_number, to_float
+
+TEMPLATES = {
+    ("year", "month", "day", "hour", "minute"): "{year} {month} {day} {hour}:{minute:0>2}",
+    ("year", "month", "day", "hour"): "{year} {month} {day} {hour}:00",
+    ("year", "month", "day", "clock"): "{year} {month} {day} {clock}",
+    ("year", "month", "day"): "{year} {month} {day}",
+    ("year", "doy", "hour"): "{year} {doy} {hour}:00",
+    ("year", "doy"): "{year} {doy}",
+    ("year", "week"): "{year} W{week}",
+    ("year", "month"): "{year} {month}",
+    ("year", "quarter"): "{year} Q{quarter}",
+    ("date", "hour", "minute"): "{date} {hour}:{minute:0>2}",
+    ("date", "clock"): "{date} {clock}",
+    ("date", "hour"): "{date} {hour}:00",
+}
+"""The parts that make a date, finest first."""
+SHIFTED_YEARS = frozenset({"fiscal", "financial", "academic", "school", "water"})
+CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.IGNORECASE)
+YEAR = re.compile(r"(1[5-9]|2[01])\d\d")
+_NUMBER = re.compile(r"-?\d*[.,]?\d*")
+_UNNAMED = re.compile(r"column \d+|index")
+_UNKNOWN_WEEK = re.compile(r"\d{4}-?W99")
+"""Eurostat's code for events whose week is not known."""
+_DAYS_TO_1904 = 1462
+
+
+def sample(column: Column, most: int = 60) -> list[str]:
+    """Distinct texts with a digit, spread over the column."""
+    texts = column.texts[:: max(1, len(column.texts) // most)]
+    return [text for text in texts if len(text) < 100 and any(map(str.isdigit, text))]
+
+
+def is_unnamed(column: Column) -> bool:
+    return bool(_UNNAMED.fullmatch(column.name))
+
+
+def _mostly(pattern: re.Pattern[str] | str, texts: list[str], share: float = 0.5) -> bool:
+    return sum(bool(re.fullmatch(pattern, text)) for text in texts) > share * len(texts)
+
+
+def as_dates(column: Column) -> Glance | None:
+    """Some of a column's times, if it is a column of dates. Bare numbers need a name or a form that says so."""
+    texts = sample(column)
+    if not texts or 2 * len(texts) < len(column.texts[:: max(1, len(column.texts) // 60)]) - 4:
+        return None
+    named = mentions(column.name, DATE) or bool(re.search(r"(?i)yyyy|datum|^[a-z]+(date|time)$", column.name))
+    numeric = 2 * sum(bool(_NUMBER.fullmatch(text)) for text in texts) > len(texts)
+    if numeric and (is_quantity(column.name) or not named):
+        return None
+    # Codes such as `Trap 12` are not worth a search through other languages' months.
+    if not (named or numeric or any(re.search(r"\d{4}|\d\W.*\d|\w-\d\d$", text) for text in texts)):
+        return None
+    seen = glance(texts, column.name)
+    return seen if 2 * seen.found >= len(texts) else None
+
+
+def holds_years(column: Column) -> bool:
+    """Whether a column's numbers, leaving notes aside, look like years, and its name does not deny it."""
+    figures = [bare(text) for text in sample(column) if not is_words(text)]
+    return _mostly(YEAR, figures, 0.8) and not is_quantity(column.name)
+
+
+def part_of(column: Column) -> str | None:
+    """By the column's name if its cells agree, or by cells that can mean nothing else."""
+    texts = sample(column)
+    if _mostly(CLOCK, texts):
+        return "clock"
+    part = date_part(column.name)
+    digits = [sum(map(str.isdigit, _bare_part(part, text))) for text in texts] or [0]
+    fits = np.median(digits) <= {"year": 4, "doy": 3}.get(part or "", 2)
+    if part and fits and (texts or part == "month"):
+        return part
+    if part == "hour" and _mostly(r"([01]?\d|2[0-4])[0-5][05]", texts):
+        return "clock"
+    about_time = is_unnamed(column) or (mentions(column.name, DATE) and not is_quantity(column.name))
+    if about_time and holds_years(column):
+        return "year"
+    return _coded_part([text for text in column.texts[:80] if not is_missing(text)], about_time)
+
+
+def _coded_part(texts: list[str], about_time: bool) -> str | None:
+    """`Q1` may be a quintile and `S1` a site, unless the column is about time. `M01` to `M12` are months."""
+    if _mostly(r"M(0[1-9]|1[0-3])", texts) and len(texts) >= 12:
+        return "month"
+    if about_time and _mostly(r"(?i)(w|wk|week|kw) ?\d\d?", texts):
+        return "week"
+    if about_time and _mostly(r"(?i)(mm?|[qsha]) ?\d\d?|[1-4]\W* (quart|kwart|trim)\w*", texts):
+        return "month"
+    return "month" if 3 <= len(texts) <= 30 and names_months(texts, about_time) else None
+
+
+def names_months(texts: list[str], any_language: bool) -> bool:
+    short = [text for text in texts if len(text) < 20]
+    return sum(bare(text) in MONTHS for text in (in_english(short) if any_language else short)) > len(texts) / 2
+
+
+def whole_numbers(column: Column) -> Floats:
+    """For each row; NaN where the cell is anything else."""
+    return np.array([float(text) if text.isdecimal() else np.nan for text in column.texts])[column.codes]
+
+
+def part_after_year(years: Column, column: Column) -> str:
+    """What the numbers beside a year count, by how far they go."""
+    highest = np.nanmax(np.r_[whole_numbers(column), 0])
+    if highest == 4 and len(sample(years)) > 1:
+        return "quarter"
+    return "month" if highest <= 13 else "week" if highest <= 53 else "doy"
+
+
+def join_date(rows: Rows, names: tuple[str, ...]) -> tuple[Column, str | None]:
+    """The date as one column of text, and its format where only the columns' names can tell it."""
+    columns = [_from_1900(rows, rows[name]) if rows.from_1904 else rows[name] for name in names]
+    if len(columns) == 1:
+        return _without_unknown_weeks(columns[0]), None
+    found = [part_of(column) for column in columns]
+    if found[1:] == [None] and is_unnamed(columns[1]) and found[0] == "year":
+        found[1] = part_after_year(*columns)
+    usual = ("date", "clock") if {"clock", "hour"} & {*found} and len(found) == 2 else ("year", "month", "day")
+    spare = iter([part for part in (*usual, "hour", "minute") if part not in found])
+    parts = dict(zip((part or next(spare, "") for part in found), columns, strict=True))
+    if len(parts) < len(columns) or not any(parts.keys() == set(key) for key in TEMPLATES):
+        raise InputError(
+            f"series.date: the columns {', '.join(names)} do not make a date. "
+            "Give a year with a quarter, a month, a week or a day of the year; a year, a month and a day; "
+            "or a date and a time."
+        )
+    if "year" in parts:
+        parts["year"] = _year_filled_down(rows, parts)
+    return join_parts(" + ".join(names), parts), "%Y %j" if "doy" in parts else None
+
+
+def join_parts(name: str, parts: Mapping[str, Column]) -> Column:
+    template = next(text for key, text in TEMPLATES.items() if parts.keys() == set(key))
+    codes, examples = combine((column.codes for column in parts.values()), len(next(iter(parts.values())).codes))
+    cleaned = {part: [_bare_part(part, text) for text in column.texts] for part, column in parts.items()}
+    texts = []
+    for row in examples:
+        cells = {part: cleaned[part][column.codes[row]] for part, column in parts.items()}
+        known = [cell for cell in cells.values() if not is_missing(cell)]
+        # A total's label, or a note in the first column, stays whole so that it is known for one.
+        worded = [cell for cell in known if "total" in cell.lower() or (len(known) == 1 and " " in cell)]
+        texts.append(worded[0] if worded else template.format(**cells) if len(known) == len(cells) else "")
+    return Column.of(name, codes, texts)
+
+
+def _bare_part(part: str | None, text: str) -> str:
+    if part in ("week", "quarter"):
+        text = re.sub(r"^[A-Za-z ]+(?=\d)|(?<=^\d)\W* [A-Za-z]+$", "", text)
+    if part == "clock" and text.isdecimal():
+        return f"{int(text) // 100}:{int(text) % 100:02}"
+    number = None if part in ("date", "clock") else split_number(text)
+    value = to_float(*number[:2], ".") if number else np.nan
+    return str(int(value)) if abs(value) < 1e9 and value.is_integer() else text
+
+
+def places_in_year(texts: list[str]) -> Floats:
+    """The number of each month, week or quarter; NaN for any other text."""
+    words = map(bare, in_english(texts))
+    return np.array(
+        [MONTHS.index(one) + 1 if one in MONTHS else re.sub(r"\D", "", one) or "nan" for one in words], float
+    )
+
+
+def _year_filled_down(rows: Rows, parts: Mapping[str, Column]) -> Column:
+    """A year that is written once holds for the rows below it, as long as their months or weeks run one way."""
+    year, finer = parts["year"], next(parts[part] for part in ("month", "week", "quarter", "doy") if part in parts)
+    written = year.test(bool)
+    if written.all():
+        return year
+    place = places_in_year(finer.texts)[finer.codes]
+    order = np.lexsort((rows.number, rows.file))
+    order = order[~np.isnan(place[order])]
+    steps = np.diff(place[order])[~written[order[1:]]]
+    above = order[np.maximum.accumulate(np.where(written[order], np.arange(len(order)), 0))]
+    if (
+        2 * len(steps) < len(order)
+        or steps.min(initial=0) < 0 < steps.max()
+        or (rows.file[above] != rows.file[order]).any()
+    ):
+        return year
+    codes = year.codes.copy()
+    codes[order] = year.codes[above]
+    return replace(year, codes=codes)
+
+
+def _without_unknown_weeks(column: Column) -> Column:
+    if not any(text.endswith("W99") for text in column.texts):
+        return column
+    return Column.of(
+        column.name, column.codes, ["" if _UNKNOWN_WEEK.fullmatch(text) else text for text in column.texts]
+    )
+
+
+def _from_1900(rows: Rows, column: Column) -> Column:
+    """Bare serials from a workbook in the 1904 system, counted as all others are."""
+    moved = [
+        re.sub(r"^\d{5}(?=$|\.)", lambda days: str(int(days[0]) + _DAYS_TO_1904), text) for text in column.texts
+    ]
+    codes = column.codes + len(moved) * np.isin(rows.file, rows.from_1904)
+    used, codes = np.unique(codes, return_inverse=True)
+    both = column.texts + moved
+    return Column.of(column.name, codes, [both[code] for code in used])

@@ -1,0 +1,76 @@
+"""Months' names in other languages, which become English before a date is read."""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import cache
+
+from reportgen.table.cells import DATE_WORD, MONTHS
+
+LANGUAGES = "de de_AT fr es pt it nl pl ru uk tr sv da nb fi cs hu ro el id ms ca ar"
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_LONGEST = 48
+"""No date is written with more characters."""
+_INITIALS = "DJFMAMJJASONDJ"
+_RUNNING_SEASONS = {_INITIALS[at : at + 3]: month for at, month in enumerate(MONTHS)}
+"""Climate indices date a running mean of three months, such as `DJF`, by the middle one."""
+
+
+def in_english(texts: list[str]) -> list[str]:
+    """The texts of one column, whose months are all in one language. Other words are left as they are."""
+    counts = Counter(word for text in texts if len(text) <= _LONGEST for word in _WORD.findall(text))
+    unknown = {word for word in counts if not DATE_WORD.fullmatch(word.lower())}
+    # Swedish differs from English in two months of twelve. Fewer strange words are a footnote's.
+    if not unknown or len(unknown) > 60 or 13 * sum(counts[word] for word in unknown) < len(texts):
+        return texts
+    seasons = len(unknown & _RUNNING_SEASONS.keys()) > 8
+    english = _RUNNING_SEASONS if seasons else _translate(counts, unknown)
+    return [_WORD.sub(lambda word: english.get(word[0], word[0]), text) for text in texts] if english else texts
+
+
+def _translate(counts: Counter[str], unknown: set[str]) -> dict[str, str]:
+    """By the language that knows most of the words, if it knows most of them."""
+    best: dict[str, str] = {}
+    for language in LANGUAGES.split():
+        names = _names(language)
+        found = {word: names[_plain(word)] for word in counts if _plain(word) in names}
+        best = max(best, found, key=len)
+        if unknown <= best.keys():
+            break
+        if len(found) >= 9:
+            return _with_contractions(found, unknown, names)
+    return best if 2 * sum(counts[word] for word in best if best[word]) >= counts.total() / 2 else {}
+
+
+def _with_contractions(found: dict[str, str], unknown: set[str], names: dict[str, str]) -> dict[str, str]:
+    """A word such as `Mrz` or `Maerz` is the one month still lacking, if it starts and ends like it."""
+    lacking = {(name[0], name[-1]): month for name, month in names.items() if month not in found.values()}
+    ends = {word: (_plain(word)[0], _plain(word)[-1]) for word in unknown if len(word) <= 5}
+    return {word: lacking[pair] for word, pair in ends.items() if pair in lacking} | found
+
+
+@cache
+def _names(language: str) -> dict[str, str]:
+    """The English for each month's name and for each start of it that no other shares. A weekday gives nothing."""
+    from babel.dates import get_day_names, get_month_names
+
+    names = {
+        _plain(word): MONTHS[number - 1]
+        for width in ("wide", "abbreviated")
+        for context in ("format", "stand-alone")
+        for number, name in get_month_names(width, context, language).items()
+        for word in _WORD.findall(name)[-1:]
+    }
+    starts = {(name[:length], month) for name, month in names.items() for length in range(3, len(name))}
+    shared = Counter(start for start, _ in starts)
+    days = _WORD.findall(" ".join(get_day_names("wide", locale=language).values()))
+    return (
+        {start: month for start, month in starts if shared[start] == 1}
+        | dict.fromkeys(map(_plain, days), "")
+        | names
+    )
+
+
+def _plain(word: str) -> str:
+    """Without case or accents. Upper case comes first, for the Turkish dotless i."""
+    return "".join(filter(str.isalpha, unicodedata.normalize("NFD", word.upper().casefold())))

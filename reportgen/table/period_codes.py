@@ -1,0 +1,71 @@
+"""Years, half-years, quarters and months as statistical offices write them, often all in one column."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+
+from reportgen.arrays import Ints, Times
+from reportgen.table.cells import HALF_WORD, MONTHS, QUARTER_WORD, YEAR_WORD, bare
+
+_ROMAN = ("i", "ii", "iii", "iv")
+_CODE = re.compile(r"(?i)(\d{4})\W?(kw|s)0?(\d\d?)\W*")
+_YEAR_AND_REST = re.compile(r"(?P<year>[12]\d{3})(?: (?P<after>.*))?|(?P<before>.*) (?P<last>[12]\d{3})")
+_PART = re.compile(
+    rf"(?:(?P<half>{HALF_WORD})|{QUARTER_WORD}) (?P<number>\d\d?)"
+    rf"|(?P<ordinal>[1-4]|iv|i+) (?:(?P<half2>{HALF_WORD})|{QUARTER_WORD})|(?P<roman>iv|i+)"
+)
+_SHORT_QUARTER = re.compile(r"(q [1-4]|[1-4] q) (\d\d)")
+
+
+def without_double_meanings(texts: list[str]) -> list[str]:
+    """`KW01` is a Dutch quarter or a German week, and `S01` a half-year or a French week.
+
+    They are the longer period if their numbers stay that low over several years, or beside other periods.
+    """
+    found = {text: match for text in texts if len(text) < 12 and (match := _CODE.fullmatch(text))}
+    if not found:
+        return texts
+    highest, years = max(int(match[3]) for match in found.values()), {match[1] for match in found.values()}
+    company = len(years) > 1 or any(re.match(r"(?i)\d{4}\W?(m|jj)", text) for text in texts)
+    letters = {"kw": "Q", "s": "H"} if highest <= 4 and company else {"kw": "W", "s": "W"}
+    plain = {text: f"{match[1]} {letters[match[2].lower()]}{match[3]}" for text, match in found.items()}
+    return [plain.get(text, text) for text in texts]
+
+
+def period_of(text: str) -> tuple[int, int] | None:
+    """A period's first month, counted from January 1970, and its length in months."""
+    words = bare(text)
+    if short := _SHORT_QUARTER.fullmatch(words):
+        words = f"{short[1]} {(int(short[2]) + 50) % 100 + 1950}"
+    match = _YEAR_AND_REST.fullmatch(re.sub(r"^(\d{4})(\d\d)$", r"\1 \2", words))
+    if not match or re.search(r"\d\.\d{3}", text):
+        return None
+    within = _within_year(match["after"] or match["before"] or "")
+    return within and (12 * (int(match["year"] or match["last"]) - 1970) + within[0], within[1])
+
+
+def _within_year(words: str) -> tuple[int, int] | None:
+    if not words or re.fullmatch(rf"(?:{YEAR_WORD})(?: 0[01])?", words):
+        return 0, 12
+    if words in MONTHS:
+        return MONTHS.index(words), 1
+    if part := _PART.fullmatch(words):
+        words = part["number"] or part["ordinal"] or part["roman"]
+    length = 1 if not part else 6 if part["half"] or part["half2"] else 3
+    with suppress(ValueError):
+        first = length * (_ROMAN.index(words) if words in _ROMAN else int(words) - 1)
+        # One past the last, as in M13, Q05 and S03, is the code for the whole year.
+        return (first, length) if 0 <= first < 12 else (0, 12) if first == 12 else None
+    return None
+
+
+def read_periods(texts: list[str]) -> tuple[Times, Ints]:
+    """Each text's start and its length in months; NaT and 0 where it names no period."""
+    first, length = np.array([period_of(text) or (0, 0) for text in texts], np.int64).reshape(-1, 2).T
+    years = np.flatnonzero(length == 12)
+    if len(years) == 1 and not re.search(r"\d\W*[^\W\d]", texts[years[0]]):
+        # A lone `2024` or `2024-13` is a slip, unless the other periods fill that year.
+        length[years] *= length[first // 12 == first[years] // 12].sum() >= 24
+    starts = first.astype("datetime64[M]").astype("datetime64[s]")
+    return np.where(length > 0, starts, np.datetime64("NaT", "s")), length

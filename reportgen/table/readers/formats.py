@@ -1,0 +1,125 @@
+"""Tell a file's format from its bytes, since endings are often wrong, and pick the one table that it holds."""
+
+import re
+import zipfile
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from reportgen.errors import InputError, suggest
+from reportgen.questions import Answer, Question
+from reportgen.sources import limits
+from reportgen.sources.fetched import LocalFile
+from reportgen.table.cells import fold, is_figure
+from reportgen.table.columns import Column
+from reportgen.table.guess.date_headers import date_headers
+from reportgen.table.guess.date_parts import as_dates, holds_years, sample
+from reportgen.table.readers.base import Table
+from reportgen.table.readers.content import Content
+from reportgen.table.readers.eurostat import unpacked
+from reportgen.table.readers.records import is_json, json_tables
+from reportgen.table.readers.text import Text, text_table
+from reportgen.table.readers.typed import ParquetFile
+from reportgen.table.readers.workbook import sheets
+
+Tables = dict[str, Callable[[], Table]]
+"""Each is opened only if it is needed. A file that can hold just one table names it with the empty text."""
+_BESIDE_DATA = re.compile(
+    r"(?i)(^|/)(\.|__macosx|~\$)|meta.?dat|read.?me|licen[sc]e|code.?book|dictionary|datapackage"
+    r"|\.(md|html?|pdf|docx?|xml|png|jpe?g|zip)$|/$"
+)
+
+
+def open_table(file: LocalFile, sheet: str | None, delimiter: str | None, encoding: str | None) -> Table:
+    tables = _tables(Content(file), sheet, delimiter, encoding)
+    if sheet is None or "" in tables:
+        return unpacked(_only_table(tables, file.name))
+    for name, table in tables.items():
+        if fold(name) == fold(sheet):
+            return unpacked(table())
+    near = suggest(sheet, list(tables))
+    raise InputError(f"{file.name} has no sheet or table {sheet!r}.{near} It has: {', '.join(tables)}.")
+
+
+def _tables(content: Content, sheet: str | None, delimiter: str | None, encoding: str | None) -> Tables:
+    start = content.start(4)
+    if start[:2] == b"\x1f\x8b" and not content.gzipped:
+        return _tables(replace(content, gzipped=True), sheet, delimiter, encoding)
+    if start == b"PAR1":
+        return {"": partial(ParquetFile, content)}
+    if start == b"PK\x03\x04" and content == Content(content.file) and (members := _members(content)):
+        inner = {name: _tables(Content(content.file, name), sheet, delimiter, encoding) for name in members}
+        return {
+            f"{member}/{name}" if len(tables) > 1 else member: partial(_unpinned, table)
+            for member, tables in inner.items()
+            for name, table in tables.items()
+        }
+    if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+        return sheets(content, hidden_too=sheet is not None)
+    if is_json(content):
+        return json_tables(Text(content, encoding))
+    return {"": lambda: text_table(Text(content, encoding), delimiter)}
+
+
+def _members(content: Content) -> list[str]:
+    """An archive's files, but for those that describe the data. A workbook, which is an archive too, has none."""
+    with content.open() as stream, zipfile.ZipFile(stream) as archive:
+        names = archive.namelist()
+    if {"[Content_Types].xml", "mimetype"} & set(names):
+        return []
+    data = [name for name in names if not _BESIDE_DATA.search(name)] or [name for name in names if name[-1] != "/"]
+    if len(data) > limits.MAX_MEMBERS:
+        raise InputError(
+            f"{content.file.name} holds more than {limits.MAX_MEMBERS} files, the limit. "
+            "Unpack it, and name them with a pattern such as traps-*.csv."
+        )
+    return data
+
+
+def _unpinned(opener: Callable[[], Table]) -> Table:
+    """Names inside an archive change with each release, so none is written into a config."""
+    table = opener()
+    table.settings = {key: value for key, value in table.settings.items() if key != "sheet"}
+    return table
+
+
+def _only_table(openers: Tables, file: str) -> Table:
+    """The one with dates, which sets aside contents, notes and look-up tables."""
+    tables, failures = {}, []
+    for name, opener in openers.items():
+        try:
+            tables[name] = opener()
+        except limits.PastLimit:
+            raise
+        except InputError as failure:
+            failures.append(failure)
+    if not tables:
+        raise failures[0] if failures else InputError(f"{file} holds no table. Give a list of records, or CSV.")
+    merits = (
+        {name: _merit(table) for name, table in tables.items()} if len(tables) > 1 else dict.fromkeys(tables, 0)
+    )
+    best = [name for name, merit in merits.items() if merit == max(merits.values())]
+    if len(best) > 1 and merits[best[0]]:
+        answers = (Answer(_columns_of(tables[name]), {"source.sheet": name}) for name in best)
+        raise Question(f"{file} holds {len(best)} tables.", answers)
+    return tables[best[0]]
+
+
+def _columns_of(table: Table) -> str:
+    return ", ".join(name[:30] for name in table.names[:3]) + ", …" * (len(table.names) > 3)
+
+
+def _merit(table: Table) -> int:
+    """2 with dates, 1 with other figures, else 0."""
+    if date_headers(table.names, has_header=True):
+        return 2
+    names = table.names[:60]
+    columns = [
+        replace(one, name=name) for name, one in zip(names, table.read(range(len(names)), True)[0], strict=True)
+    ]
+    return 2 if any(map(_dates_rows, columns)) else int(any(one.test(is_figure).sum() > 2 for one in columns))
+
+
+def _dates_rows(column: Column) -> bool:
+    seen = as_dates(column)
+    return holds_years(column) or bool(seen and seen.found >= min(3, len(column.codes)) <= len(sample(column)))

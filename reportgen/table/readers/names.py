@@ -1,0 +1,69 @@
+"""Columns' names and units, from the rows of a header."""
+
+import re
+from itertools import accumulate, zip_longest
+
+from reportgen.table.cells import is_figure, name_key
+from reportgen.table.guess.date_parts import YEAR
+
+_UNIT = re.compile(
+    r"(?i)[(\[].*[)\]]|.*[%°‰=^/µ²³$€£].*|deg\w*( \w)?|in .*|[kcmMG]?(m|g|l|w|wh|pa|v|j|b|t|s)|[cfk]|hpa|pp[mb]"
+    r"|y{2,4}|yr|dd|(day|hour|minute|second|tonne|ton|unit|person|number|thousand|million|billion|dollar)s?"
+    r"|per ?cent|celsius|usd|eur|gbp|ft|cfs|mph|in|mbar|utc"
+)
+_UNIT_KEY = re.compile(r"(?i)units?( of measure\w*)?:?|einheit|unité|unidad")
+
+
+def distinct_names(header: list[str]) -> tuple[str, ...]:
+    names: dict[str, str] = {}
+    for at, cell in enumerate(header, 1):
+        name = " ".join(cell.split()) or f"column {at}"
+        while name_key(name) in names:
+            name = f"{name} (column {at})"
+        names[name_key(name)] = name
+    return tuple(names.values())
+
+
+def is_unit_row(row: list[str], below_header: bool, numeric: list[int]) -> bool:
+    if len(row) > 1 and _UNIT_KEY.fullmatch(row[0]):
+        return 2 * sum(map(bool, row[1:])) >= len(numeric) > 0
+    cells = [row[at] for at in numeric if at < len(row) and row[at]]
+    units = [cell for cell in cells if len(cell) < 40 and _UNIT.fullmatch(cell) and not re.search(r"\d/\d", cell)]
+    return below_header and bool(units) and 2 * len(units) >= len(cells)
+
+
+def units_in(row: list[str], names: tuple[str, ...]) -> dict[str, str]:
+    bare = (re.sub(r"^[(\[](.*)[)\]]$", r"\1", cell.removeprefix("in ")) for cell in row)
+    return {
+        name: unit
+        for name, unit in zip(names, bare, strict=False)
+        if 0 < len(unit) < 40 and not _UNIT_KEY.fullmatch(unit)
+    }
+
+
+def joined_names(
+    block: list[list[str]], main: int, numeric: list[int], wrapped: bool
+) -> tuple[tuple[str, ...], bool]:
+    """The main row's cells, unless the rows beside it are needed to tell the columns apart. Says if they were."""
+    stacked, spread = _stack(block), _stack([*(_spread(row, block[-1]) for row in block[:-1]), block[-1]])
+    years = [
+        all(YEAR.fullmatch(cell) or not is_figure(cell) for cell in row) and any(map(is_figure, row))
+        for row in block
+    ]
+    if len(block) > 1 and years[:-1].count(True) == 1 and not years[-1] and sum(map(bool, block[-1])) > 3:
+        return distinct_names(spread), True
+    choices = [stacked, spread] if wrapped else [block[main], stacked, spread]
+    best = max(choices, key=lambda names: len({names[at] for at in numeric if at < len(names)} - {""}))
+    return distinct_names(best), best is not block[main]
+
+
+def _stack(rows: list[list[str]]) -> list[str]:
+    return [" ".join(dict.fromkeys(filter(None, cells))) for cells in zip_longest(*rows, fillvalue="")]
+
+
+def _spread(row: list[str], lowest: list[str]) -> list[str]:
+    """A group's name, written over its first column, holds until the next. A title in the corner does not."""
+    padded = row + [""] * (len(lowest) - len(row))
+    groups = accumulate(padded[1:], lambda left, cell: cell or left, initial="")
+    filled = [padded[0], *list(groups)[1:]]
+    return [group if under else own for group, own, under in zip(filled, padded, lowest, strict=False)]

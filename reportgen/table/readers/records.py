@@ -1,0 +1,87 @@
+"""JSON: a list of records, wherever it is wrapped, or a record on each line."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.table.readers.base import Table
+from reportgen.table.readers.content import Content
+from reportgen.table.readers.text import Text
+from reportgen.table.readers.typed import Frame, Grid
+
+Opener = Callable[[], Table]
+_DEEPEST = 6
+_SPACE = re.compile(r"\s*")
+
+
+def is_json(content: Content) -> bool:
+    start = content.start(400).translate(None, b"\0\xef\xbb\xbf\xff\xfe \t\r\n")
+    return bool(re.match(rb'\{["}]|\[[{\[\]]', start))
+
+
+def json_tables(text: Text) -> dict[str, Opener]:
+    """By the keys that lead to each, joined with dots."""
+    try:
+        values = list(_values(text.whole()))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{text.name}, line {error.lineno}: this is not valid JSON. Export it again.") from None
+    except RecursionError:
+        raise InputError(f"{text.name} is nested too deeply to be a table. Give a list of records.") from None
+    return {
+        ".".join(path): opener for path, opener in _tables(values[0] if len(values) == 1 else values, (), text)
+    }
+
+
+def _values(text: str) -> Iterator[Any]:
+    # Numbers stay as they are written, so that a long id loses no digit.
+    decoder, at = json.JSONDecoder(parse_float=str, parse_int=str), 0
+    while (space := _SPACE.match(text, at)) and space.end() < len(text):
+        value, at = decoder.raw_decode(text, space.end())
+        yield value
+
+
+def _all(kind: Any, values: Any) -> bool:
+    return len(values) > 1 and all(isinstance(value, kind) for value in values)
+
+
+def _is_column(value: Any) -> bool:
+    return isinstance(value, list) and _all(str | bool | None, value)
+
+
+def _tables(node: Any, path: tuple[str, ...], text: Text) -> Iterator[tuple[tuple[str, ...], Opener]]:
+    if not isinstance(node, list | dict) or len(path) > _DEEPEST:
+        return
+    if opener := (_of_list if isinstance(node, list) else _of_object)(node, text):
+        yield path, opener
+        return
+    for key, child in node.items() if isinstance(node, dict) else enumerate(node, 1):
+        yield from _tables(child, (*path, str(key)), text)
+
+
+def _of_list(node: Any, text: Text) -> Opener | None:
+    if _all(dict, node):
+        return lambda: Frame(pd.json_normalize(node, max_level=_DEEPEST), text.content.file)
+    if len(node) > 1 and all(map(_is_column, node)):
+        return partial(Grid, text.content.file, [["" if cell is None else cell for cell in row] for row in node])
+    return None
+
+
+def _of_object(node: Any, text: Text) -> Opener | None:
+    """Rows beside their names, a list for each column, or a record for each date."""
+    file, values = text.content.file, list(node.values())
+    names = next((node[key] for key in ("columns", "fields", "column_names") if _is_column(node.get(key))), None)
+    if names and isinstance(node.get("data"), list) and all(map(_is_column, node["data"])):
+        return _of_list([names, *node["data"]], text)
+    if len(values) > 1 and all(map(_is_column, values)) and len(set(map(len, values))) == 1:
+        return lambda: Frame(pd.DataFrame(node), file)
+    if len(node) > 2 and all(key[:1].isdigit() for key in node):
+        rows = [{"date": key} | (row if isinstance(row, dict) else {"value": row}) for key, row in node.items()]
+        return _of_list(rows, text)
+    if _all(dict, values) and "0" in values[0]:  # as pandas writes a frame
+        return lambda: Frame(pd.DataFrame(node).reset_index(drop=True), file)
+    return None

@@ -1,0 +1,113 @@
+"""Decode a text file, and find how its columns are separated."""
+
+import codecs
+import io
+import re
+from functools import partial
+from itertools import accumulate, islice
+
+import chardet
+
+from reportgen.errors import InputError
+from reportgen.questions import Answer, Question
+from reportgen.sources import limits
+from reportgen.table.readers import aligned
+from reportgen.table.readers.content import Content
+from reportgen.table.readers.delimited import BLOCK, DelimitedFile, Dialect, unreadable
+from reportgen.table.readers.header import COMMENT, HEAD_ROWS
+
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
+"""Among all that exist, a table of figures gives too little to go on: `Muñoz` would become `Muńoz`."""
+ENCODING_SAMPLE = 8 * 2**20
+DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+_SAMPLE = 20_000
+"""Characters from which the separator is found."""
+
+
+class Text:
+    def __init__(self, content: Content, encoding: str | None) -> None:
+        self.content, self.name = content, content.file.name
+        if not encoding:
+            sample = content.start(ENCODING_SAMPLE)
+            encoding = chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=ENCODING_SAMPLE)["encoding"]
+        if not encoding:
+            raise unreadable(self.name)
+        self.encoding = _known_encoding(encoding)
+
+    def start(self) -> str:
+        return self._decode(self.content.start(BLOCK), final=False)
+
+    def whole(self) -> str:
+        return self._decode(self.content.whole(limits.MAX_HELD_BYTES), final=True)
+
+    def _decode(self, data: bytes, final: bool) -> str:
+        try:
+            return codecs.getincrementaldecoder(self.encoding)().decode(data, final).removeprefix("\ufeff")
+        except UnicodeError:
+            raise unreadable(self.name) from None
+
+
+def text_table(text: Text, delimiter: str | None) -> DelimitedFile:
+    start = text.start()
+    _refuse_other_formats(text.name, start)
+    lines = _lines(start)
+    sample = _sample(lines)
+    separator = _known_delimiter(delimiter) if delimiter else _detect_delimiter(sample, text.name)
+    if not delimiter and aligned.is_aligned(sample, separator):
+        separator = " "
+    settings = {"delimiter": separator, "encoding": text.encoding}
+    if separator != " " or aligned.has_single_spaces(sample):
+        return DelimitedFile(
+            text.content.file, text.content.open, lines, Dialect(separator, text.encoding), settings
+        )
+    tabbed = aligned.with_tabs(re.split(r"\r\n?|\n", text.whole().rstrip()))
+    opener, dialect = partial(io.BytesIO, tabbed.encode()), Dialect("\t", "utf-8", wrapped=True)
+    return DelimitedFile(text.content.file, opener, _lines(tabbed[:BLOCK]), dialect, settings)
+
+
+def _lines(start: str) -> list[str]:
+    return list(islice(io.StringIO(start, newline=""), 25 * HEAD_ROWS))
+
+
+def _sample(lines: list[str]) -> list[str]:
+    """The first whole lines of the table. Comments are prose, whose commas separate nothing."""
+    rows = [line for line in lines if not COMMENT.match(line)] or lines
+    rows = [line for line in rows[:HEAD_ROWS] if len(line) < 5 * _SAMPLE]
+    return rows[: max(5, sum(length < _SAMPLE for length in accumulate(map(len, rows))))]
+
+
+def _detect_delimiter(sample: list[str], name: str) -> str:
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect("".join(sample), delimiters=DELIMITERS) if sample else None
+    if sample and dialect is None:
+        present = (mark for mark in DELIMITERS if any(mark in line for line in sample))
+        answers = [Answer(DELIMITERS[mark], {"source.delimiter": mark.replace("\t", "tab")}) for mark in present]
+        if answers:
+            raise Question(f"More than one character could separate the columns of {name}.", answers)
+    return (dialect and dialect.delimiter) or ","
+
+
+def _known_delimiter(delimiter: str) -> str:
+    delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(delimiter.lower(), delimiter)
+    if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
+        raise InputError(f"source.delimiter is {delimiter!r}. Give one character, such as ';', or the word tab.")
+    return delimiter
+
+
+def _known_encoding(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+        name = codecs.lookup(encoding).name
+    except (LookupError, ValueError):
+        raise InputError(f"source.encoding is {encoding!r}. Use a name such as utf-8, cp1250 or gbk.") from None
+    return "utf-8" if name in ("ascii", "utf-8-sig") else name
+
+
+def _refuse_other_formats(name: str, start: str) -> None:
+    kinds = {r"<(!doctype|html|\?xml|head|table)": "a web page or XML", "%PDF": "a PDF"}
+    for pattern, kind in kinds.items():
+        if re.match(rf"\ufeff?\s*{pattern}", start, re.IGNORECASE):
+            raise InputError(
+                f"{name} is {kind}, not a table. Give a CSV, Excel, Parquet or JSON file, or a direct link to one."
+            )

@@ -1,0 +1,232 @@
+"""Read a wide table, whose columns are dates, as rows of its labels, a `date` and a `value`."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.arrays import Bools, Ints
+from reportgen.errors import InputError
+from reportgen.sources import limits
+from reportgen.table import spellings
+from reportgen.table.cells import is_figure, is_missing, is_words, name_key
+from reportgen.table.columns import Column, stack
+from reportgen.table.dates import EVEN, glance
+from reportgen.table.guess.date_headers import DateHeaders, date_headers
+from reportgen.table.guess.date_parts import (
+    SHIFTED_YEARS,
+    TEMPLATES,
+    as_dates,
+    holds_years,
+    is_unnamed,
+    join_parts,
+    names_months,
+    part_of,
+    places_in_year,
+    sample,
+)
+from reportgen.table.guess.vocabulary import mentions
+from reportgen.table.readers.base import Cells, Table
+from reportgen.table.readers.names import distinct_names
+from reportgen.table.spacing import evenness
+
+_SEASON = re.compile(r"\d{4} ?[-/–] ?(\d\d){1,2}\W*")
+
+
+def in_long_form(table: Table, wanted: Collection[str]) -> Table:
+    """The table itself if it is long already, or if `wanted` names a column that reshaping would remove."""
+    headers = date_headers(table.names, table.heading.has_header)
+    if headers is None:
+        return table
+    dated = set(headers.positions)
+    others = [at for at in range(len(table.names)) if at not in dated]
+    columns = dict(zip(others, _named(table, others, preview=True), strict=True))
+    combination = _combination(headers, columns)
+    if combination is None or not (headers := _with_figures(table, headers)).measures:
+        return table
+    long = LongTable(table, headers, *combination, columns)
+    own, issued = (set(map(name_key, names)) for names in (long.names, (*table.names, *table.heading.aliases)))
+    keys = set(map(name_key, wanted))
+    return table if keys & (issued - own) and not keys & (own - issued) else long
+
+
+def _named(table: Table, positions: Sequence[int], preview: bool) -> list[Column]:
+    columns = table.read(positions, preview)[0]
+    return [replace(column, name=table.names[at]) for at, column in zip(positions, columns, strict=True)]
+
+
+def _with_figures(table: Table, headers: DateHeaders) -> DateHeaders:
+    """Leave out a set of columns that holds flags or notes for each date."""
+    if len(headers.measures) == 1:
+        return headers
+    numeric = {
+        words: dates
+        for words, dates in headers.measures.items()
+        if any(any(map(is_figure, column.texts)) for column in table.read(list(dates)[-8:], preview=True)[0])
+    }
+    return replace(headers, measures=numeric)
+
+
+def _combination(headers: DateHeaders, columns: dict[int, Column]) -> tuple[str, dict[str, int]] | None:
+    """The part of the date that the headers give, and the columns that give the rest. None for a long table."""
+    before = {at: column for at, column in columns.items() if at < headers.positions[0]}
+    parts = {part: at for at, column in reversed(before.items()) if (part := _part(column))}
+    count = len(headers.positions)
+    part = headers.part
+    if part == "number":
+        part = (
+            "day"
+            if "month" in parts and 28 <= count <= 31
+            else {12: "month", 52: "week", 53: "week"}.get(count, "")
+        )
+    key = next((key for key in TEMPLATES if part in key and parts.keys() - {part} >= set(key) - {part}), None)
+    if key and part not in parts and (part in ("hour", "clock") or "date" not in parts):
+        return part, {other: parts[other] for other in key if other != part}
+    if part not in ("date", "year"):
+        return None
+    # Rows that have dates of their own stay as they are, unless those are a detail such as a day of opening.
+    own = [seen for column in columns.values() if len(sample(column)) > 1 and (seen := as_dates(column))]
+    many = count >= 12 and "" in headers.measures
+    regular = any(
+        evenness(glance(column.texts[:400]).times) >= EVEN for column in before.values() if as_dates(column)
+    )
+    return None if own and (regular or not many) else ("date", {})
+
+
+def _part(column: Column) -> str | None:
+    texts = sample(column)
+    if holds_years(column) or (texts and all(map(_SEASON.fullmatch, texts)) and glance(texts).format == "season"):
+        return "year"
+    if part := part_of(column):
+        return part
+    if (seen := as_dates(column)) and len(texts) > 1:
+        return "date" if seen.fineness == 3 else None
+    return "month" if 12 <= len(column.texts) <= 20 and names_months(column.texts, any_language=True) else None
+
+
+class LongTable:
+    """A cell without a value makes no row, as it would not have been one in a long table."""
+
+    def __init__(
+        self, table: Table, headers: DateHeaders, part: str, parts: dict[str, int], others: dict[int, Column]
+    ) -> None:
+        self._table, self._measures, self._part, self._parts = table, list(headers.measures.values()), part, parts
+        self._dates = list(dict.fromkeys(text for dates in self._measures for text in dates.values()))
+        first = headers.positions[0]
+        self._labels = [
+            at for at, one in others.items() if at not in parts.values() and _is_label(one, at > first)
+        ]
+        values = list(headers.measures) if len(headers.measures) > 1 else ["value"]
+        names = distinct_names(["date", *values, *(table.names[at] for at in self._labels)])
+        self.names = (*names[1 + len(values) :], *names[: 1 + len(values)])
+        self.file, self.settings = table.file, table.settings
+        units = {table.heading.units.get(table.names[at], "") for at in headers.positions}
+        words = [words for words in headers.measures if len(words) > 2 and values == ["value"]]
+        self.heading = replace(
+            table.heading,
+            captions=(*table.heading.captions, *words),
+            units={"value": units.pop()} if len(units) == 1 and all(units) else {},
+            aliases={},
+        )
+
+    def read(self, positions: Sequence[int], preview: bool) -> Cells:
+        columns, numbers, _ = self._melted
+        return [columns[at] for at in positions], numbers, True
+
+    @cached_property
+    def _melted(self) -> Cells:
+        others = [*self._labels, *self._parts.values()]
+        columns, numbers, _ = self._table.read(others, preview=False)
+        rows, width = len(numbers), len(self._dates)
+        limits.check_rows(f"{self.file.name}, with a row for each date,", rows * width)
+        parts = dict(zip(self._parts, columns[len(self._labels) :], strict=True))
+        values = [self._values(dates, rows) for dates in self._measures]
+        filled = np.any([~column.test(is_missing) for column in values], axis=0).reshape(rows, width)
+        figured = np.any([column.test(_starts_as_number) for column in values], axis=0).reshape(rows, width).any(1)
+        row, header = np.nonzero(filled & _rows_of_data(figured, parts.get("year"), numbers)[:, None])
+        values = [_taken(column, row * width + header) for column in values]
+        spread = {part: _taken(column, row) for part, column in parts.items()}
+        date = self._date(spread, Column("", header.astype(np.int32), self._dates), parts)
+        kept = np.flatnonzero(~_are_padding(date, values[0], [self._part, *parts]))
+        labels = [_taken(column, row[kept]) for column in columns[: len(self._labels)]]
+        return [*labels, *(_taken(column, kept) for column in (date, *values))], numbers[row[kept]], True
+
+    def _values(self, dates: dict[int, str], rows: int) -> Column:
+        """One measure's cells, row by row."""
+        read = dict(zip(dates.values(), self._table.read(list(dates), preview=False)[0], strict=True))
+        if len(read) < len(dates):
+            raise InputError(f"{self.file.name} has two columns for one date. Remove one of them.")
+        stacked = stack("", [read.get(date) or Column.empty("", rows) for date in self._dates])
+        return replace(stacked, codes=stacked.codes.reshape(len(self._dates), rows).T.ravel())
+
+    def _date(self, spread: dict[str, Column], header: Column, issued: dict[str, Column]) -> Column:
+        if not spread:
+            return header
+        parts = spread | {self._part: header}
+        within = next((part for part in ("month", "week", "quarter") if part in parts), None)
+        if within and "year" in parts and len(header.codes):
+            order = header.texts if within == self._part else issued[within].texts
+            parts["year"] = self._calendar_years(parts["year"], parts[within], places_in_year(order))
+        date = join_parts("", parts)
+        if "doy" not in parts:
+            return date
+        days = np.datetime_as_string(spellings.read_days(date.texts, "%Y %j"), unit="D")
+        return Column.of(
+            "", date.codes, [text if day == "NaT" else day for day, text in zip(days, date.texts, strict=True)]
+        )
+
+    def _calendar_years(self, years: Column, within: Column, order: np.ndarray) -> Column:
+        """In a season such as 2019/20 that runs from July, January belongs to the second year."""
+        order = order[~np.isnan(order)]
+        wraps = len(order) > 2 and (np.diff(order) < 0).sum() == 1 and order[-1] < order[0]
+        seasons = [text for text in years.texts if _SEASON.fullmatch(text)]
+        name = self._table.names[self._parts["year"]] if "year" in self._parts else ""
+        if not seasons and not wraps and not mentions(name, SHIFTED_YEARS):
+            return years
+        if not (seasons and wraps):
+            raise InputError(
+                f"The years of {self.file.name} do not begin in January, so its months or weeks cannot be dated. "
+                "Write each year as both of its calendar years, such as 2019/20, with its months in their order."
+            )
+        later = places_in_year(within.texts)[within.codes] < order[0]
+        texts = [str(int(text[:4]) + step) if text in seasons else text for step in (0, 1) for text in years.texts]
+        return Column.of("", years.codes + len(years.texts) * later, texts)
+
+
+def _is_label(column: Column, after_dates: bool) -> bool:
+    """Numbers that follow the dates sum them up: a total, an annual mean, a change."""
+    if after_dates:
+        filled = [text for text in column.texts if not is_missing(text)]
+        return not is_unnamed(column) and 2 * sum(map(is_words, filled)) > len(filled)
+    return any(column.texts)
+
+
+def _starts_as_number(text: str) -> bool:
+    return text[:1].isdigit() or (text[1:2].isdigit() and not text[0].isalpha()) or is_figure(text)
+
+
+def _rows_of_data(figured: Bools, years: Column | None, numbers: np.ndarray) -> Bools:
+    """Not the notes, nor the means and extremes that stand below the last year."""
+    data = figured if years is None else figured & years.test(lambda text: not is_words(text) and text)
+    if not data.any():
+        return data
+    inside = (numbers >= numbers[data].min()) & (numbers <= numbers[data].max())
+    return inside if years is None else inside & (figured | years.test(is_figure))
+
+
+def _are_padding(date: Column, values: Column, parts: list[str]) -> Bools:
+    """A table of 31 days for every month fills the 30th of February with some code."""
+    if not {"day", "doy"} & set(parts):
+        return np.zeros(len(date.codes), bool)
+    impossible = np.isnat(glance(date.texts).times)[date.codes]
+    return impossible & (len(np.unique(values.codes[impossible])) == 1)
+
+
+def _taken(column: Column, rows: Ints) -> Column:
+    """These rows, with only the texts that they hold."""
+    codes = column.codes[rows]
+    used = np.bincount(codes, minlength=len(column.texts)) > 0
+    texts = [text for text, held in zip(column.texts, used.tolist(), strict=True) if held]
+    return Column("", (np.cumsum(used, dtype=np.int32) - 1)[codes], texts)
