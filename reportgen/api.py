@@ -19,6 +19,7 @@ from reportgen.pipeline import make_report
 from reportgen.report.look import Look
 from reportgen.report.render import render_report
 from reportgen.report.results import Results, build_results
+from reportgen.report.subject import Subject
 from reportgen.report.tables import Table, fitted_table, forecast_table, series_table
 from reportgen.series.build import build_series
 from reportgen.series.series import Series
@@ -37,7 +38,7 @@ class Analysis:
     @cached_property
     def results(self) -> Results:
         """The content of `results.json`."""
-        return build_results(self._series, self.findings)
+        return build_results(Subject(self._series, self.findings))
 
     @cached_property
     def series(self) -> pd.DataFrame:
@@ -60,7 +61,7 @@ class Analysis:
 
     def _render(self, form: str) -> dict[str, bytes]:
         look = Look(None, ReportConfig.model_validate({"formats": form}), {})
-        return here(render_report, self._series, self.findings, self.results, look)
+        return here(render_report, Subject(self._series, self.findings), look)
 
 
 def analyze(frame: pd.DataFrame | pd.Series, **settings: Any) -> Analysis:

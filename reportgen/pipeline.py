@@ -28,10 +28,9 @@ from reportgen.store.folder import OutputFolder
 from reportgen.store.outcome import Files, Outcome
 
 if TYPE_CHECKING:
-    from reportgen.analysis.findings.changes import Changes
-    from reportgen.analysis.findings.whole import Findings
+    from reportgen.report.cards import Card
     from reportgen.report.look import Look
-    from reportgen.report.overview import Card
+    from reportgen.report.subject import Subject
     from reportgen.series.build import Built
     from reportgen.store.inputs import Product, Recipe
     from reportgen.store.reproduce import Verdict
@@ -93,8 +92,8 @@ def make_report(recipe: "Recipe", call: Callable[..., Files] = here) -> "Product
     """From values alone, so that any worker can do it. `call` may render in another process."""
     from reportgen.analysis.analyse import analyse
     from reportgen.analysis.changes import find_changes
-    from reportgen.report.overview import make_card
-    from reportgen.report.results import build_results
+    from reportgen.report.cards import make_card
+    from reportgen.report.subject import Subject
     from reportgen.store.inputs import Product, stored_inputs
 
     series = recipe.series
@@ -104,25 +103,24 @@ def make_report(recipe: "Recipe", call: Callable[..., Files] = here) -> "Product
     if recipe.look is None:
         return Product(findings)
     earlier, changes = find_changes(series, findings, recipe.earlier)
-    files = call(render, recipe, findings, changes)
-    card = make_card(recipe.folder, build_results(series, findings), series) if recipe.folder else None
+    subject = Subject(series, findings, changes, recipe.stale)
+    files = call(render, subject, recipe.look)
+    card = make_card(recipe.folder, subject) if recipe.folder else None
     return Product(findings, files | stored_inputs(series, findings, earlier, card), card)
 
 
-def render(recipe: "Recipe", findings: "Findings", changes: "Changes | None") -> Files:
+def render(subject: "Subject", look: "Look") -> Files:
     from reportgen.report.render import render_report
-    from reportgen.report.results import build_results, dump_json, plain
+    from reportgen.report.results import build_results, dump_json
     from reportgen.report.tables import dump_table, fitted_table, forecast_table, series_table
 
-    series, look = recipe.series, recipe.look
-    assert look
-    results = build_results(series, findings) | {"changes": plain(changes), "stale": plain(recipe.stale)}
+    series, findings = subject.series, subject.findings
     files = {
         "series.csv": dump_table(series_table(series)),
         "fitted.csv": dump_table(fitted_table(series, findings)),
         "forecast.csv": dump_table(forecast_table(findings)),
-        "results.json": dump_json(results),
-        **render_report(series, findings, results, look),
+        "results.json": dump_json(build_results(subject)),
+        **render_report(subject, look),
     }
     _free_layout(files)
     return files
@@ -130,12 +128,12 @@ def render(recipe: "Recipe", findings: "Findings", changes: "Changes | None") ->
 
 def make_overview(cards: "list[Card]", failed: list[dict[str, Any]], alpha: float, look: "Look") -> Files:
     from reportgen.analysis.groups import rank_groups
-    from reportgen.report.overview import overview_results
+    from reportgen.report.cards import Overview, overview_results, ranked
     from reportgen.report.render import render_overview
     from reportgen.report.results import dump_json
 
-    results = overview_results(cards, rank_groups([card.standing for card in cards], alpha), failed, alpha)
-    files = {"results.json": dump_json(results), **render_overview(cards, results, look)}
+    overview = Overview(ranked(cards, rank_groups([card.standing for card in cards], alpha)), failed, alpha)
+    files = {"results.json": dump_json(overview_results(overview)), **render_overview(overview, look)}
     _free_layout(files)
     return files
 

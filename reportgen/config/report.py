@@ -1,15 +1,16 @@
 """The `report` block: what is written, and how it looks."""
 
-from typing import Annotated, Any, Literal, get_args
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import BeforeValidator, Field, PositiveInt
 
 from reportgen.config.fields import Block, Text, as_list
 
-Section = Literal[
-    "background", "history", "season", "trend", "memory", "covariates", "outlook", "models", "checks",
-    "conclusions", "notes", "data", "methods",
-]  # fmt: skip
+BUILT_IN = Path(__file__).parent.parent / "templates"
+SECTIONS = tomllib.loads((BUILT_IN / "sections.toml").read_text("utf-8"))
+SectionId: TypeAlias = Literal[tuple(SECTIONS)]  # type: ignore[valid-type]
 
 
 def _listed(value: Any) -> Any:
@@ -27,7 +28,7 @@ class ReportConfig(Block):
         tuple[Literal["html", "pdf", "json"], ...], BeforeValidator(_listed), Field(min_length=1)
     ] = ("html", "pdf")
     """What to write beside the data files. `json` alone writes only those."""
-    sections: Annotated[tuple[Section, ...], BeforeValidator(_listed)] = get_args(Section)
+    sections: Annotated[tuple[SectionId, ...], BeforeValidator(_listed)] = tuple(SECTIONS)
     """The sections after page one, in order."""
     author: Text | None = None
     """Shown under the title."""

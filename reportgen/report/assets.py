@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from mimetypes import MimeTypes
 from pathlib import Path, PurePosixPath
 
-from reportgen.config.report import ReportConfig
+from reportgen.config.report import BUILT_IN, ReportConfig
 from reportgen.errors import InputError
 
 Assets = dict[str, bytes]
-BUILT_IN = Path(__file__).parent.parent / "templates"
 LARGEST_ASSET = 50_000_000
 ENDINGS = {"logo": (".png", ".jpg", ".jpeg", ".svg"), "font": (".ttf", ".otf")}
 # Text without Jinja's braces: a computed address cannot be known before the page is made.

@@ -21,3 +21,7 @@ class Look:
     def template(self) -> str | None:
         """The name of the user's template among the assets."""
         return self.settings.template and asset_name("template", self.settings.template)
+
+    @property
+    def has_pages(self) -> bool:
+        return bool({"html", "pdf"} & set(self.settings.formats))

@@ -1,11 +1,13 @@
 """One formatter for each kind of number. None of them depends on the locale."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
 from math import floor, log10
 from typing import Any, Self
 
-from reportgen.series.measure import TRAP_EFFORTS
+from reportgen.series.measure import Measure
 
 MISSING = "–"
 JOINER = "\u2060"
@@ -14,7 +16,10 @@ LEADING_SIGNS = re.compile(r"[A-Z]{0,2}[$£€¥₹]")
 
 
 class Formatted(str):
-    """Text that remembers its value, so that a table's download holds the number unrounded."""
+    """Text that remembers its value, so that a table's download holds the number unrounded.
+
+    A dictionary of values, such as an interval's ends, gives the download a column for each.
+    """
 
     raw: Any
 
@@ -71,36 +76,60 @@ def counted(count: float, singular: str, plural: str | None = None) -> str:
     return f"{number(count)} {singular if count == 1 else plural or singular + 's'}"
 
 
-def listing(items: Any, conjunction: str = "and") -> str:
-    *most, last = [*map(str, items)] or [""]
-    return f"{', '.join(most)} {conjunction} {last}" if most else last
+def listing(items: Iterable[Any], conjunction: str = "and", most: int | None = None) -> str:
+    """Beyond `most`, the items are only counted. Those that hold a comma are set apart by semicolons."""
+    names = [*map(str, items)]
+    *others, last = ([*names[:most], f"{len(names) - most:,} more"] if most and len(names) > most else names) or [
+        ""
+    ]
+    comma = "; " if most and any(", " in name for name in names) else ", "
+    return f"{comma.join(others)} {conjunction} {last}" if others else last
+
+
+def first_upper(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def column_words(column: str) -> str:
+    """`sampling_method` as `sampling method`."""
+    return column.removeprefix("sample_").replace("_", " ")
 
 
 @dataclass(frozen=True)
-class Units:
-    """Numbers in the units of one series."""
+class Quantity:
+    """Numbers in the units of one series. Every word of a unit comes from its `Measure`."""
 
     label: str
-    unit: str
-    per: str
-    spread: float | None
+    measure: Measure
+    spread: float | None = None
     """How much the values vary. Rounding keeps two of its digits, so that close values stay apart."""
     whole: bool = False
     """Whether the data are whole numbers, for which "81.3" would be false precision."""
 
     @property
-    def effort(self) -> str:
-        """What a rate is divided by, in the singular."""
-        return TRAP_EFFORTS.get(self.per, self.per)
+    def formats(self) -> dict[str, Any]:
+        """By the names that sentences and templates use."""
+        plain = (number, fixed, percent, share, p_value, counted, listing, first_upper, column_words)
+        either, rows = partial(listing, conjunction="or"), partial(counted, singular="row")
+        named = {"p": p_clause, "either": either, "rows": rows, "value": self.value, "amount": self.amount}
+        return {function.__name__: function for function in plain} | named
+
+    @property
+    def unit(self) -> str:
+        return self.measure.unit or ("%" if self.measure.whole == 100 else "")
 
     @property
     def words(self) -> str:
-        """The unit, unless it is a sign that goes with each number, and the effort."""
-        return " ".join(filter(None, ["" if self._is_sign else self.unit, self.per and f"per {self.effort}"]))
+        """The unit, unless it is a sign that goes with each number, and what it is per."""
+        return f"{'' if self._is_sign else self.unit} {self.measure.per_words}".strip()
 
     @property
     def axis(self) -> str:
         return self.label + (f" ({extra})" if (extra := self._beyond_label(self.unit)) else "")
+
+    def efforts(self, count: float = 2) -> str:
+        """The user's name for a column cannot be made plural."""
+        return self.measure.effort_words + ("s" if self.measure.trapped and count != 1 else "")
 
     def value(self, value: float | None) -> Formatted:
         """With a sign such as $ or %, but without words."""
@@ -120,9 +149,14 @@ class Units:
 
     def amount(self, value: float | None) -> str:
         """With the words that the label lacks. The user's plural cannot be made singular, so it is left off 1."""
-        silent = self._is_sign or (value == 1 and self.unit.endswith("s")) or self._label_has_effort
-        unit = "" if silent else self.unit
-        return f"{self.value(value)} {self._beyond_label(unit)}".strip()
+        silent = (
+            self._is_sign or (value == 1 and self.unit.endswith("s")) or self._in_label(self.measure.per_words)
+        )
+        return f"{self.value(value)} {self._beyond_label('' if silent else self.unit)}".strip()
+
+    def between(self, low: float, high: float) -> Formatted:
+        ends = dict.fromkeys((self.value(low), self.value(high)))
+        return Formatted(" to ".join(ends), {"low": low, "high": high})
 
     def change(self, size: float, in_percent: bool = False, bare: bool = False) -> str:
         """A difference. One between percentages is in points."""
@@ -132,7 +166,7 @@ class Units:
         if self.unit == "%":
             return number(size, 2) + ("" if bare else " percentage points")
         rounded = float(f"{size:.2g}") if abs(size) < 100 else float(f"{size:.3g}")
-        plain = Units(self.label, self.unit, self.per, None)
+        plain = replace(self, spread=None, whole=False)
         return plain.value(rounded) if bare else plain.amount(rounded)
 
     def _without_noise(self, value: float) -> float:
@@ -143,11 +177,9 @@ class Units:
     def _is_sign(self) -> bool:
         return self.unit == "%" or self.unit.startswith("°") or bool(LEADING_SIGNS.fullmatch(self.unit))
 
-    @property
-    def _label_has_effort(self) -> bool:
-        return bool(self.per) and " per " in self.label.casefold()
+    def _in_label(self, words: str) -> bool:
+        label, words = (re.sub("[-_]", " ", text) for text in (self.label, words))
+        return bool(words and re.search(rf"(?<!\w){re.escape(words)}(?!\w)", label, re.IGNORECASE))
 
     def _beyond_label(self, unit: str) -> str:
-        in_label = re.search(rf"(?<!\w){re.escape(unit)}(?!\w)", self.label, re.IGNORECASE)
-        effort = f"per {self.effort}" if self.per and not self._label_has_effort else ""
-        return f"{'' if in_label else unit} {effort}".strip()
+        return " ".join(words for words in (unit, self.measure.per_words) if not self._in_label(words)).strip()

@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from typing import Any
 
-from reportgen.calendars import Calendar
-from reportgen.report.numbers import Formatted, counted
+import numpy as np
+
+from reportgen.calendars import DAY, Calendar
+from reportgen.report.numbers import Formatted, counted, listing
 
 MONTHS = (
     "January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November",
     "December",
 )  # fmt: skip
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-MINUTES = {2: "two", 3: "three", 5: "five", 10: "ten", 15: "fifteen", 20: "twenty", 30: "thirty"}
+NUMERALS = {2: "two", 3: "three", 4: "four", 5: "five", 10: "ten", 15: "fifteen", 20: "twenty", 30: "thirty"}
 
 
 def weekday(iso: str) -> str:
@@ -25,23 +28,57 @@ def day(iso: str, short: bool = False) -> str:
 
 @dataclass(frozen=True)
 class Periods:
-    every: str
+    calendar: Calendar
     season_start: int = 1
 
     @property
-    def noun(self) -> str:
-        if self.every.endswith("min"):
-            minutes = int(self.every[:-3])
-            return "minute" if minutes == 1 else f"{MINUTES.get(minutes, minutes)}-minute period"
-        return "week" if "week" in self.every else self.every
+    def formats(self) -> dict[str, Any]:
+        """By the names that sentences and templates use."""
+        plain = (day, weekday, self.during, self.since, self.short, self.season)
+        named = {
+            "period": self.name,
+            "periods": self.count,
+            "dates": lambda dates: listing(map(self.short, dates)),
+        }
+        return {function.__name__: function for function in plain} | named
 
-    def count(self, count: int, adjective: str = "") -> str:
-        return counted(count, f"{adjective} {self.noun}".strip())
+    @property
+    def every(self) -> str:
+        return self.calendar.every
+
+    @property
+    def weeks(self) -> int:
+        """In one period, if it is made of weeks."""
+        return 1 if self.every == "week52" else (self.calendar.seconds or 0) // (7 * DAY)
+
+    @property
+    def noun(self) -> str:
+        count, unit = (int(self.every[:-3]), "minute") if self.every.endswith("min") else (self.weeks, "week")
+        if not count or self.every == "fortnight":
+            return self.every
+        return unit if count == 1 else f"{NUMERALS.get(count, count)}-{unit} period"
+
+    @property
+    def nouns(self) -> dict[str, str]:
+        return {"noun": self.noun, "nouns": f"{self.noun}s"}
+
+    @property
+    def week_system(self) -> str:
+        """Weeks that begin on other days have no published numbers."""
+        begins = self.calendar.seconds == 7 * DAY and weekday(self.calendar.iso(np.array([0]))[0])
+        return "MMWR" if self.every == "epiweek" else "ISO" if begins == "Monday" else ""
+
+    def count(self, count: int) -> str:
+        return counted(count, self.noun)
+
+    def last_day(self, iso: str) -> str:
+        after = self.calendar.start(self.calendar.number(np.array([iso], "datetime64[s]")) + 1)[0]
+        return str((after - np.timedelta64(1, "s")).astype("datetime64[D]"))
 
     def name(self, iso: str) -> str:
         """As it stands in a sentence: `September 2007`, `the week from 10 September 2007`."""
         when = datetime.fromisoformat(iso)
-        if self.noun in ("week", "fortnight"):
+        if self.weeks:
             return f"the {self.noun} from {day(iso)}"
         if self.every == "quarter":
             return f"the {('first', 'second', 'third', 'fourth')[(when.month - 1) // 3]} quarter of {when.year}"
@@ -78,17 +115,17 @@ class Periods:
         }
         return Formatted(f"{text} {when:%H:%M}" if "T" in iso else names.get(self.every, text), iso)
 
-    def week_number(self, iso: str) -> str:
-        """Such as `37 of 2007`. ISO and MMWR weeks belong to the year of their fourth day."""
+    def week_number(self, iso: str) -> tuple[int, int]:
+        """The year and the week. ISO and MMWR weeks belong to the year of their fourth day."""
         fourth = date.fromisoformat(iso) + timedelta(days=3)
-        return f"{(fourth.timetuple().tm_yday - 1) // 7 + 1} of {fourth.year}"
+        return fourth.year, (fourth.timetuple().tm_yday - 1) // 7 + 1
 
     def season(self, year: int) -> str:
         return str(year) if self.season_start == 1 else f"{year}/{(year + 1) % 100:02}"
 
     def slot(self, slot: int, cycle: str, short: bool = False) -> str:
         """A place in a cycle: `February`, `mid-September`, `Saturday`, `14:05`."""
-        calendar, cut = Calendar(self.every), 3 if short else None
+        calendar, cut = self.calendar, 3 if short else None
         if cycle != "year":
             when = datetime.min + timedelta(seconds=slot * (calendar.seconds or 0))
             name = WEEKDAYS[when.weekday()][:cut]

@@ -1,6 +1,6 @@
 """The record of how a series was made: what was guessed, dropped, filled or found odd.
 
-These are codes and numbers. `templates/prose/data.html` has a sentence for each code.
+These are codes and numbers. `templates/sentences/data.toml` has a sentence for each code.
 """
 
 from dataclasses import dataclass

@@ -14,8 +14,8 @@ from reportgen.errors import InputError, ReportgenError
 from reportgen.parallel import WorkersGoneError
 from reportgen.progress import progress
 from reportgen.report.assets import Assets
+from reportgen.report.cards import Card
 from reportgen.report.look import Look
-from reportgen.report.overview import Card
 from reportgen.report.results import dump_json
 from reportgen.series.build import Built
 from reportgen.series.series import Series

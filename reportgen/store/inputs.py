@@ -16,8 +16,8 @@ from reportgen.analysis.findings.latest import Usual
 from reportgen.analysis.findings.stale import Stale
 from reportgen.analysis.findings.whole import Findings
 from reportgen.config.analysis import AnalysisConfig
+from reportgen.report.cards import Card
 from reportgen.report.look import Look
-from reportgen.report.overview import Card
 from reportgen.series.series import Series
 from reportgen.store.outcome import Files
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.errors import InputError
-from reportgen.report.overview import Card
+from reportgen.report.cards import Card
 from reportgen.store.inputs import Product, Recipe
 from reportgen.store.manifest import MANIFEST, digest, read_manifest, versions
 from reportgen.store.outcome import Files

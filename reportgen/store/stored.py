@@ -16,8 +16,8 @@ from reportgen.analysis.changes import take_snapshot
 from reportgen.analysis.findings.changes import OTHER_MEANING, Snapshot
 from reportgen.config.schema import Config
 from reportgen.errors import InputError
+from reportgen.report.cards import Card
 from reportgen.report.look import Look
-from reportgen.report.overview import Card
 from reportgen.series.series import Series
 from reportgen.store import inputs
 from reportgen.store.inputs import Stored

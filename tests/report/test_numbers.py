@@ -3,10 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reportgen.report.figures.axes import value_axis
-from reportgen.report.figures.canvas import thin
-from reportgen.report.numbers import Units, fixed, number, p_clause, share
+from reportgen.calendars import Calendar
+from reportgen.report.charts import thin
+from reportgen.report.numbers import Quantity, fixed, number, p_clause, share
 from reportgen.report.periods import Periods
+from reportgen.report.writers.ticks import value_axis
+from reportgen.series.measure import Measure
 
 
 @pytest.mark.parametrize(
@@ -50,15 +52,15 @@ def test_rounding_makes_no_false_claim():
 @pytest.mark.parametrize(
     ("units", "value", "text"),
     [
-        (Units("Sales", "$", "", 300), -1234.5, "−\u2060$1,234"),
-        (Units("Price", "$", "", 3), 12.5, "$12.50"),
-        (Units("Share", "%", "", 4), 12.34, "12.3%"),
-        (Units("Total cases", "cases", "", 40), 112, "112"),
-        (Units("Dengue", "cases", "", 40), 112, "112 cases"),
-        (Units("Dengue", "cases", "", 40), 1, "1"),
-        (Units("Aedes per trap-night", "", "trap_night", 2), 3.21, "3.21"),
-        (Units("Aedes", "", "trap_night", 2), 3.21, "3.21 per trap-night"),
-        (Units("Pressure", "", "", 0.4), 1013.256, "1,013.26"),
+        (Quantity("Sales", Measure(unit="$"), 300), -1234.5, "−\u2060$1,234"),
+        (Quantity("Price", Measure(unit="$"), 3), 12.5, "$12.50"),
+        (Quantity("Share", Measure(unit="%"), 4), 12.34, "12.3%"),
+        (Quantity("Total cases", Measure(unit="cases"), 40), 112, "112"),
+        (Quantity("Dengue", Measure(unit="cases"), 40), 112, "112 cases"),
+        (Quantity("Dengue", Measure(unit="cases"), 40), 1, "1"),
+        (Quantity("Aedes per trap-night", Measure(per="trap_night"), 2), 3.21, "3.21"),
+        (Quantity("Aedes", Measure(per="trap_night"), 2), 3.21, "3.21 per trap-night"),
+        (Quantity("Pressure", Measure(), 0.4), 1013.256, "1,013.26"),
     ],
 )
 def test_amounts_carry_their_unit_once(units, value, text):
@@ -66,16 +68,22 @@ def test_amounts_carry_their_unit_once(units, value, text):
 
 
 def test_a_difference_of_percentages_is_in_points():
-    assert Units("Share", "%", "", 4).change(1.5) == "1.5 percentage points"
+    assert Quantity("Share", Measure(unit="%"), 4).change(1.5) == "1.5 percentage points"
 
 
 def test_periods_are_named_as_people_name_them():
-    assert Periods("week52").during("2007-09-10") == "in the week from 10 September 2007"
-    assert Periods("5min").during("2024-03-01T14:05") == "at 14:05 on 1 March 2024"
-    assert Periods("epiweek").week_number("2025-12-28") == "53 of 2025"
-    assert Periods("week").week_number("2025-12-29") == "1 of 2026"
-    assert (Periods("month", 8).slot(5, "year"), Periods("month", 8).season(1999)) == ("January", "1999/00")
-    assert (Periods("day").slot(5, "week"), Periods("week").slot(36, "year")) == ("Saturday", "mid-September")
+    assert Periods(Calendar("week52")).during("2007-09-10") == "in the week from 10 September 2007"
+    assert Periods(Calendar("5min")).during("2024-03-01T14:05") == "at 14:05 on 1 March 2024"
+    assert Periods(Calendar("epiweek")).week_number("2025-12-28") == (2025, 53)
+    assert Periods(Calendar("week")).week_number("2025-12-29") == (2026, 1)
+    assert (Periods(Calendar("month"), 8).slot(5, "year"), Periods(Calendar("month"), 8).season(1999)) == (
+        "January",
+        "1999/00",
+    )
+    assert (Periods(Calendar("day")).slot(5, "week"), Periods(Calendar("week")).slot(36, "year")) == (
+        "Saturday",
+        "mid-September",
+    )
 
 
 def test_thinning_keeps_each_peak_and_each_long_gap():

@@ -58,7 +58,7 @@ def test_the_report_says_what_changed_since_the_last(run):
     assert (changes["added"], changes["revised"], changes["earlier_latest"]) == (2, 1, "2018-12-01")
     assert changes["revisions"] == [{"date": "2015-04-01", "before": before, "after": before + 7}]
     summary = outcome.paths["summary.txt"].read_text("utf-8")
-    assert "which ran to December 2018, 2 months were added and 1 earlier value was revised" in summary
+    assert "2 months were added. That report ran to December 2018. One earlier value was revised." in summary
     assert "to “far above usual”" in summary
 
 

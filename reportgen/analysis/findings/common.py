@@ -23,7 +23,7 @@ Reason = Literal[
 
 @dataclass(frozen=True)
 class Skipped:
-    """Why something could not be computed. `templates/prose/common.html` has a sentence for each reason."""
+    """Why something could not be computed. `templates/sentences/common.toml` has a sentence for each reason."""
 
     skipped: Reason
     needed: int | None = None

@@ -1,0 +1,135 @@
+"""A chart as data: its words, its axes and its marks, in the data's units. The writers draw it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reportgen.arrays import Floats, true_runs
+from reportgen.calendars import Calendar
+
+ACCENT = "accent"
+"""Stands for the user's colour."""
+GRID, BAND, WIDE_BAND, GREY, INK, CONTRAST = "#e4e7ea", "#ccd5dd", "#e6ebef", "#8a949e", "#39424b", "#c2570c"
+ACROSS = (-np.inf, np.inf)
+"""The x of a mark that runs from edge to edge."""
+Shape = Literal["line", "dashed", "band", "sticks", "bars", "rings", "dots", "dotted"]
+"""In the legend's order."""
+DASHES = {"line": None, "dashed": (5.0, 3.0), "dotted": (1.5, 2.5)}
+Labels = Sequence[tuple[float, str]]
+"""Each with its place."""
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """Its coordinates broadcast against each other, and NaN leaves a gap."""
+
+    shape: Shape
+    x: ArrayLike
+    y: ArrayLike
+    colour: str = ACCENT
+    size: float = 1.5
+    """A stroke's or a dot's width in pixels, or a bar's in units of x."""
+    label: str = ""
+    """Its words in the legend."""
+    base: ArrayLike | None = None
+    """Where a band, a stick or a bar begins."""
+
+    @cached_property
+    def points(self) -> Floats:
+        """Three rows: x, y and the base."""
+        rows = np.broadcast_arrays(self.x, self.y, self.y if self.base is None else self.base)
+        return np.array(rows, dtype=float).reshape(3, -1)
+
+    @property
+    def edges(self) -> tuple[Floats, Floats]:
+        """To the left and the right of each point. Only a bar has a width in x."""
+        half = self.size / 2 if self.shape == "bars" else 0
+        return self.points[0] - half, self.points[0] + half
+
+    def simplified(self, axis: "Axis", most: int) -> Iterator["Mark"]:
+        """As dots, sticks, bands and lines of up to `most` points. A value between two gaps still shows."""
+        x, y, base = np.clip(self.points[0], axis.low, axis.high), *self.points[1:]
+        if self.shape in DASHES:
+            x, y = thin(x, y, most // 2)
+            base = y
+        starts, stops = true_runs(np.isfinite(y + base)).T
+        alone = starts[stops - starts == 1]
+        if self.shape == "bars":
+            tops = np.column_stack([y, y, np.full(len(y), np.nan)]).ravel()
+            yield Mark("band", np.column_stack([*self.edges, x]).ravel(), tops, self.colour, base=base.repeat(3))
+            return
+        yield Mark("dots" if self.shape == "rings" else self.shape, x, y, self.colour, self.size, base=base)
+        if self.shape == "rings":
+            yield Mark("dots", x, y, "#ffffff", self.size - 3)
+        elif self.shape == "band":
+            yield Mark("sticks", x[alone], y[alone], self.colour, 8, base=base[alone])
+        elif self.shape in DASHES:
+            yield Mark("dots", x[alone], y[alone], self.colour, 2 * self.size + 0.5)
+
+
+@dataclass(frozen=True)
+class Panel:
+    y_title: str
+    marks: Sequence[Mark]
+    """In drawing order."""
+    height: int = 130
+    zero: bool = False
+    """Whether the value axis must hold zero."""
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+    ticks: Labels = ()
+
+
+@dataclass(frozen=True)
+class TimeAxis:
+    """Its places count periods from the calendar's number `origin`, as a series' positions do."""
+
+    calendar: Calendar
+    origin: int
+    first: int
+    last: int
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    title: str
+    alt: str
+    x: Axis | TimeAxis | Literal["values", "lags"]
+    """An axis of values or lags is fitted to the marks."""
+    panels: Sequence[Panel]
+    """One above another, on the same x."""
+    x_title: str = ""
+    size: Literal["wide", "third", "spark"] = "wide"
+    hover: Labels = ()
+    """What to show a reader who points at each place."""
+
+    @property
+    def legend(self) -> list[Mark]:
+        """The named marks that have something to show."""
+        named = (mark for panel in self.panels for mark in panel.marks if mark.label)
+        shown = (mark for mark in named if np.isfinite(mark.points[1]).any())
+        return sorted(shown, key=lambda mark: (get_args(Shape).index(mark.shape), mark.colour == WIDE_BAND))
+
+
+def named_axis(names: Sequence[str], most: int = 8) -> Axis:
+    """Places 0, 1, 2 and so on."""
+    return Axis(-0.5, len(names) - 0.5, tuple(enumerate(names))[:: -(-len(names) // most)])
+
+
+def thin(x: Floats, y: Floats, buckets: int) -> tuple[Floats, Floats]:
+    """Keep the lowest and the highest point of each bucket, in order, so that no peak is lost."""
+    if len(x) <= 2 * buckets:
+        return x, y
+    size = -(-len(x) // buckets)
+    rows = np.r_[y, np.full(-len(y) % size, np.nan)].reshape(-1, size)
+    extremes = [np.nan_to_num(rows, nan=np.inf).argmin(1), np.nan_to_num(rows, nan=-np.inf).argmax(1)]
+    kept = np.unique(np.column_stack(extremes) + size * np.arange(len(rows))[:, None])
+    return x[kept], y[kept]

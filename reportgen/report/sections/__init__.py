@@ -1,0 +1,34 @@
+"""Findings into blocks. A section is a module with `write(subject, say)`, named in `templates/sections.toml`."""
+
+from importlib import import_module
+
+from reportgen.report.document import OwnText, Report, Section, kept
+from reportgen.report.look import Look
+from reportgen.report.sections import summary
+from reportgen.report.subject import Subject
+
+OWN_TEXTS = ("background", "conclusions", "notes")
+
+
+def compose(subject: Subject, look: Look) -> Report:
+    """A section with nothing to say is left out. Page one is all that the data files need."""
+    title, group = look.title or subject.units.label, ", ".join(name for _, name in subject.series.about.group)
+    sections = (_section(name, subject, look) for name in dict.fromkeys(look.settings.sections) if look.has_pages)
+    return Report(
+        title if group.casefold() in title.casefold() else f"{title}: {group}",
+        summary.dateline(subject),
+        kept(summary.write(subject, subject.say.about("summary"))),
+        [section for section in sections if section.blocks],
+        one_page=bool(subject.varied),
+    )
+
+
+def _section(name: str, subject: Subject, look: Look) -> Section:
+    say = subject.say.about(name)
+    if name in OWN_TEXTS:
+        return Section(
+            name,
+            say("heading"),
+            [OwnText(f"report.{name}", text)] if (text := getattr(look.settings, name)) else [],
+        )
+    return Section(name, say("heading"), kept(import_module(f"{__name__}.{name}").write(subject, say)))

@@ -1,0 +1,71 @@
+"""The record as a whole, and year by year."""
+
+from collections.abc import Iterator, Sequence
+from itertools import compress
+
+import numpy as np
+
+from reportgen.analysis.findings.description import MovingAverage, Year
+from reportgen.report.charts import CONTRAST, Chart, Mark, Panel, named_axis
+from reportgen.report.document import DataTable, Paragraph, Part
+from reportgen.report.numbers import Formatted, number
+from reportgen.report.sections.shared import abridged, over_record
+from reportgen.report.subject import Subject
+from reportgen.report.wording import Wording
+
+
+def write(subject: Subject, say: Wording) -> Iterator[Part]:
+    if not (description := subject.varied):
+        return
+    summary, average, positions = description.summary, description.moving_average, subject.series.positions
+    high = say("when", count=summary.highest_ties, date=summary.highest.date)
+    low = say("when", count=summary.lowest_ties, date=summary.lowest.date)
+    conditions = {"extremes": True, "middle": True, "filled": subject.extent.filled}
+    yield Paragraph(say.those(conditions, high=high, low=low), "answer")
+    if isinstance(average, MovingAverage):
+        marks = [
+            Mark("dashed", positions, average.trailing, CONTRAST, 1.3, say("key.trailing")),
+            Mark("line", positions, average.centred, size=2, label=say("key.centred", count=average.width)),
+        ]
+        yield over_record(subject, say("peak", count=summary.highest_ties), say("record_alt"), marks)
+    say, years = say.about(turn="year" if subject.series.season_start == 1 else "season"), description.years
+    if len(whole := [year for year in years if year.complete]) > 1:
+        name = "last.amount" if subject.series.measure.additive else "last.level"
+        yield Paragraph(say(name, last=whole[-1], before=whole[-2]))
+    if len(years) > 2:
+        yield _years_chart(subject, years, whole, say)
+    yield _years_table(subject, years, say)
+
+
+def _years_chart(subject: Subject, years: Sequence[Year], whole: Sequence[Year], say: Wording) -> Chart:
+    title, span = say("no_best"), range(years[0].year, years[-1].year + 1)
+    if len(whole) > 1:
+        top, value = max(whole, key=lambda year: year.mean), subject.units.value
+        title = say("best", top=top, count=sum(value(year.mean) == value(top.mean) for year in whole))
+    x, means = np.arange(len(span)), np.full((2, len(span)), np.nan)
+    for year in years:
+        means[int(year.complete), year.year - span[0]] = year.mean
+    marks = [
+        Mark("line", x, means[1], size=1.2),
+        Mark("dots", x, means[1], size=6.5),
+        Mark("rings", x, means[0], size=7.5, label=say("key.part")),
+    ]
+    panel = Panel(say("years.y"), marks, 90, zero=bool(np.nanmax(means) > 1.5 * np.nanmin(means) > 0))
+    return Chart(title, say("years.alt"), named_axis([subject.periods.season(year) for year in span]), [panel])
+
+
+def _years_table(subject: Subject, years: Sequence[Year], say: Wording) -> DataTable:
+    measure, value, periods = subject.series.measure, subject.units.value, subject.periods
+    has_totals = bool(measure.additive or measure.per) and any(year.total is not None for year in years)
+    wanted = [True, True, True, has_totals, any(year.effort is not None for year in years), True, True]
+    rows = []
+    for year in years:
+        season = periods.season(year.year)
+        name = Formatted(
+            season if year.complete else say("years.part", year=season), {"": season, "full": year.complete}
+        )
+        cells = [name, number(year.periods), value(year.mean), (number if measure.per else value)(year.total)]
+        cells += [number(year.effort), value(year.peak.value), periods.short(year.peak.date)]
+        rows.append(list(compress(cells, wanted)))
+    say = say.about(effort=say("effort.traps" if measure.trapped else "effort.other"))
+    return abridged(say, "table", list(compress(say.row("columns"), wanted)), rows, slice(-24, None))

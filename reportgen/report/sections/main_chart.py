@@ -1,0 +1,84 @@
+"""Page one's chart: this season over the band of past ones or, without seasons, the whole story."""
+
+import numpy as np
+
+from reportgen.analysis.findings.latest import Band, Latest
+from reportgen.arrays import Ints, take
+from reportgen.report.charts import ACROSS, BAND, CONTRAST, GREY, INK, Chart, Labels, Mark, Panel, thin
+from reportgen.report.sections.shared import fan, observed, trend_line
+from reportgen.report.subject import Subject
+from reportgen.report.wording import Wording
+from reportgen.series.series import Status
+
+MOST_HOVER_POINTS = 1500
+TURNS_SHOWN = {"year": 1, "week": 6, "day": 2}
+
+
+def usual_band(subject: Subject) -> Band | None:
+    """The band to draw, if the chart is of the season."""
+    latest, usual = subject.findings.latest, subject.usual
+    return latest.band if latest and usual and usual.cycle in subject.evident_cycles else None
+
+
+def describe(subject: Subject, latest: Latest, say: Wording) -> Chart:
+    series, band = subject.series, usual_band(subject)
+    title, positions, marks = _season(subject, latest, band, say) if band else _whole_story(subject, say)
+    marks += observed(subject, positions, width=2 if len(positions) <= 150 else 1.1)
+    marks.append(Mark("dots", latest.position, latest.value, size=9))
+    if latest.threshold:
+        marks.append(Mark("dotted", ACROSS, latest.threshold.value, CONTRAST, 1, say("key.threshold")))
+    panels = [Panel(subject.units.axis, marks, 260)]
+    if series.effort is not None:
+        effort = take(np.where(series.effort > 0, series.effort, np.nan), positions)
+        name = say("effort.traps" if series.measure.trapped else "effort.other")
+        panels.append(Panel(name, [Mark("bars", positions, effort, GREY, 0.8, base=0)], 46))
+    alt = say("alt.season" if band else "alt.record", title=title)
+    return Chart(title, alt, subject.time_axis(*positions[[0, -1]]), panels, hover=_hover(subject, positions))
+
+
+def _season(subject: Subject, latest: Latest, band: Band, say: Wording) -> tuple[str, Ints, list[Mark]]:
+    series = subject.series
+    cycle = next(cycle for cycle in series.calendar.cycles if subject.usual and cycle.name == subject.usual.cycle)
+    turns_shown = 1 if series.calendar.subdaily and cycle.name == "week" else TURNS_SHOWN[cycle.name]
+    near = latest.position + np.arange(-turns_shown * cycle.slots - 1, cycle.slots + 2)
+    turns, slots = series.place(cycle, near)
+    turn = turns[near == latest.position][0]
+    # A season that has only just begun is shown with the end of the last.
+    lead_in = (near <= latest.position) & (near >= latest.position - cycle.slots // 4)
+    provisional = (near > latest.position) & (near <= series.sampled[-1])
+    shown = ((turns > turn - turns_shown) & (turns <= turn)) | lead_in | provisional
+    if "week" in subject.evident_cycles and cycle.name == "year":  # A whole year would be a comb.
+        shown &= (near > latest.position - 91) & (near <= latest.position + 14)
+    # The months in which nobody ever samples would be blank.
+    filled = near[shown & (np.isfinite(band.median[slots]) | np.isfinite(take(series.value, near)))]
+    shown &= (near >= filled[0]) & (near <= filled[-1])
+    positions, slots = near[shown], slots[shown]
+    marks = [
+        Mark("band", positions, band.high[slots], BAND, label=say("key.range"), base=band.low[slots]),
+        Mark("dashed", positions, band.median[slots], INK, 1, say("key.usual")),
+    ]
+    return say("title.season", period=subject.periods.name(latest.date)), positions, marks
+
+
+def _whole_story(subject: Subject, say: Wording) -> tuple[str, Ints, list[Mark]]:
+    trend, forecast = subject.findings.trend, subject.forecast
+    marks, title = fan(forecast, say) if forecast else [], "spread" if subject.varied else "flat"
+    # A line on page one would be read as a trend.
+    if trend.step or trend.verdict in ("rising", "falling"):
+        marks += trend_line(subject, say)
+        title = "moving" if not trend.step else "up" if trend.step.after > trend.step.before else "down"
+    last = max(len(subject.series) - 1, forecast.periods[-1].position if forecast else 0)
+    return say(f"title.{title}", count=subject.extent.observed), np.arange(last + 1), marks
+
+
+def _hover(subject: Subject, positions: Ints) -> Labels:
+    series = subject.series
+    positions = positions[(positions >= 0) & (positions < len(series))]
+    kept = thin(positions.astype(float), series.value[positions], MOST_HOVER_POINTS // 2)[0].astype(int)
+    points = []
+    for position, date in zip(kept.tolist(), series.dates(kept), strict=True):
+        value, status = float(series.value[position]), Status(series.status[position])
+        words = [] if status == Status.NOT_SAMPLED else [subject.units.amount(value)]
+        words += [] if status == Status.OBSERVED else [status.label]
+        points.append((position, f"{subject.periods.short(date)}: {', '.join(words)}"))
+    return points

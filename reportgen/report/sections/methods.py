@@ -1,0 +1,117 @@
+"""A methods paragraph for a paper, with the data's sources and the references that it cites."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from reportgen.analysis.findings.common import Skipped, Test
+from reportgen.analysis.findings.description import Decomposition, Memory
+from reportgen.analysis.findings.models import Checks
+from reportgen.report.document import Bullets, Cluster, Paragraph, Part, kept
+from reportgen.report.sections.data import zeroed
+from reportgen.report.sections.memory import has_gaps
+from reportgen.report.subject import Subject
+from reportgen.report.wording import Wording, joined
+from reportgen.sources.fetched import Credit, Origin
+
+
+def write(subject: Subject, say: Wording) -> Iterator[Part]:
+    origin, forecast = subject.series.about.origin, subject.forecast
+    families = {fit.spec.family for fit in subject.fits.values()} - {"gaussian"}
+    conditions = _on_the_data(subject) | _on_the_models(subject, bool(families)) | _on_trend_and_forecast(subject)
+    text = say.those(
+        conditions,
+        system=subject.periods.week_system,
+        families=[say(f"family.{family}") for family in sorted(families, reverse=True)],
+        members=[say(f"member.{member}") for member in (forecast.members if forecast else ())],
+    )
+    cited = sorted(
+        say(f"reference.{name}") for name, met in conditions.items() if met and say.has(f"reference.{name}")
+    )
+    opening = [Paragraph(text), Paragraph(say.those({"headings.datasets": origin.credits}), "heading")]
+    credits = Bullets([_credit(credit, say) for credit in origin.credits], small=True)
+    made = say.those({"made": True, "rebuild": origin.kind != "frame"})
+    closing = [Paragraph(say("headings.source"), "heading"), Paragraph(joined(source(origin, say), made))]
+    closing += [Paragraph(say.those({"headings.references": cited}), "heading")]
+    blocks = kept(
+        [*opening, credits, Cluster("together", kept(closing + [Paragraph(one, "reference") for one in cited]))]
+    )
+    yield from blocks if len(origin.credits) > 5 else [Cluster("together", blocks)]
+
+
+def source(origin: Origin, say: Wording) -> str:
+    names = origin.names
+    if origin.kind == "vecdyn":
+        return say("source.search" if origin.search else "source.vecdyn", origin=origin)
+    conditions = {
+        "source.files" if len(names) < 7 else "source.many": len(names),
+        "source.retrieved": origin.retrieved,
+    }
+    return say.those(conditions, origin=origin, last=names and names[-1])
+
+
+def _on_the_data(subject: Subject) -> dict[str, Any]:
+    periods, extent, description = subject.periods, subject.extent, subject.findings.description
+    joint = description and isinstance(memory := description.memory, Memory) and isinstance(memory.ljung_box, Test)
+    anchored = periods.weeks and periods.calendar.seconds
+    return {
+        "gathered_weeks" if periods.week_system else "gathered_from" if anchored else "gathered": True,
+        "rate": subject.series.measure.per_words,
+        "gaps": extent.not_sampled,
+        "partial": extent.partial,
+        "zeroed" if zeroed(subject) else "interpolated": extent.filled,
+        "usual": subject.usual,
+        "stl": description and isinstance(description.decomposition, Decomposition),
+        "ljung_box": joint,
+        "adapted": joint and has_gaps(subject),
+    }
+
+
+def _on_the_models(subject: Subject, counts: bool) -> dict[str, Any]:
+    models, specs = subject.findings.models, [fit.spec for fit in subject.fits.values()]
+    if not models.selected:
+        return {}
+    checks = subject.fits[models.selected].checks
+    return {
+        "fitted": True,
+        "bic": len(models.comparison.bic) > 1,
+        "scale.chosen" if subject.findings.scale.automatic else "scale.given": any(
+            spec.family == "gaussian" for spec in specs
+        ),
+        "rates" if subject.series.measure.per else "counts": counts,
+        "arima": models.comparison.named and any(spec.arima or spec.seasonal_arima for spec in specs),
+        "checked": isinstance(checks, Checks),
+        "godfrey": isinstance(checks, Checks) and isinstance(checks.breusch_godfrey, Test),
+        "portmanteau": isinstance(checks, Checks) and isinstance(checks.portmanteau, Test),
+    }
+
+
+def _on_trend_and_forecast(subject: Subject) -> dict[str, Any]:
+    findings, trend, forecast = subject.findings, subject.findings.trend, subject.forecast
+    tested = trend.p_value is not None
+    return {
+        "trend": tested,
+        "harmonics": tested and trend.harmonics,
+        "blocks": tested and trend.block > 1,
+        "pooling": tested,
+        "step": tested and trend.step,
+        "covariates": any(not isinstance(link, Skipped) for link in findings.covariates.values()),
+        "forecast": forecast and len(forecast.members),
+        "backtest": forecast and not isinstance(forecast.backtest, Skipped),
+        "unfitted.constant" if subject.flat else "unfitted.too_short": not findings.models.selected and not tested,
+    }
+
+
+def _credit(credit: Credit, say: Wording) -> str:
+    """Each field is a sentence, whether or not its publisher ended it with a point."""
+    say = say.about(credit=credit)
+    fields = [
+        say("credit.id") if credit.id else credit.title,
+        credit.rows == 0 and say("credit.empty"),
+        credit.provider,
+        credit.citation,
+        credit.doi and credit.doi not in (credit.citation or "") and say("credit.doi"),
+        credit.curator and say("credit.curator"),
+        say("terms.licence" if credit.licence else "terms.no_licence"),
+        credit.retrieved and say("terms.retrieved"),
+    ]
+    return " ".join(f"{field.strip('. ')}." for field in fields if field)

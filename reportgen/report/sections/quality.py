@@ -1,0 +1,61 @@
+"""Page one's notes on the data, and on what has changed in it since the last report."""
+
+from reportgen.report.numbers import column_words
+from reportgen.report.periods import weekday
+from reportgen.report.sections.data import notice, zeroed
+from reportgen.report.subject import Subject
+from reportgen.report.wording import Wording, joined
+
+
+def brief(subject: Subject) -> str:
+    say, about = subject.say.about("quality"), subject.series.about
+    dropped = [
+        say(f"dropped.{step.code}", count=step.rows_in - step.rows_out)
+        for step in about.ledger
+        if say.has(f"dropped.{step.code}") and step.rows_in > step.rows_out
+    ]
+    # A few repeated rows are ordinary, and are left to the section on the data.
+    notes = [
+        note for note in about.notices if note.code != "repeats" or 3 * note.count >= about.ledger[-1].rows_out
+    ]
+    cautions = [notice(note, say, "caution") for note in notes if say.has(f"caution.{note.code}")]
+    mixed = [column_words(note.column) for note in notes if note.code == "mixed"]
+    return joined(_coverage(subject, say), *dropped, *cautions, say.those({"mixed": mixed}, columns=mixed))
+
+
+def _coverage(subject: Subject, say: Wording) -> str:
+    extent, latest, efforts = subject.extent, subject.findings.latest, subject.series.effort
+    effort = efforts[latest.position] if latest and efforts is not None else 0
+    gaps = "gaps" if not extent.closed else "closed_and_gaps" if extent.gap_count else "closed"
+    return say.those(
+        {
+            "closing_gap": latest and extent.closing_gap,
+            "thin_effort": latest and latest.recent_effort,
+            gaps: extent.not_sampled,
+            "spans" if extent.partial or extent.filled else "whole": not extent.not_sampled and extent.periods,
+            "partial": extent.partial,
+            "zeroed" if zeroed(subject) else "filled": extent.filled,
+            "provisional": extent.provisional,
+        },
+        effort=effort,
+        efforts=subject.units.efforts(effort),
+        days=[weekday(date) for date in extent.closed],
+        period=extent.provisional and subject.periods.name(extent.provisional.date),
+    )
+
+
+def since_last(subject: Subject) -> str:
+    say, changes, latest = subject.say.about("quality"), subject.changes, subject.findings.latest
+    if not changes or not changes.comparable:
+        return say.those({"changes.incomparable": changes})
+    status = latest.status if latest else "cannot tell"
+    conditions = {
+        "changes.added": changes.added,
+        "changes.none_added" if changes.revised or changes.removed else "changes.none": not changes.added,
+        "changes.ran_to": changes.earlier_latest not in (None, latest and latest.date),
+        "changes.revised": changes.revised,
+        "changes.removed": changes.removed,
+        "changes.status": changes.earlier_status != status,
+        "changes.trend": changes.earlier_trend != subject.findings.trend.verdict,
+    }
+    return say.those(conditions, status=status)

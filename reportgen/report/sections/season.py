@@ -1,0 +1,79 @@
+"""The repeating patterns, and when each season came."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from reportgen.analysis.findings.description import Decomposition, Profile
+from reportgen.report.charts import BAND, Axis, Chart, Mark, Panel
+from reportgen.report.document import Cluster, Paragraph, Part, kept
+from reportgen.report.numbers import number
+from reportgen.report.sections import usual
+from reportgen.report.sections.shared import abridged
+from reportgen.report.subject import Subject
+from reportgen.report.wording import Wording
+
+
+def write(subject: Subject, say: Wording) -> Iterator[Part]:
+    if not (description := subject.varied) or not description.profiles:
+        return
+    for profile in description.profiles:
+        yield from _pattern(subject, profile, say, first=profile is description.profiles[0])
+    season, short = subject.periods.season, subject.periods.short
+    rows = [
+        [season(one.year), short(one.onset), short(one.peak.date), short(one.end), number(one.length)]
+        for one in subject.findings.timing
+    ]
+    yield abridged(say, "timing", say.row("timing.columns"), rows, slice(-10, None))
+    if isinstance(split := description.decomposition, Decomposition) and subject.evident_cycles:
+        yield _decomposition(subject, split, say.about(split=split, often=say(f"often.{split.cycle}")))
+    yield from usual.write(subject, say.about("usual"))
+
+
+def _pattern(subject: Subject, profile: Profile, say: Wording, first: bool) -> Iterator[Part]:
+    def when(slot: int, span: tuple[int, int] | None) -> str:
+        at = say(f"at.{profile.cycle}", slot=subject.periods.slot(slot, profile.cycle))
+        ends = [subject.periods.slot(end, profile.cycle) for end in span or ()]
+        return (
+            say("when.several", at=at) if not ends else at if ends[0] == ends[1] else say("when.span", ends=ends)
+        )
+
+    peak, trough = when(profile.peak_slot, profile.peak_span), when(profile.trough_slot, profile.trough_span)
+    say = say.about(profile=profile, often=say(f"often.{profile.cycle}"), peak=peak, trough=trough)
+    patchy = profile.cycle == "year" and subject.extent.not_sampled > subject.extent.observed / 4
+    found = {
+        "pattern": 1,
+        "highest_sampled" if patchy else "highest": 1,
+        "lowest": 1,
+        "detrended": profile.detrended,
+    }
+    yield Paragraph(say.those(found) if profile.evident else say("no_pattern"), "answer" if first else "plain")
+    if profile.evident or first:
+        slots = np.arange(len(profile.median))
+        shown = slots[:: -(-len(slots) // 400)]  # A week of readings has more slots than the chart has pixels.
+        marks = [
+            Mark("band", shown, profile.high[shown], BAND, label=say("key.half"), base=profile.low[shown]),
+            Mark("line", slots, profile.median, size=2 if len(slots) < 100 else 1.2, label=say("key.median")),
+        ]
+        title = say(f"title.{'chance' if not profile.evident else 'peak' if profile.peak_span else 'peaks'}")
+        yield Chart(title, say("alt"), _cycle_axis(subject, profile), [Panel(subject.units.axis, marks, 120)])
+
+
+def _cycle_axis(subject: Subject, profile: Profile) -> Axis:
+    slots, cycle = len(profile.median), profile.cycle
+    parts = min(slots, {"year": 12, "week": 7, "day": 8}[cycle])
+    width = slots / parts
+    # As on a timeline, a label stands where its month or day begins.
+    named = [round(width * part + (0 if cycle == "day" else (width - 1) / 2)) for part in range(parts)]
+    ticks = [(width * part, subject.periods.slot(slot, cycle, short=True)) for part, slot in enumerate(named)]
+    return Axis(-0.5, slots - 0.5, ticks)
+
+
+def _decomposition(subject: Subject, split: Decomposition, say: Wording) -> Cluster:
+    panels = [
+        Panel(name, [Mark("line", subject.series.positions, part, size=1.2 if len(part) < 500 else 0.8)], 58)
+        for name, part in zip(say.row("split.panels"), (split.trend, split.seasonal, split.remainder), strict=True)
+    ]
+    chart = Chart(say("split.title"), say("split.alt"), subject.time_axis(), panels)
+    note = Paragraph(say.those({"split.bridged": split.bridged}), "small")
+    return Cluster("fold", kept([chart, note]), say("split.heading"))

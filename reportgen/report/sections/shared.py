@@ -1,0 +1,92 @@
+"""The marks, charts and tables that several sections share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.analysis.findings.forecast import Forecast
+from reportgen.analysis.findings.stale import Stale
+from reportgen.arrays import Floats, Ints, take
+from reportgen.report.charts import ACCENT, ACROSS, BAND, CONTRAST, GREY, INK, WIDE_BAND, Chart, Mark, Panel
+from reportgen.report.document import Badge, DataTable
+from reportgen.report.subject import Subject
+from reportgen.report.wording import Wording
+from reportgen.series.series import Status
+
+MOST_MARKERS = 60
+ZERO = Mark("line", ACROSS, 0, GREY, 1)
+
+
+def observed(subject: Subject, positions: Ints, colour: str = ACCENT, width: float = 1.5) -> list[Mark]:
+    """The series' own values, with those that are partial or were filled in set apart."""
+    series, say, few = subject.series, subject.say, len(positions) <= MOST_MARKERS
+    values, status = take(series.value, positions), take(series.status, positions)
+    real, filled, partial = (status == one for one in (Status.OBSERVED, Status.FILLED, Status.PARTIAL))
+    real &= few and colour == ACCENT
+    return [
+        Mark("line", positions, take(series.usable, positions), colour, width, say("key.observed")),
+        Mark("dots", positions[real], values[real], colour, 4.5),
+        Mark("dots", positions[filled], values[filled], CONTRAST, 5.5 if few else 3, say("key.filled")),
+        Mark("rings", positions[partial], values[partial], colour, 7.5, say("key.partial")),
+    ]
+
+
+def over_record(subject: Subject, title: str, alt: str, marks: Sequence[Mark]) -> Chart:
+    """These marks over the whole record in grey."""
+    record = observed(subject, subject.series.positions, GREY, 1)
+    return Chart(title, alt, subject.time_axis(), [Panel(subject.units.axis, [*record, *marks])])
+
+
+def trend_line(subject: Subject, say: Wording) -> list[Mark]:
+    trend = subject.findings.trend
+    line, name = (trend.step.line, "key.step") if trend.step else (trend.line, "key.line")
+    return [] if line is None else [Mark("dashed", subject.series.positions, line, CONTRAST, 1.8, say(name))]
+
+
+def fan(forecast: Forecast, say: Wording) -> list[Mark]:
+    positions = np.arange(forecast.periods[0].position, forecast.periods[-1].position + 1)
+    table = np.full((5, len(positions)), np.nan)
+    for one in forecast.periods:
+        table[:, one.position - positions[0]] = one.lo95, one.hi95, one.lo80, one.hi80, one.forecast
+    return [
+        Mark("band", positions, table[1], WIDE_BAND, label=say("key.ahead", percent=95), base=table[0]),
+        Mark("band", positions, table[3], BAND, label=say("key.ahead", percent=80), base=table[2]),
+        Mark("dashed", positions, table[4], INK, 1.4, say("key.forecast")),
+    ]
+
+
+def scatter(x: Floats, y: Floats) -> Mark:
+    return Mark("dots", x, y, size=3.5 if len(x) < 300 else 2.6)
+
+
+def small_chart(say: Wording, name: str, title: str, marks: Sequence[Mark]) -> Chart:
+    """A third of the page wide, with the sentences `NAME.alt`, `NAME.x` and `NAME.y`."""
+    return Chart(
+        title, say(f"{name}.alt"), "values", [Panel(say(f"{name}.y"), marks, 104)], say(f"{name}.x"), "third"
+    )
+
+
+def correlogram(
+    say: Wording, name: str, title: str, values: Sequence[float | None], band: float, first: int
+) -> Chart:
+    lags, width = first + np.arange(len(values)), min(max(130 / len(values), 1), 5)
+    sticks = Mark("sticks", lags, np.array(values, dtype=float), size=width, base=0)
+    panel = Panel(say(f"{name}.y"), [Mark("band", ACROSS, band, WIDE_BAND, base=-band), ZERO, sticks], 104)
+    return Chart(title, say(f"{name}.alt"), "lags", [panel], say("lag_axis"), "third")
+
+
+def beyond(values: Sequence[float | None], band: float) -> int:
+    return sum(abs(value or 0) > band for value in values)
+
+
+def abridged(
+    say: Wording, name: str, header: list[str], rows: Sequence[Sequence[str]], on_paper: slice
+) -> DataTable:
+    """A table with the sentence `NAME.caption` or, where paper shows only some of its rows, `NAME.abridged`."""
+    some = rows[on_paper]
+    short = DataTable(say(f"{name}.abridged", shown=len(some), count=len(rows)), header, some)
+    return DataTable(say(f"{name}.caption"), header, rows, short if len(some) < len(rows) else None)
+
+
+def stale_badge(stale: Stale, say: Wording) -> Badge:
+    return Badge(say("badge.paused")) if stale.ordinary else Badge(say("badge.stale"), "stale")

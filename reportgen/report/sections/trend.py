@@ -1,0 +1,119 @@
+"""Is it really going up?"""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from reportgen.analysis import thresholds
+from reportgen.analysis.findings.common import Interval
+from reportgen.analysis.findings.trend import Settling
+from reportgen.report.charts import ACROSS, BAND, INK, Chart, Mark, Panel
+from reportgen.report.document import Paragraph, Part
+from reportgen.report.sections import usual
+from reportgen.report.sections.main_chart import usual_band
+from reportgen.report.sections.shared import over_record, trend_line
+from reportgen.report.subject import Subject
+from reportgen.report.wording import Wording, joined
+
+
+def write(subject: Subject, say: Wording) -> Iterator[Part]:
+    trend = subject.findings.trend
+    if not subject.varied or trend.verdict == "too short":
+        return
+    tested, unclear = trend.p_value is not None, trend.verdict == "no clear trend"
+    yield Paragraph(_answer(subject) if tested else _verdict(subject), "answer")
+    yield Paragraph(say.those({"step": trend.step}))
+    # Page one's chart may show the same.
+    if trend.line is not None and (usual_band(subject) or (unclear and not trend.step)):
+        title = say("title.step" if trend.step else "title.level" if unclear else "title.moving")
+        yield over_record(subject, title, say("alt"), trend_line(subject, say))
+    if tested and trend.ols_p_value is not None:
+        yield Paragraph(_beside_ols(subject, claimed=trend.ols_p_value < subject.findings.alpha))
+        if trend.change and trend.settling and len(trend.settling.positions) > 2:
+            yield _settling(subject, trend.settling, trend.change)
+    if not subject.varied.profiles:
+        yield from usual.write(subject, say.about("usual"))
+
+
+def brief(subject: Subject) -> str:
+    """For page one."""
+    trend, say = subject.findings.trend, subject.say.about("trend")
+    if not (step := trend.step):
+        return _verdict(subject)
+    doubtful = trend.may_be_seasonal and trend.verdict == "no clear trend"
+    conditions = {"stepped.up" if step.after > step.before else "stepped.down": True, "stepped.seasonal": doubtful}
+    return joined(say.those(conditions, step=step), _verdict(subject))
+
+
+def _about_change(subject: Subject, change: Interval | None) -> Wording:
+    """With the direction, size and interval of a change, in words that make its sign plain."""
+    say, trend = subject.say.about("trend"), subject.findings.trend
+    if change is None:
+        return say
+    size, each, across = (
+        partial(subject.units.change, in_percent=trend.percent),
+        say(f"per.{trend.per}"),
+        change.low < 0 < change.high,
+    )
+    low, high = (-change.low, change.high) if across else sorted((abs(change.low), abs(change.high)))
+    of_totals = subject.series.measure.additive and not trend.percent and subject.periods.noun != trend.per
+    way, least = say("way.rise" if change.estimate >= 0 else "way.fall"), size(low, bare=True)
+    say = say.about(way=way, size=size(abs(change.estimate)), each=each, least=least, most=size(high, bare=True))
+    span = say("span.across" if across else "span.along", high=size(high))
+    return say.about(span=span, rate=say("rate_of_totals") if of_totals else each)
+
+
+def _verdict(subject: Subject) -> str:
+    trend = subject.findings.trend
+    say, unclear = _about_change(subject, trend.change), trend.verdict == "no clear trend"
+    if trend.verdict == "too short":
+        lacking = trend.too_short and trend.n < (trend.too_short.needed or 0)
+        return say("verdict.too_short_by" if lacking else "verdict.too_short")
+    if not trend.change or trend.evidence == "exact":
+        return say("verdict.exact" if trend.change and not unclear else "verdict.unchanged")
+    if unclear:
+        name = "fluctuation" if trend.evidence == "fluctuation" else "none"
+        name = "conflict" if trend.evidence == "conflict" else "only_step" if trend.step else name
+        return say.those({f"verdict.{name}": True, "verdict.could_miss": trend.short_record})
+    name = "moving" if say.values["least"] == say.values["most"] else "moving_between"
+    caution = "verdict.seasonal" if trend.may_be_seasonal else "verdict.may_pass"
+    return say.those({f"verdict.{name}": True, caution: trend.may_be_seasonal or trend.short_record})
+
+
+def _answer(subject: Subject) -> str:
+    trend = subject.findings.trend
+    claim = (
+        "unproven"
+        if trend.verdict == "no clear trend"
+        else "proven_briefly"
+        if trend.may_be_seasonal
+        else "proven"
+    )
+    disputed = len({change.estimate > 0 for change in (trend.change, trend.ols_change) if change}) > 1
+    conditions = {claim: True, "disputed" if disputed else "estimate": True, "not_yearly": trend.per != "year"}
+    return _about_change(subject, trend.change).those(conditions)
+
+
+def _beside_ols(subject: Subject, claimed: bool) -> str:
+    trend = subject.findings.trend
+    say, unclear = _about_change(subject, trend.ols_change), trend.verdict == "no clear trend"
+    name = ("overclaims" if unclear else "agrees") if claimed else "neither" if unclear else "misses"
+    worth = trend.effective_n and max(round(trend.effective_n), 1)
+    alike = (trend.residual_lag1 or 0) >= thresholds.ALIKE
+    return say.those({f"ols.{name}": True, "alike": alike and worth, "worth" if alike else "independent": worth})
+
+
+def _settling(subject: Subject, settling: Settling, change: Interval) -> Chart:
+    say, widths = _about_change(subject, change), settling.high - settling.low
+    # The first intervals can be so wide that they would flatten the rest.
+    shown = slice(min(int(np.argmax(widths <= 8 * widths[-1])), len(widths) - 3), None)
+    positions = settling.positions[shown]
+    marks = [
+        Mark("band", positions, settling.high[shown], BAND, label=say("key.interval"), base=settling.low[shown]),
+        Mark("line", ACROSS, 0, INK, 1),
+        Mark("line", positions, settling.estimate[shown], size=2, label=say("key.estimate")),
+    ]
+    panel = Panel(say("settling.y.percent" if subject.findings.trend.percent else "settling.y.units"), marks, 100)
+    title = say("settling.title.across" if change.low < 0 < change.high else "settling.title.along")
+    return Chart(title, say("settling.alt"), subject.time_axis(*positions[[0, -1]]), [panel])

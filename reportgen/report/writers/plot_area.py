@@ -1,0 +1,125 @@
+"""A chart's plot areas for the page. matplotlib draws a mark as one SVG path, as the PDF's cost is by the node.
+
+The page sets the words around them as text, which stays legible on a phone.
+"""
+
+import io
+from dataclasses import dataclass
+from itertools import pairwise
+from xml.etree import ElementTree
+
+import numpy as np
+from matplotlib.backends.backend_svg import RendererSVG
+from matplotlib.colors import to_rgb
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox, BboxTransform, IdentityTransform
+
+from reportgen.arrays import Floats, true_runs
+from reportgen.report.charts import ACCENT, DASHES, GREY, GRID, Axis, Chart, Labels, Mark, Panel
+from reportgen.report.writers.ticks import x_axis, y_axis
+
+WIDTHS = {"wide": 620, "third": 158, "spark": 112}
+PAD = 5
+"""Room around the plot area for marks that lie on its edge."""
+LETTER = 5.6
+"""The usual width of a character in a tick's label, in pixels."""
+MOST_DOTS = 500
+
+
+@dataclass(frozen=True)
+class PlotArea:
+    paths: list[dict[str, str]]
+    """The attributes of each."""
+    width: int
+    gutter: int
+    """The room that the value axis' labels need, with some to spare for a screen's larger type."""
+    y_labels: list[str]
+    """Evenly spaced from the top of the plot area to its bottom."""
+    x_labels: Labels
+    hover: Labels
+    """Their places are in percent of the width."""
+
+
+def draw_panels(chart: Chart, accent: str) -> list[tuple[Panel, PlotArea]]:
+    return [(panel, _draw_panel(chart, panel, x, accent)) for x in [x_axis(chart)] for panel in chart.panels]
+
+
+def _draw_panel(chart: Chart, panel: Panel, x: Axis, accent: str) -> PlotArea:
+    y, width, last, text = y_axis(panel), WIDTHS[chart.size], panel is chart.panels[-1], io.StringIO()
+    area = Bbox([[PAD, PAD], [width - PAD, panel.height - PAD]])
+    to_pixels = BboxTransform(Bbox([[x.low, y.low], [x.high, y.high]]), area)
+    ticks = _spaced_apart(x.ticks if last else (), (width - 2 * PAD) / (x.high - x.low))
+    grid = Mark(
+        "line", np.tile([x.low, x.high, np.nan], len(y.ticks)), np.repeat([at for at, _ in y.ticks], 3), GRID, 0.8
+    )
+    below = y.low - (y.high - y.low) * 4 / area.height
+    notches = Mark("sticks", [at for at, _ in x.ticks if last], below, GREY, 0.8, base=y.low)
+    renderer = RendererSVG(width, panel.height, text)
+    for mark in [*((grid, notches) if x.ticks else ()), *panel.marks]:
+        for piece in mark.simplified(x, width):
+            _draw(piece, accent if piece.colour == ACCENT else piece.colour, to_pixels, renderer)
+    renderer.finalize()
+    paths = [path.attrib for path in ElementTree.fromstring(text.getvalue()).iterfind("{*}path")]
+
+    def placed(labels: Labels) -> Labels:
+        return [
+            (round(100 * (PAD + area.width * (at - x.low) / (x.high - x.low)) / width, 2), text)
+            for at, text in labels
+        ]
+
+    y_labels = [label for _, label in reversed(y.ticks)]
+    gutter, hover = (
+        round(1.25 * LETTER * max(map(len, y_labels))) + 4,
+        chart.hover if panel is chart.panels[0] else (),
+    )
+    return PlotArea(paths, width, gutter, y_labels, placed(ticks), placed(hover))
+
+
+def _spaced_apart(ticks: Labels, pixels: float) -> Labels:
+    """Every label, or every second or third, so that none touches the next at so many pixels to a unit."""
+    zero = next((index for index, (_, label) in enumerate(ticks) if label == "0"), 0)
+    for stride in range(1, len(ticks)):
+        pairs = pairwise(shown := ticks[zero % stride :: stride])
+        if all((x2 - x1) * pixels > LETTER * len(one + two) / 2 + 5 for (x1, one), (x2, two) in pairs):
+            return shown
+    return ticks[:1]
+
+
+def _draw(mark: Mark, colour: str, to_pixels: BboxTransform, renderer: RendererSVG) -> None:
+    strokes = [stroke.round(1) for stroke in _strokes(mark, to_pixels) if len(stroke) > 1]
+    if not strokes:
+        return
+    codes = np.full(sum(map(len, strokes)), Path.LINETO, Path.code_type)
+    codes[np.cumsum([0, *map(len, strokes[:-1])])] = Path.MOVETO
+    path = Path(np.concatenate(strokes), codes)
+    path.should_simplify, path.simplify_threshold = mark.shape in DASHES and len(codes) > 200, 0.3
+    style = renderer.new_gc()
+    style.set_foreground(colour)
+    style.set_linewidth(0 if mark.shape == "band" else mark.size)
+    style.set_joinstyle("round")
+    style.set_capstyle("round" if mark.shape == "dots" else "butt")
+    style.set_dashes(0, DASHES.get(mark.shape))
+    renderer.draw_path(style, path, IdentityTransform(), to_rgb(colour) if mark.shape == "band" else None)
+
+
+def _strokes(mark: Mark, to_pixels: BboxTransform) -> list[Floats]:
+    points, bases = (to_pixels.transform(mark.points[[0, row]].T) for row in (1, 2))
+    known = np.isfinite(points + bases).all(1)
+    if mark.shape == "dots":
+        # A very short stroke with round caps is a dot that stays round when the chart is stretched.
+        dots = _spread_out(points[known])
+        return list(np.stack([dots, dots + np.array([0.1, 0])], axis=1))
+    if mark.shape == "sticks":
+        return list(np.stack([bases[known], points[known]], axis=1))
+    runs = [slice(*run) for run in true_runs(known)]
+    return [np.r_[points[run], bases[run][::-1]] if mark.shape == "band" else points[run] for run in runs]
+
+
+def _spread_out(points: Floats) -> Floats:
+    """Of dots that would cover each other, one is drawn. A dot that stands apart is always kept."""
+    cell = 2.0
+    while len(points) > MOST_DOTS:
+        cells = (points // cell).astype(np.int64) @ np.array([10_000, 1])
+        points = points[np.unique(cells, return_index=True)[1]]
+        cell += 1
+    return points

@@ -1,0 +1,125 @@
+"""The Jinja environment: sandboxed, escaping, strict about undefined names, and reading no file of the user's."""
+
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import PurePosixPath
+from typing import Any
+
+import jinja2
+from jinja2.runtime import Context
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup
+
+from reportgen.calendars import Calendar
+from reportgen.config.report import BUILT_IN, SECTIONS
+from reportgen.errors import InputError, ReportgenError
+from reportgen.report.assets import LINKED_FILE, Assets, data_url, linked_name, template_text
+from reportgen.report.document import DataTable, OwnText
+from reportgen.report.numbers import Quantity
+from reportgen.report.periods import Periods
+from reportgen.report.writers import tables
+from reportgen.series.measure import Measure
+
+OWN = "own:"
+"""Marks the user's templates in tracebacks."""
+SECTION_BLOCKS = '{% extends "layout.html" %}' + "".join(
+    f"{{% block {name} %}}{{{{ parts.section('{name}') }}}}{{% endblock %}}" for name in SECTIONS
+)
+"""Jinja cannot name blocks in a loop, so the template that gives each section its block is written here."""
+
+
+class Sandbox(ImmutableSandboxedEnvironment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """`usual.values` is the result of that name, and not the dictionary's method."""
+        if type(obj) is dict and attribute in obj:
+            return obj[attribute]
+        return super().getattr(obj, attribute)
+
+
+def environment_for(assets: Assets) -> Sandbox:
+    return _environment(tuple(assets.items()))
+
+
+@lru_cache(maxsize=2)
+def _environment(files: tuple[tuple[str, bytes], ...]) -> Sandbox:
+    assets = dict(files)
+    loaders = [jinja2.FileSystemLoader(BUILT_IN), jinja2.DictLoader({"section blocks": SECTION_BLOCKS})]
+    environment = Sandbox(
+        loader=jinja2.ChoiceLoader([*loaders, jinja2.FunctionLoader(lambda name: _own_template(name, assets))]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        optimized=False,  # Folding constants takes longer than it ever saves.
+        auto_reload=False,
+    )
+    formats = Quantity("", Measure()).formats | Periods(Calendar("day")).formats
+    environment.filters |= {name: _format(name) for name in formats}
+    environment.filters |= {
+        "kind": lambda block: type(block).__name__,
+        "markdown": _markdown,
+        "data_url": data_url,
+    }
+    environment.globals |= {"DataTable": DataTable, "tables": tables}
+    environment.tests["found"] = lambda found: (
+        not jinja2.is_undefined(found) and found is not None and "skipped" not in found
+    )
+    return environment
+
+
+def _format(name: str) -> Callable[..., str]:
+    """A filter that formats as the report's sentences do, in its units and calendar."""
+
+    @jinja2.pass_context
+    def formatted(context: Context, *arguments: Any, **keywords: Any) -> str:
+        for undefined in filter(jinja2.is_undefined, arguments):
+            str(undefined)  # Reports the name, and not whatever the formatter would make of it.
+        return context["formats"][name](*arguments, **keywords)
+
+    return formatted
+
+
+@jinja2.pass_context
+def _markdown(context: Context, own: OwnText, table: Callable[..., str]) -> Markup:
+    from reportgen.report.writers.markdown import render_markdown
+
+    return render_markdown(own, OWN + own.key, context, table)
+
+
+def _own_template(name: str, assets: Assets) -> tuple[str, str, None] | None:
+    """With the pictures and styles that it links to put into it, so that the page is self-contained."""
+    content = assets.get(name, assets.get(linked_name(name)))
+    if content is None:
+        return None
+
+    def embed(link: Any) -> str:
+        linked = assets.get(linked_name(link[2]))
+        return link[0] if linked is None else link[1] + data_url(link[2], linked)
+
+    return LINKED_FILE.sub(embed, template_text(content, name)), OWN + PurePosixPath(name).name, None
+
+
+@contextmanager
+def template_errors() -> Iterator[None]:
+    """Whatever goes wrong in a line of the user's is theirs to fix. In a built-in template it is our bug."""
+    try:
+        yield
+    except ReportgenError:
+        raise
+    except jinja2.TemplateSyntaxError as error:
+        if not (error.filename or "").startswith(OWN):
+            raise
+        raise InputError(
+            f"{str(error.filename).removeprefix(OWN)}, line {error.lineno}: {error.message}"
+        ) from None
+    except Exception as error:
+        frames = [
+            frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.endswith(".py")
+        ]
+        if not frames or not frames[-1].filename.startswith(OWN):
+            raise
+        problem = str(error).replace("'dict object' has no attribute", "these results have no")
+        raise InputError(
+            f"{frames[-1].filename.removeprefix(OWN)}, line {frames[-1].lineno}: {problem} "
+            f"({type(error).__name__}). The variables are the keys of results.json."
+        ) from None

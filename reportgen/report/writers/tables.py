@@ -1,0 +1,79 @@
+"""A table in the page: the widths of its columns, and its download."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from markupsafe import Markup
+
+from reportgen.report.assets import data_url
+from reportgen.report.charts import Chart
+from reportgen.report.document import Badge, Cell, DataTable
+from reportgen.report.numbers import Formatted
+from reportgen.report.tables import as_spreadsheet_text, dump_rows
+
+LINE = 104
+"""Characters of a table's type across the page."""
+PADDING, LONGEST_WORD, LONGEST_CELL, SPARKLINE = 3, 30, 64, 17
+FIGURE = re.compile(r"([<>] )?[−+-]?\u2060?[A-Z]{0,2}[$£€¥₹]?[\d,.]+(e.\d+)?(%|\xa0°\w)?")
+
+
+@dataclass(frozen=True)
+class TableColumn:
+    index: int
+    percent: float
+    numeric: bool
+
+
+def split_columns(table: DataTable, paged: bool) -> list[list[TableColumn]]:
+    """On paper, columns that do not fit go into a further part of the table, which repeats the first column."""
+    columns = [[_text(cell) for cell in column] for column in zip(table.header, *table.rows, strict=True)]
+    least = [min(max(map(len, " ".join(cells).split(" "))), LONGEST_WORD) * 1.1 + PADDING for cells in columns]
+    parts = [[0]]
+    for index in range(1, len(columns)):
+        if paged and len(parts[-1]) > 1 and sum(least[other] for other in parts[-1]) + least[index] > LINE:
+            parts.append([0])
+        parts[-1].append(index)
+    return [_widths(part, columns, least) for part in parts]
+
+
+def download(table: DataTable) -> dict[str, str]:
+    """The attributes of a link to a CSV file, which has the mark by which Excel knows UTF-8."""
+    columns = []
+    for name, *cells in zip(map(_text, table.header), *table.rows, strict=True):
+        values = [_values(cell) for cell in cells]
+        for part in dict.fromkeys(part for value in values for part in value):
+            columns.append([f"{name}: {part}" if part else name, *(value.get(part) for value in values)])
+    content = dump_rows([[*map(as_spreadsheet_text, row)] for row in zip(*columns, strict=True)])
+    stem = "-".join(re.findall("[a-z0-9]+", str(table.caption).lower())[:5]) or "table"
+    return {"download": f"{stem}.csv", "href": data_url("table.csv", "\ufeff".encode() + content)}
+
+
+def _widths(part: list[int], columns: list[list[str]], least: list[float]) -> list[TableColumn]:
+    """Each column gets room for its longest word; the rest goes to those whose cells would wrap."""
+    longest = {at: min(max(len(columns[at][0]) * 0.8, *map(len, columns[at][1:]), 0), LONGEST_CELL) for at in part}
+    wanted = {at: max(longest[at] + PADDING - least[at], 0) for at in part}
+    granted = min(max(LINE - sum(least[at] for at in part), 0) / (sum(wanted.values()) or 1), 1)
+    widths = {at: least[at] + granted * wanted[at] for at in part}
+    percents = {at: round(100 * width / sum(widths.values()), 1) for at, width in widths.items()}
+    return [TableColumn(at, percents[at], at > 0 and _numeric(columns[at][1:])) for at in part]
+
+
+def _numeric(cells: list[str]) -> bool:
+    """By the text, since the user's own tables have nothing else."""
+    figures = [FIGURE.fullmatch(part) for cell in cells if cell not in ("", "–") for part in cell.split(" to ")]
+    return bool(figures) and all(figures)
+
+
+def _values(cell: Any) -> dict[str, Any]:
+    raw = (
+        cell.raw if isinstance(cell, Formatted | Cell) else cell if isinstance(cell, int | float) else _text(cell)
+    )
+    return raw if isinstance(raw, dict) else {"": raw}
+
+
+def _text(cell: Any) -> str:
+    content = cell.content if isinstance(cell, Cell) else cell
+    if isinstance(content, Chart | Badge):  # Neither may wrap.
+        return "_" * (SPARKLINE if isinstance(content, Chart) else len(content.text))
+    return content.striptags() if isinstance(content, Markup) else str(content)
