@@ -32,7 +32,7 @@ _NOT_WORDS = re.compile(
 _NOISE = re.compile(
     rf"(?<![a-z])(?:{DAY_NAME}|of|del?)(?![a-z])|(?<=\d)(?:st|nd|rd|th|er|e|ème|o|p|r)\b|\.0+$"
     rf"|(?<=\d{{4}})[- ]?mm?(?=\d)|[年月日년월일]|(?<=\d{{4}}) ?г\.?$"
-    rf"|(?<=.) ?(?:\[.*\]|\(.*\))$|(?<=\w)(?:{MARK})$"
+    rf"|(?<=.) ?(?:\[.*|\(.*\))$|(?<=\w)(?:{MARK})$"
 )
 _MONTH = re.compile(rf"(?<![a-z])(?:{MONTH_NAME})(?![a-z])")
 _TOKEN = re.compile(r"\d+|[^\W\d_]+")

@@ -34,11 +34,12 @@ def _translate(counts: Counter[str], unknown: set[str]) -> dict[str, str]:
     for language in LANGUAGES.split():
         names = _names(language)
         found = {word: names[_plain(word)] for word in counts if _plain(word) in names}
-        best = max(best, found, key=len)
+        if len(found) > len(best):
+            best, chosen = found, names
         if unknown <= best.keys():
             break
-        if len(found) >= 9:
-            return _with_contractions(found, unknown, names)
+    if len(best) >= 9:
+        return _with_contractions(best, unknown, chosen)
     return best if 2 * sum(counts[word] for word in best if best[word]) >= counts.total() / 2 else {}
 
 

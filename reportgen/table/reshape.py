@@ -43,6 +43,8 @@ def in_long_form(table: Table, wanted: Collection[str]) -> Table:
     dated = set(headers.positions)
     others = [at for at in range(len(table.names)) if at not in dated]
     columns = dict(zip(others, _named(table, others, preview=True), strict=True))
+    if not table.heading.has_header and len(columns[0].texts) < 0.9 * len(columns[0].codes):
+        return table
     combination = _combination(headers, columns)
     if combination is None or not (headers := _with_figures(table, headers)).measures:
         return table

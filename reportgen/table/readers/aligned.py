@@ -53,7 +53,7 @@ def with_tabs(lines: list[str]) -> str:
 
 def _holds_figures(line: str) -> bool:
     """Whether a line is a row, and no title or note."""
-    words = _WORD.findall(line)
+    words = [word.strip('"') for word in _WORD.findall(line)]
     figures = sum(is_figure(word) or is_missing(word) for word in words)
     cells = len(_CELL.findall(line))
     enough = figures >= min(2, cells) and 2 * figures >= cells - (2 if _GAP.search(line) else 0)
@@ -62,7 +62,7 @@ def _holds_figures(line: str) -> bool:
 
 def _shape(cells: list[re.Match[str]]) -> tuple[int, int]:
     """How many cells a line has, and how many of them are words."""
-    return len(cells), sum(is_words(cell[0]) for cell in cells)
+    return len(cells), sum(is_words(cell[0].strip('"')) for cell in cells)
 
 
 class _Grid:
@@ -148,7 +148,7 @@ def _over_columns(line: str, grid: _Grid, nearest: bool) -> list[str] | None:
         return [word[0] for word in words]
     if len(phrases) == grid.width:
         return phrases
-    if grid.spans is None:
+    if grid.spans is None or line.startswith('"'):
         # R leaves the column of row names without one.
         return ["", *(word[0] for word in words)] if nearest and len(words) == grid.width - 1 else None
     return grid.placed(words) if gaps > 1 or (not from_left and (gaps or nearest)) else None

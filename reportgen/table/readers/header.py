@@ -16,7 +16,7 @@ from reportgen.table.readers.names import distinct_names, is_unit_row, joined_na
 
 HEAD_ROWS = 200
 """The header is looked for among this many rows, besides comments."""
-COMMENT = re.compile(r"#+(?![\d,;\t]|N/A| of )|%+(?= |$)|//")
+COMMENT = re.compile(r"#+(?![\d,;\t]|N/A)|%+(?= |$)|//")
 _HEAD_CELLS = 20_000
 _ABOUT_TIME = re.compile(r"date|time|year|month|week|day|period|quarter", re.IGNORECASE)
 _DATED = re.compile(
@@ -69,7 +69,11 @@ class _Head:
 
     def __init__(self, rows: list[list[str]]) -> None:
         marks = {at: mark for at, row in enumerate(rows) if row and (mark := COMMENT.match(row[0]))}
-        if not any(any(map(is_figure, row)) for at, row in enumerate(rows) if at not in marks):
+        counting = [at for at in marks if re.fullmatch("#( of .*)?", rows[at][0]) and any(rows[at][1:])]
+        # A lone `#` names a column of counts, and rows that all begin with it are data.
+        if len(counting) == len(marks) or not any(
+            any(map(is_figure, rows[at])) for at in range(len(rows)) if at not in marks
+        ):
             marks = {}
         self.comments = set(marks)
         rows = rows[: len(marks) + max(40, _HEAD_CELLS // max(map(len, rows)))]
@@ -112,9 +116,14 @@ class _Head:
             return any(map(is_words, row))
         if all(YEAR.fullmatch(row[column]) for column in columns):
             steps = np.diff([int(row[column]) for column in columns])
+            if np.mean(steps < 0) > 0.3 < np.mean(steps > 0) or any(self._has_years(up) for up in self.dated):
+                return False
             if len(steps) > 2 and np.mean(abs(steps) <= 1) > 0.7 and steps.any():
                 return True
         return not any(self._holds_dates(at, column) for column in columns[:3])
+
+    def _has_years(self, at: int) -> bool:
+        return any(map(YEAR.search, self.rows[at]))
 
     def _holds_dates(self, header: int, column: int) -> bool:
         cells = [self.rows[at][column] for at in range(header + 2, len(self.rows)) if column in self.figures[at]]
@@ -138,7 +147,8 @@ class _Head:
             }
             touches_body = all(map(any, self.rows[at : next(row for row in self.body if row > at)]))
             about_time = at in self.dated or any(map(_ABOUT_TIME.search, words))
-            return min(len(words), width), at not in self.comments, touches_body, about_time, -at
+            repeats = len(set(row[1:])) < len(row[1:]) and self.is_labelled(at)
+            return min(len(words), width), at not in self.comments, touches_body, about_time and not repeats, -at
 
         headers = [at for at in range(self.body[-1]) if named(at) > len(self.figures[at] & set(self.numeric))]
         # A header may itself hold figures, such as the numbers of traps.
@@ -187,6 +197,7 @@ class _Head:
             ):
                 break
             rows.insert(0, at)
+        below = [] if sum(map(self.is_labelled, below)) > 1 else below
         return [at for at in rows if at not in unit_rows] + [at for at in below[:2] if any(self.rows[at])]
 
     def captions(self, rows: "list[int] | range") -> tuple[str, ...]:
