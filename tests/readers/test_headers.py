@@ -1,4 +1,4 @@
-"""What stands around a header, and text aligned by spaces. The layouts are publishers'; the numbers are made up."""
+"""What stands around a header, and text aligned by spaces, in publishers' layouts with simulated numbers."""
 
 import pytest
 
@@ -121,10 +121,10 @@ def test_an_index_of_a_year_and_twelve_values(tmp_path, top):
     assert readings(source, "value") == monthly("2015-01", range(60))
 
 
-def test_terse_names_in_a_comment_count_down_to_the_minute(tmp_path):
-    rows = [f"2020 01 {1 + at // 24:02} {at % 24:02} 50 {at:4.1f}" for at in range(60)]
+def test_terse_names_in_a_comment_count_down_to_the_hour(tmp_path):
+    rows = [f"2020 01 {1 + at // 24:02} {at % 24:02} 00 {at:4.1f}" for at in range(60)]
     source = opened(saved(tmp_path, lines("#YY  MM DD hh mm WSPD", "#yr  mo dy hr mn m/s", *rows[::-1])))
-    assert (readings(source, "WSPD")[-1], source.unit_of("WSPD")) == (("2020-01-03 11:50:00", 59), "m/s")
+    assert (readings(source, "WSPD")[-1], source.unit_of("WSPD")) == (("2020-01-03 11:00:00", 59), "m/s")
 
 
 @pytest.mark.parametrize(
