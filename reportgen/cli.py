@@ -3,6 +3,7 @@
 import gc
 import logging
 import sys
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from reportgen.config.urls import shown_target, shown_within
 from reportgen.errors import ReportgenError
 from reportgen.parallel import all_cores, own_process
 from reportgen.version import VERSION
@@ -41,7 +43,16 @@ class Printer(logging.Handler):
             click.secho(self.format(record), err=problem, fg=colour)
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+class Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        """Click quotes an argument that it did not expect, which may be a URL."""
+        try:
+            return super().invoke(context)
+        except click.UsageError as error:
+            raise click.UsageError(shown_within(error.format_message()), error.ctx) from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(VERSION, prog_name="reportgen")
 def commands() -> None:
     """Turn a dated table into a time-series report.
@@ -91,7 +102,9 @@ def run(
         _report_error(outcome, None if alone else target)
         if isinstance(outcome, Exception)
         else _report(outcome, target, alone)
-        for target, outcome in zip(targets, run_targets(targets, overrides, options), strict=True)
+        for target, outcome in zip(
+            map(shown_target, targets), run_targets(targets, overrides, options), strict=True
+        )
     ]
     sys.exit(max(codes, key=SEVERITY.index))
 
@@ -107,7 +120,12 @@ def init(source: str, path: Path | None, settings: Sequence[str], offline: bool)
     from reportgen.preparation import write_config
 
     with _exit_on_error():
-        written = write_config(source, parse_overrides(settings), path, offline=offline)
+        written, variables = write_config(source, parse_overrides(settings), path, offline=offline)
+    if variables:
+        log.warning(
+            "The config names environment variables in place of the URL's secrets. Set them wherever it runs: %s",
+            ", ".join(variables),
+        )
     log.info("Wrote %s. Read it over, then: reportgen run %s", written, written)
 
 
@@ -121,11 +139,11 @@ def check(targets: Sequence[str], settings: Sequence[str], offline: bool) -> Non
     from reportgen.preparation import check_config
 
     codes = [0]
-    for target in targets:
+    for target, name in zip(targets, map(shown_target, targets), strict=True):
         try:
-            log.info("%s is valid: %s", target, check_config(target, parse_overrides(settings), offline=offline))
+            log.info("%s is valid: %s", name, check_config(target, parse_overrides(settings), offline=offline))
         except ReportgenError as error:
-            codes.append(_report_error(error, target if len(targets) > 1 else None))
+            codes.append(_report_error(error, name if len(targets) > 1 else None))
     sys.exit(max(codes, key=SEVERITY.index))
 
 
@@ -186,7 +204,10 @@ def schema() -> None:
 
 
 def _report(outcome: "Outcome", target: str, in_full: bool) -> int:
-    if not outcome.changed:
+    if outcome.restored and not outcome.changed:
+        names = ", ".join(outcome.restored[:MOST_LINES]) + ", …" * (len(outcome.restored) > MOST_LINES)
+        log.info("%s: repaired %s, where these files were missing or edited: %s", target, outcome.folder, names)
+    elif not outcome.changed:
         log.info("%s: nothing has changed since the last run. The report is in %s", target, outcome.folder)
     else:
         if in_full:
@@ -210,7 +231,7 @@ def _report_error(error: Exception, target: str | None = None) -> int:
     if isinstance(error, ReportgenError):
         log.error("Error: %s%s", f"{target}: " if target and not str(error).startswith(target) else "", error)
         return error.exit_code
-    log.error("This is a bug in reportgen. The last good report is untouched.", exc_info=error)
+    log.error("This is a bug in reportgen.\n%s", shown_within("".join(traceback.format_exception(error))))
     return 1
 
 

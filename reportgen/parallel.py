@@ -5,12 +5,14 @@ or run the caller's script again, which needs a `__main__` guard.
 """
 
 import gc
+import logging
 import os
 import pickle
 import signal
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -22,6 +24,12 @@ from reportgen.errors import InputError, ReportgenError, RunError
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
+log = logging.getLogger("reportgen")
+LONGEST_CALL = 1800.0
+"""Seconds for one report, far beyond what the largest that is allowed takes."""
+DASK_PATIENCE = 20.0
+"""Seconds for which a cluster may be silent, or have no worker."""
+TOO_LONG = f"A worker had not made its report after {LONGEST_CALL / 60:.0f} minutes."
 CRASHED = "The worker process crashed or was killed, perhaps for lack of memory."
 in_turn = threading.RLock()
 """Held for the heavy work of this process. Its libraries may be neither imported nor used by two threads."""
@@ -87,7 +95,7 @@ class Workers(ExitStack):
             if not self._elsewhere:
                 cluster = _Dask(scheduler)
                 self.callback(cluster.close)
-                self.count, self._elsewhere = cluster.count, cluster.call
+                self.count, self._elsewhere = cluster.await_workers(), cluster.call
 
     def call(self, function: Callable[..., Value], *arguments: Any) -> Value:
         if not self._elsewhere:
@@ -111,11 +119,18 @@ class _Pool:
                 process = self._idle.pop()
             except IndexError:
                 process = self._spawn()
+            watchdog = threading.Timer(LONGEST_CALL, process.kill)
+            started = time.monotonic()
+            watchdog.start()
             try:
                 _send(message, process.stdin)
                 result = pickle.load(process.stdout)
             except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-                raise (WorkersGoneError if self._closed else RunError)(CRASHED) from None
+                process.kill()
+                why = TOO_LONG if time.monotonic() - started >= LONGEST_CALL else CRASHED
+                raise (WorkersGoneError if self._closed else RunError)(why) from None
+            finally:
+                watchdog.cancel()
             self._idle.append(process)
             return result
 
@@ -134,7 +149,8 @@ class _Pool:
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
         process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
         self._all.append(process)
-        _send(self._warm_up, process.stdin)
+        with suppress(OSError):  # The first call finds out.
+            _send(self._warm_up, process.stdin)
         return process
 
 
@@ -144,14 +160,57 @@ class _Dask:
             from distributed import Client
         except ImportError:
             raise InputError("--scheduler needs Dask. In the checkout, run: pip install '.[dask]'") from None
+        self._name = f"the Dask scheduler at {scheduler.rpartition('@')[2]}"
         try:
-            self._client = Client(scheduler, timeout=10, set_as_default=False)
+            self._client = Client(scheduler, timeout=DASK_PATIENCE / 2, set_as_default=False)
         except (OSError, ValueError) as error:
-            raise RunError(f"Cannot reach the Dask scheduler at {scheduler}: {error}") from None
-        self.count, self.close = max(sum(self._client.nthreads().values()), 1), self._client.close
+            raise RunError(f"Cannot reach {self._name}: {error}") from None
+
+    def await_workers(self) -> int:
+        """The number of their threads."""
+        deadline, said = time.monotonic() + DASK_PATIENCE, False
+        while not (threads := self._threads()):
+            if time.monotonic() > deadline:
+                raise WorkersGoneError(f"There is no worker on {self._name}. Start one, or leave out --scheduler.")
+            if not said:
+                log.warning("Waiting up to %.0f s for a worker on %s", DASK_PATIENCE, self._name)
+            said = True
+            time.sleep(DASK_PATIENCE / 50)
+        return threads
 
     def call(self, *message: Any) -> Any:
-        return self._client.submit(_answer, *message, pure=False).result()
+        from distributed import KilledWorker
+
+        deadline = time.monotonic() + LONGEST_CALL
+        try:
+            future = self._client.submit(_answer, *message, pure=False)
+            while time.monotonic() < deadline:
+                with suppress(TimeoutError):
+                    return future.result(timeout=DASK_PATIENCE / 10)
+                self.await_workers()
+        except WorkersGoneError:
+            raise
+        except KilledWorker:
+            raise RunError(CRASHED) from None
+        except Exception as error:  # The function's own failures come back as values.
+            raise self._lost(error) from None
+        raise WorkersGoneError(TOO_LONG)
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._client.close(timeout=DASK_PATIENCE / 4)
+
+    def _threads(self) -> int:
+        try:
+            return sum(self._client.nthreads(callback_timeout=DASK_PATIENCE).values())
+        except Exception as error:
+            raise self._lost(error) from None
+
+    def _lost(self, error: Exception) -> WorkersGoneError:
+        return WorkersGoneError(
+            f"The run broke off on {self._name} ({type(error).__name__}). "
+            "Check that it is still running, and that its workers have this version of reportgen."
+        )
 
 
 def own_process() -> None:

@@ -18,10 +18,11 @@ from typing import TYPE_CHECKING, Any
 from reportgen.analysis.findings.common import Skipped
 from reportgen.config.load import Job, load_job
 from reportgen.config.schema import Config
+from reportgen.config.urls import shown_target
 from reportgen.errors import InputError
 from reportgen.parallel import Workers, all_cores, attempt, here, in_threads, in_turn
 from reportgen.report.assets import gather_assets
-from reportgen.sources.fetch import fetch
+from reportgen.sources.fetch import fetching
 from reportgen.sources.fetched import Fetched
 from reportgen.store.fingerprint import fingerprint
 from reportgen.store.folder import OutputFolder
@@ -52,23 +53,24 @@ class Options:
 
 
 def run_job(job: Job, options: Options, workers: Workers) -> Outcome:
-    config, folder = job.config, OutputFolder(options.out / job.name, job)
+    config, folder, force = job.config, OutputFolder(options.out / job.name, job), options.force
     assets = gather_assets(config.report, job.folder)
-    fetched = fetch(config, job.folder, offline=options.offline, force=options.force)
-    made_from = fingerprint(job, fetched, assets)
-    if not options.force and folder.path.is_dir():
+    with fetching(config, job.folder, offline=options.offline, force=force) as fetched:
+        made_from = fingerprint(job, fetched, assets)
+        if not force and folder.path.is_dir():
+            with folder.open():
+                if folder.holds(made_from):
+                    return folder.outcome()
+        make = _share_out(workers, config, options, fetched.size)
+        built = build(config, fetched)
+
+        from reportgen.store.draft import Draft
+
         with folder.open():
-            if folder.holds(made_from):
-                return folder.outcome()
-    make = _share_out(workers, config, options, sum(file.path.stat().st_size for file in fetched.files))
-    built = build(config, fetched)
-
-    from reportgen.store.draft import Draft
-
-    with folder.open():
-        if options.force or not folder.holds(made_from):  # Another run may have published meanwhile.
             draft = Draft(folder, fetched, assets, built)
-            if not options.force:
+            if not force:
+                if folder.holds(made_from):  # Another run has published meanwhile.
+                    return folder.outcome()
                 draft.refuse_shrinkage(lambda series: build(config.model_copy(update={"series": series}), fetched))
                 draft.keep_unchanged()
             draft.gather(in_threads(make, draft.recipes(), workers.count), shown=not options.batch)
@@ -76,12 +78,12 @@ def run_job(job: Job, options: Options, workers: Workers) -> Outcome:
                 draft.add(
                     workers.call(make_overview, draft.cards, draft.failed, config.analysis.alpha, draft.look)
                 )
-            draft.publish(made_from)
-        return folder.outcome()
+            draft.publish(made_from, even_if_same=force)
+            return folder.outcome()
 
 
 def build(config: Config, fetched: Fetched) -> "Built":
-    with in_turn:
+    with in_turn, fetched.reading():
         from reportgen.series.build import build_series
         from reportgen.table.source import open_source
 
@@ -165,7 +167,7 @@ def run_targets(
     names: dict[str, str] = {}
 
     def load(target: str) -> Job:
-        job = load_job(target, overrides)
+        job, target = load_job(target, overrides), shown_target(target)
         if other := names.get(job.name.casefold()):
             raise InputError(
                 f"{other} and {target} would both write to the folder {job.name!r}. Set `name` in one."

@@ -8,34 +8,39 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.config.load import Job, load_job
+from reportgen.config.urls import is_url, with_variables
 from reportgen.config.write import config_text
 from reportgen.errors import InputError
 from reportgen.pipeline import build, make_report
 from reportgen.report.assets import Assets, gather_assets
 from reportgen.report.look import Look
-from reportgen.sources.fetch import fetch
+from reportgen.sources.fetch import fetching
 from reportgen.store.folder import disk_errors
 
 if TYPE_CHECKING:
+    from reportgen.series.build import Built
     from reportgen.series.series import Series
 
 
-def write_config(source: str, overrides: Mapping[str, Any], path: Path | None, *, offline: bool) -> Path:
+def write_config(
+    source: str, overrides: Mapping[str, Any], path: Path | None, *, offline: bool
+) -> tuple[Path, list[str]]:
+    """Give the file, and the environment variables that it names in place of passwords and tokens."""
     job = load_job(source, overrides)
     path = path or Path(f"{job.name}.yaml")
     if path.exists():
         raise InputError(f"{path} exists already. Choose another file with -o, or delete it first.")
     if path.suffix.lower() not in (".yaml", ".yml"):
         raise InputError(f"{path} must end in .yaml, or `reportgen run` would take it for data.")
-    built = build(job.config, fetch(job.config, job.folder, offline=offline))
+    built = _build(job, offline)
     data = job.config.model_copy(update={"series": built.settings}).model_dump(mode="json", exclude_defaults=True)
     stale_after = _stale_after(built.groups)
     data["source"] = built.source | ({"stale_after": stale_after} if stale_after else {}) | data["source"]
-    _rebase_paths(data, job, path.parent)
+    variables = _make_portable(data, job, path.parent)
     with disk_errors(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(config_text(data), "utf-8")
-    return path
+    return path, variables
 
 
 def check_config(target: str, overrides: Mapping[str, Any], *, offline: bool) -> str:
@@ -43,13 +48,18 @@ def check_config(target: str, overrides: Mapping[str, Any], *, offline: bool) ->
     job = load_job(target, overrides)
     config = job.config
     assets = gather_assets(config.report, job.folder)
-    groups = build(job.config, fetch(config, job.folder, offline=offline)).groups
+    groups = _build(job, offline).groups
     series = max(groups, key=lambda group: group.rows.sum())
     _try_out(series, job, assets)
     counted = f"{len(groups):,} groups, the largest with " if config.series.by else ""
     span = f"from {series.date(0)} to {series.date(len(series) - 1)}"
     guesses = "".join(f"\n  guessed {choice.key}: {choice.value}" for choice in series.about.choices)
     return f"{counted}{len(series):,} periods ({series.calendar.every}) {span}.{guesses}"
+
+
+def _build(job: Job, offline: bool) -> "Built":
+    with fetching(job.config, job.folder, offline=offline) as fetched:
+        return build(job.config, fetched)
 
 
 def _try_out(series: "Series", job: Job, assets: Assets) -> None:
@@ -79,15 +89,15 @@ def _stale_after(groups: "tuple[Series, ...]") -> str | None:
     return f"{min(max(limit.days, 2), 9999)} days" if age <= max(limit, timedelta(days=2)) else None
 
 
-def _rebase_paths(data: dict[str, Any], job: Job, folder: Path) -> None:
-    """Paths were given from the working folder, but a config's are relative to the config."""
+def _make_portable(data: dict[str, Any], job: Job, folder: Path) -> list[str]:
+    """Make paths relative to the config, and put variables in place of secrets, as configs get shared."""
     blocks = [(data["source"], ("csv", "ca_bundle")), (data.get("report", {}), ("logo", "font", "template"))]
     blocks += [(covariate, ("file",)) for covariate in data["series"].get("covariates", {}).values()]
-    for block, keys in blocks:
-        for key in keys:
-            if key in block and "://" not in block[key] and not block[key].startswith("~"):
-                given = (job.folder / block[key]).absolute()
-                if given.drive == folder.absolute().drive:
-                    block[key] = Path(
-                        os.path.relpath(given.parent.resolve() / given.name, folder.resolve())
-                    ).as_posix()
+    secrets: dict[str, str] = {}
+    for block, key in ((block, key) for block, keys in blocks for key in keys if key in block):
+        given = (job.folder / block[key]).absolute()
+        if is_url(block[key]):
+            block[key] = with_variables(block[key], secrets)
+        elif not block[key].startswith("~") and given.drive == folder.absolute().drive:
+            block[key] = Path(os.path.relpath(given.parent.resolve() / given.name, folder.resolve())).as_posix()
+    return list(secrets)

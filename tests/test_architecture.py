@@ -10,6 +10,7 @@ LAYERS = [
     "version",
     "errors",
     "questions",
+    "locks",
     "progress",
     "parallel",
     "arrays",
@@ -33,7 +34,7 @@ HOMES = {
     "matplotlib": {"report"},
     "jinja2": {"report"},
     "weasyprint": {"report"},
-    "filelock": {"sources", "store"},
+    "filelock": {"locks"},
     "click": {"cli"},
 }
 MODULES = [path for path in sorted((ROOT / "reportgen").rglob("*.py")) if not path.name.startswith("__")]

@@ -1,14 +1,16 @@
 """Turn a target (a config, a data file, a URL or VecDyn ids) and its overrides into a job."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from reportgen.config.document import Document, parse_yaml
 from reportgen.config.schema import Config
+from reportgen.config.urls import is_url, shown, shown_target, shown_within
 from reportgen.config.validate import validate
 from reportgen.errors import InputError
 
@@ -28,21 +30,32 @@ class Job:
     """The config file, if there is one."""
 
 
+@contextmanager
+def _without_secrets() -> Iterator[None]:
+    """A message quotes what was typed in the wrong place, which may be a URL."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(shown_within(str(error))) from None
+
+
+@_without_secrets()
 def load_job(target: str, overrides: Mapping[str, Any]) -> Job:
-    path = Path(target) if target.lower().endswith((".yaml", ".yml")) else None
-    document = _read_config(path) if path else Document(target, {"source": _source_of(target)})
+    path = Path(target) if target.lower().endswith((".yaml", ".yml")) and not is_url(target) else None
+    document = _read_config(path) if path else Document(shown_target(target), {"source": _source_of(target)})
     for key, value in overrides.items():
         _override(document, key, value)
     config = validate(document, Config)
     return Job(config.name or _name_of(target), config, path.parent if path else Path(), path)
 
 
+@_without_secrets()
 def parse_overrides(settings: Iterable[str]) -> dict[str, Any]:
     """Read `KEY=VALUE` pairs. A list, a mapping, quoted text and `null` are YAML; the rest is taken as typed."""
     overrides = {}
     for setting in settings:
         key, equals, text = setting.partition("=")
-        if not equals or not key.strip():
+        if not equals or not key.strip() or ":/" in key:
             raise InputError(f"--set {setting}: write it as KEY=VALUE, such as --set series.every=month.")
         is_yaml = re.fullmatch(r"""\[.*\]|\{(?![{%]).*\}|".*"|'.*'|null|""", text, re.DOTALL)
         parsed = parse_yaml(text, f"--set {key}") if is_yaml else Document(key, text)
@@ -72,7 +85,7 @@ def _source_of(target: str) -> dict[str, str]:
 def _name_of(target: str) -> str:
     if "vecdyn" in _source_of(target):
         return "-".join(["vecdyn", *re.findall(r"\d+", target)])[:80]
-    path = unquote(urlsplit(target).path) if re.match("https?://", target, re.IGNORECASE) else target
+    path = re.sub(r"^\w+://[^/]*|[${}]", "", unquote(shown(target))) if is_url(target) else target
     stem = Path(re.sub(r"(?i)\.gz$", "", path)).stem
     return re.sub(r'[*?<>:"|\\]', "", stem).strip("-_. ") or "report"
 

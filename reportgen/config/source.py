@@ -25,7 +25,8 @@ Vecdyn = Annotated[
 
 class SourceConfig(Block):
     csv: Text | None = None
-    """A file (CSV, TSV, gzip or Excel), a pattern such as `data/traps-*.csv`, or an http(s) URL."""
+    """A file (CSV, TSV, gzip or Excel), a pattern such as `data/traps-*.csv`, or an http(s) URL. In a URL,
+    `${NAME}` is read from the environment."""
     vecdyn: Vecdyn | None = None
     """VecDyn dataset ids, such as `[635, 667]`, or `{search: WORDS}`."""
     sheet: Text | None = None
@@ -35,7 +36,7 @@ class SourceConfig(Block):
     encoding: Text | None = None
     """The text encoding, such as `cp1250`. Default: detected among UTF-8, UTF-16 and Windows-1252."""
     stale_after: Duration | None = None
-    """Exit with 3 when the latest observed period ended longer ago than this, such as `3 weeks`."""
+    """Mark the report as stale and exit with 3 when the data ended longer ago than this, such as `3 weeks`."""
     refresh_after: Duration = "28 days"
     """Download a cached VecDyn dataset again after this long, even if its row count is unchanged."""
     ca_bundle: Text | None = None

@@ -6,42 +6,80 @@ This runs before a run decides that nothing has changed, so it imports no heavy 
 import glob
 import hashlib
 import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
 from reportgen.config.schema import Config
 from reportgen.config.source import SourceConfig
+from reportgen.config.urls import expanded, is_url, secrets_of, shown
 from reportgen.errors import InputError, RunError, suggest
 from reportgen.sources import limits
-from reportgen.sources.fetched import Fetched, LocalFile, Origin
+from reportgen.sources.fetched import Fetched, LocalFile, Origin, Stamp
 
 Found = tuple[tuple[LocalFile, ...], Origin]
+HELD_BYTES = 32_000_000
+"""Files are held in memory up to this size, which those of one pattern share."""
+SHORTEST_SECRET = 6
 
 
-def fetch(config: Config, folder: Path, *, offline: bool = False, force: bool = False) -> Fetched:
+@contextmanager
+def fetching(config: Config, folder: Path, *, offline: bool = False, force: bool = False) -> Iterator[Fetched]:
+    """Fetch for the work in the block. A download replaces the cached one only if that work succeeds.
+
+    So a login page or a cut file leaves the copy that `--offline` needs.
+    """
+    with ExitStack() as trial:
+        fetched = fetch(config, folder, offline=offline, force=force, trial=trial)
+        with _unquoted([config.source.csv, *fetched.covariate_files]):
+            yield fetched
+
+
+def fetch(
+    config: Config, folder: Path, *, offline: bool = False, force: bool = False, trial: ExitStack | None = None
+) -> Fetched:
     """Put the source and the covariates' files on this disk. Paths are relative to `folder`."""
     source = config.source
-    # Before any download, so that a mistyped path costs nothing.
+
+    def files_at(place: str) -> Found:
+        return _download(place, source, folder, offline, trial) if is_url(place) else _local(place, folder)
+
+    # Before the source's download, so that a mistyped path costs nothing.
     others = dict.fromkeys(one.file for one in config.series.covariates.values() if one.file)
-    covariate_files = {place: _files_at(place, source, folder, offline)[0] for place in others}
+    covariate_files = {place: files_at(place)[0] for place in others}
     if source.csv is None:
         from reportgen.sources.vecdyn.datasets import fetch_datasets
 
         files, origin = fetch_datasets(source, folder, offline=offline, force=force)
     else:
-        files, origin = _files_at(source.csv, source, folder, offline)
+        files, origin = files_at(source.csv)
     return Fetched(files, origin, covariate_files)
 
 
-def _files_at(place: str, source: SourceConfig, folder: Path, offline: bool) -> Found:
-    if re.match(r"https?://", place, re.IGNORECASE):
-        return _download(place, folder / source.ca_bundle if source.ca_bundle else None, offline)
+@contextmanager
+def _unquoted(places: list[str | None]) -> Iterator[None]:
+    """A message about a table quotes its cells, and a server's page of refusal may quote the token."""
+    try:
+        yield
+    except InputError as error:
+        secrets = [secret for place in places if place and is_url(place) for secret in secrets_of(place)]
+        message = str(error)
+        for secret in sorted(secrets, key=len, reverse=True):
+            if len(secret) >= SHORTEST_SECRET:
+                message = re.sub(re.escape(secret), "…", message, flags=re.IGNORECASE)
+        if message == str(error):
+            raise
+        raise InputError(message) from None
+
+
+def _local(place: str, folder: Path) -> Found:
     paths = _matches(place, folder)
     # Folders appear in a name only where they tell two files apart.
     depth = 1
     while len({path.parts[-depth:] for path in paths}) < len(paths):
         depth += 1
-    files = tuple(_hashed(path, "/".join(path.parts[-depth:])) for path in paths)
+    files = tuple(_hashed(path, "/".join(path.parts[-depth:]), HELD_BYTES // len(paths)) for path in paths)
     return files, Origin("file", tuple(file.name for file in files))
 
 
@@ -63,33 +101,33 @@ def _matches(place: str, folder: Path) -> list[Path]:
     return paths
 
 
-def _hashed(path: Path, name: str) -> LocalFile:
+def _hashed(path: Path, name: str, held: int) -> LocalFile:
     # A name that is not valid UTF-8 could not be written to a report.
     name = name.encode(errors="surrogateescape").decode(errors="replace")
     try:
-        limits.check_size(name, path.stat().st_size, limits.MAX_BYTES)
+        stamp = Stamp.of(path)
+        limits.check_size(name, stamp.size, limits.MAX_BYTES)
+        if stamp.size <= held:
+            content = path.read_bytes()
+            return LocalFile(path, name, hashlib.sha256(content).hexdigest(), content=content)
         with path.open("rb", buffering=0) as stream:
-            return LocalFile(path, name, hashlib.file_digest(stream, "sha256").hexdigest())
+            return LocalFile(path, name, hashlib.file_digest(stream, "sha256").hexdigest(), stamp=stamp)
     except OSError as error:
         raise RunError(f"Could not read {name}: {error.strerror}.") from None
 
 
-def _download(url: str, ca_bundle: Path | None, offline: bool) -> Found:
-    from reportgen.sources.http import Client, cache_folder, shown
+def _download(place: str, source: SourceConfig, folder: Path, offline: bool, trial: ExitStack | None) -> Found:
+    from reportgen.sources.http import Client, cache_folder, replacing
 
-    try:
-        name = shown(url)
-    except ValueError:
-        raise InputError("The source's URL is malformed. Copy it again from the browser.") from None
-    target = cache_folder() / "urls" / hashlib.sha256(url.encode()).hexdigest()
+    url, name = expanded(place), shown(place)
+    target = cache_folder() / "urls" / hashlib.sha256(url.encode(errors="replace")).hexdigest()
     if not offline:
-        try:
-            target.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise RunError(f"Could not create the cache folder {target.parent}: {error.strerror}.") from None
-        with Client(ca_bundle) as client:
-            client.download(url, target, limits.MAX_BYTES)
+        # The first copy is kept in any case, so that a question about it can be answered offline.
+        if trial and target.is_file():
+            target = trial.enter_context(replacing(target))
+        ca_bundle = folder / Path(source.ca_bundle).expanduser() if source.ca_bundle else None
+        Client(ca_bundle, name=name).download(url, target, limits.MAX_BYTES)
     elif not target.is_file():
         raise RunError(f"{name} has not been downloaded yet. Run once without --offline.")
     retrieved = datetime.fromtimestamp(target.stat().st_mtime, UTC).date().isoformat()
-    return (_hashed(target, name),), Origin("url", (name,), retrieved=retrieved)
+    return (_hashed(target, name, HELD_BYTES),), Origin("url", (name,), retrieved=retrieved)

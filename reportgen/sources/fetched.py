@@ -1,8 +1,25 @@
 """What fetching gives: files on this disk, and where they came from. Imports no heavy library."""
 
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import BinaryIO, Literal, NamedTuple
+
+from reportgen.errors import RunError
+
+
+class Stamp(NamedTuple):
+    """Changes with any write to a file, also one that puts its old size and time back."""
+
+    size: int
+    marks: tuple[int, ...]
+
+    @classmethod
+    def of(cls, path: Path) -> "Stamp":
+        status = path.stat()
+        return cls(status.st_size, (status.st_ino, status.st_mtime_ns, status.st_ctime_ns))
 
 
 @dataclass(frozen=True)
@@ -13,10 +30,20 @@ class LocalFile:
     sha256: str
     dataset: int | None = None
     """The VecDyn id. Such a file is Parquet, with lower-case column names and only text in its columns."""
+    content: bytes | None = field(default=None, repr=False)
+    """Of a small file: the very bytes that were hashed."""
+    stamp: Stamp | None = None
+    """Of a large one: its stamp from before it was hashed. VecDyn's files never change, and need neither."""
 
     def open(self) -> BinaryIO:
-        """The bytes that were hashed, in a stream that can seek. Readers use this and never the path."""
-        return self.path.open("rb")
+        """A stream that can seek. Readers use this and never the path; see `Fetched.reading`."""
+        return self.path.open("rb") if self.content is None else io.BytesIO(self.content)
+
+    def check_unchanged(self) -> None:
+        with suppress(OSError):
+            if self.stamp is None or self.stamp == Stamp.of(self.path):
+                return
+        raise RunError(f"{self.name} changed while it was being read. Run again once it has been written.")
 
 
 @dataclass(frozen=True)
@@ -52,3 +79,18 @@ class Fetched:
     origin: Origin
     covariate_files: dict[str, tuple[LocalFile, ...]] = field(default_factory=dict)
     """By the `file` that the config gives."""
+
+    @property
+    def size(self) -> int:
+        """Of the source's files, but for VecDyn's, which are quick to read."""
+        return sum(file.stamp.size if file.stamp else len(file.content or b"") for file in self.files)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Raise if what the block read may not be what was hashed. That explains any error of its own, too."""
+        try:
+            yield
+        finally:
+            for files in (self.files, *self.covariate_files.values()):
+                for file in files:
+                    file.check_unchanged()

@@ -6,14 +6,17 @@ Messages never quote the libraries' exceptions, whose text holds the URL with it
 import io
 import logging
 import os
+import re
+import shutil
 import ssl
 import time
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http.client import responses
 from pathlib import Path
+from tempfile import TemporaryFile
 from time import sleep
 from typing import IO, Any, Self
 from urllib.parse import urljoin, urlsplit
@@ -24,6 +27,7 @@ import urllib3
 from platformdirs import user_cache_path
 from requests.adapters import HTTPAdapter
 
+from reportgen.config.urls import shown
 from reportgen.errors import InputError, RunError
 from reportgen.version import VERSION
 
@@ -35,10 +39,12 @@ BACK_OFFS = (1.0, 2.0, 4.0)
 LONGEST_RETRY_AFTER = 60.0
 SLOWEST_BYTES_A_SECOND = 1000
 PASSING_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
+SPARE_SECONDS = 24 * 3600
+"""Long enough for any run that was given a file to have finished with it."""
 
 
-class StatusError(RunError):
-    """The server answered, but not with 200."""
+class DownloadError(RunError):
+    """The server answered with this status in place of 200 or, where it is 0, gave no whole answer."""
 
     def __init__(self, message: str, status: int = 0) -> None:
         super().__init__(message)
@@ -65,33 +71,45 @@ def cache_folder() -> Path:
     return Path(chosen).expanduser().absolute() if chosen else user_cache_path("reportgen", appauthor=False)
 
 
-def shown(url: str) -> str:
-    """A URL without its user, password, query and fragment."""
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-
-
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Give a path beside `target` to write to. It replaces `target` in one step if the block succeeds."""
-    target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    with cache_errors():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        remove_abandoned(target.parent.glob(".*.part"))
     try:
         yield draft
-        with draft.open("r+b") as written:
-            os.fsync(written.fileno())
-        draft.replace(target)
+        with cache_errors():
+            with draft.open("r+b") as written:
+                os.fsync(written.fileno())
+            draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
 
 
+def remove_abandoned(paths: Iterable[Path]) -> None:
+    for path in paths:
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > SPARE_SECONDS:
+                path.unlink()
+
+
 class Client:
-    """One connection at a time. `pace` is called before every request, retries and redirects included."""
+    """One connection at a time. `pace` is called before every request, retries and redirects included.
+
+    `name` is what messages call the URL, where a part of it other than its password and query is secret.
+    """
 
     def __init__(
-        self, ca_bundle: Path | None = None, *, one_host: bool = False, pace: Callable[[], None] | None = None
+        self,
+        ca_bundle: Path | None = None,
+        *,
+        one_host: bool = False,
+        pace: Callable[[], None] | None = None,
+        name: str = "",
     ) -> None:
-        self._one_host = one_host
+        self._one_host, self._name = one_host, name
         self._session = requests.Session()
         self._session.max_redirects = 10
         self._session.headers["User-Agent"] = f"reportgen/{VERSION} (time-series reports)"
@@ -104,20 +122,18 @@ class Client:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
         self._session.close()
 
     def download(self, url: str, target: Path, limit: int) -> None:
         """Save at most `limit` bytes. `target` keeps its old content unless the whole body arrives."""
-        try:
-            with replacing(target) as draft, draft.open("wb") as sink:
-                self.copy(url, sink, limit)
-        except OSError as error:
-            raise cache_error(error) from error
-        finally:
-            self.close()
+        with self, cache_errors():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            # The file has no name, so a run that is killed while it waits leaves nothing.
+            with TemporaryFile(dir=target.parent) as body:
+                self.copy(url, body, limit)
+                body.seek(0)
+                with replacing(target) as draft, draft.open("wb") as sink:
+                    shutil.copyfileobj(body, sink)
 
     def read(self, url: str, limit: int) -> bytes:
         sink = io.BytesIO()
@@ -134,34 +150,40 @@ class Client:
         received: Callable[[int], None] | None = None,
     ) -> Body:
         """Write the body to `sink`, afresh on each attempt. `patience` multiplies the read timeout."""
-        back_offs, stalls = iter(BACK_OFFS), 0
+        back_offs, stalls, name = iter(BACK_OFFS), 0, self._name or shown(url)
         while True:
             sink.seek(0)
             sink.truncate()
             try:
-                return self._attempt(url, sink, limit, READ_SECONDS * patience, received)
+                return self._attempt(url, name, sink, limit, READ_SECONDS * patience, received)
             except _SetbackError as setback:
                 back_off = next(back_offs, None)
                 stalls += setback.stalled
                 # A stall has already cost a whole timeout, so it gets one more attempt only.
                 if back_off is None or stalls > 1 or setback.wait > LONGEST_RETRY_AFTER:
-                    message = f"Could not download {shown(url)}: the server {setback}. Try again later."
-                    raise (StatusError(message, setback.status) if setback.status else RunError(message)) from None
+                    message = f"Could not download {name}: the server {setback}. Try again later."
+                    raise DownloadError(message, setback.status) from None
                 wait = max(back_off, setback.wait)
-                log.info("%s %s; trying again in %.0f s", shown(url), setback, wait)
+                log.info("%s %s; trying again in %.0f s", name, setback, wait)
                 sleep(wait)
 
     def _attempt(
-        self, url: str, sink: IO[bytes], limit: int, timeout: float, received: Callable[[int], None] | None
+        self,
+        url: str,
+        name: str,
+        sink: IO[bytes],
+        limit: int,
+        timeout: float,
+        received: Callable[[int], None] | None,
     ) -> Body:
-        with _explained(url), self._session.get(url, stream=True, timeout=(CONNECT_SECONDS, timeout)) as response:
-            _check_status(url, response)
+        with _explained(name), self._session.get(url, stream=True, timeout=(CONNECT_SECONDS, timeout)) as response:
+            _check_status(name, response)
             stated = response.raw.length_remaining
-            _check_size(url, stated or 0, limit)
+            _check_size(name, stated or 0, limit)
             size, started = 0, time.monotonic()
             while chunk := response.raw.read1(1 << 20, decode_content=True):
                 size += len(chunk)
-                _check_size(url, size, limit)
+                _check_size(name, size, limit)
                 if time.monotonic() - started > timeout + size / SLOWEST_BYTES_A_SECOND:
                     raise _SetbackError("sent its answer too slowly", stalled=True)
                 sink.write(chunk)
@@ -178,19 +200,23 @@ class Client:
         old, new = urlsplit(response.url), urlsplit(target)
         same_server = new.hostname == old.hostname and new.port == old.port
         if self._one_host and not same_server:
-            why = "another host"
+            why = f"another host, {new.hostname}"
         elif new.scheme != "https" and not (same_server and new.scheme == old.scheme):
             why = "an address that is not https"
         else:
             return
-        raise RunError(f"{shown(response.url)} redirects to {why}, {shown(target)}, which was not followed.")
+        raise RunError(f"{self._name or shown(response.url)} redirects to {why}, which was not followed.")
 
 
-def cache_error(error: OSError) -> RunError:
-    return RunError(
-        f"Could not use the download cache, {cache_folder()}: {error.strerror or error}. "
-        "Make room there, or set REPORTGEN_CACHE to a folder that you can write to."
-    )
+@contextmanager
+def cache_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise RunError(
+            f"Could not use the download cache, {cache_folder()}: {error.strerror or error}. "
+            "Make room there, or set REPORTGEN_CACHE to a folder that you can write to."
+        ) from error
 
 
 class _Adapter(HTTPAdapter):
@@ -222,7 +248,7 @@ def _trusting(ca_bundle: Path | None) -> ssl.SSLContext:
     return context
 
 
-def _check_status(url: str, response: requests.Response) -> None:
+def _check_status(name: str, response: requests.Response) -> None:
     status = response.status_code
     what = f"answered {status} {responses.get(status, '')}".strip()
     if status in PASSING_STATUSES:
@@ -232,18 +258,31 @@ def _check_status(url: str, response: requests.Response) -> None:
             wait = 0.0
         asked = f" and asked for a pause of {wait:.0f} s" if wait > LONGEST_RETRY_AFTER else ""
         raise _SetbackError(what + asked, status=status, wait=wait)
+    if status == 407:
+        raise _proxy_refusal(name, status)
     if status != 200:
         advice = "Check the address, and that it opens without signing in."
-        raise StatusError(f"Could not download {shown(url)}: the server {what}. {advice}", status)
+        raise DownloadError(f"Could not download {name}: the server {what}. {advice}", status)
 
 
-def _check_size(url: str, size: int, limit: int) -> None:
+def _proxy_refusal(name: str, status: int) -> RunError:
+    advice = (
+        "Give it your user name and password, as http://USER:PASSWORD@HOST:PORT in HTTPS_PROXY and HTTP_PROXY."
+        if status == 407
+        else "Ask whoever runs the proxy to allow this address."
+    )
+    return RunError(
+        f"Could not download {name}: the proxy answered {status} {responses.get(status, '')}. {advice}"
+    )
+
+
+def _check_size(name: str, size: int, limit: int) -> None:
     if size > limit:
-        raise InputError(f"{shown(url)} is larger than {limit / 1e6:,g} MB, the most that is downloaded.")
+        raise InputError(f"{name} is larger than {limit / 1e6:,g} MB, the most that is downloaded.")
 
 
 @contextmanager
-def _explained(url: str) -> Iterator[None]:
+def _explained(name: str) -> Iterator[None]:
     """Turn the libraries' exceptions into ours."""
     try:
         yield
@@ -251,17 +290,25 @@ def _explained(url: str) -> Iterator[None]:
         if "certificate" not in str(error).lower():
             raise _SetbackError("did not complete a secure connection") from None
         raise RunError(
-            f"Could not verify the certificate of {shown(url)}. If the server omits its issuer's certificate, or "
+            f"Could not verify the certificate of {name}. If the server omits its issuer's certificate, or "
             "a proxy signs with its own, save that certificate in a PEM file and name it in `source.ca_bundle` "
             "(for a search, --ca-bundle)."
         ) from None
+    except requests.exceptions.ProxyError as error:
+        tunnel = re.search(r"Tunnel connection failed: (\d+)", str(error))
+        if tunnel and int(tunnel[1]) not in PASSING_STATUSES:
+            raise _proxy_refusal(name, int(tunnel[1])) from None
+        raise _SetbackError("could not be reached through the proxy") from None
     except (requests.Timeout, urllib3.exceptions.TimeoutError):
         raise _SetbackError("did not answer in time", stalled=True) from None
     except requests.TooManyRedirects:
-        raise RunError(f"Could not download {shown(url)}: it redirects without end.") from None
+        raise RunError(f"Could not download {name}: it redirects without end.") from None
     except requests.ConnectionError:
         raise _SetbackError("could not be reached") from None
     except ValueError:
-        raise InputError("The URL, or one that it redirects to, is not a valid http(s) address.") from None
+        raise InputError(
+            f"{name}, or a URL that it redirects to, is not a valid http(s) address. "
+            "A password with / ? or # in it can be given as ${NAME}, from the environment."
+        ) from None
     except (requests.RequestException, urllib3.exceptions.HTTPError):
         raise _SetbackError("broke off before the end of its answer") from None

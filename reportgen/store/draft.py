@@ -97,7 +97,8 @@ class Draft:
         for name, content in files.items():
             self._folder.stage(folder + name, content)
 
-    def publish(self, fingerprint: str) -> None:
+    def publish(self, fingerprint: str, *, even_if_same: bool) -> None:
+        """A group that fails is tried on every run, but failing as before makes no new one."""
         config, now = self._config.model_dump(mode="json"), datetime.now(UTC)
         self.add({inputs.CONFIG: dump_json(config)})
         self.add(self.look.assets, inputs.ASSETS)
@@ -112,7 +113,9 @@ class Draft:
             reports=tuple(self._entries),
             files=self._folder.staged,
         )
-        self._folder.publish(manifest)
+        last = self._folder.latest if self._folder.whole else None
+        if even_if_same or not last or replace(manifest, run=last.run, time=last.time) != last:
+            self._folder.publish(manifest)
 
     def _fail(self, index: int, error: Exception) -> None:
         """Record a group's failure, and keep its last good report."""

@@ -1,7 +1,7 @@
 """One report's output folder: its runs, and the copy of the latest at its top.
 
 A run is built in a scratch folder and appears under `runs/` in one rename. The latest files are then replaced
-one by one, the manifest last, so an interrupted update can be seen and finished.
+one by one, the manifest last, so an interrupted update can be seen and finished. One that fails is undone.
 """
 
 import logging
@@ -9,14 +9,13 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from reportgen.config.load import Job
 from reportgen.errors import InputError, RunError
+from reportgen.locks import locked
 from reportgen.store.attention import find_attention, passed_limit
 from reportgen.store.manifest import MANIFEST, Manifest, digest, read_manifest
 from reportgen.store.outcome import Outcome
@@ -47,26 +46,18 @@ class OutputFolder:
         self._scratch = path / ".reportgen-scratch"
         self._staged: dict[str, str] = {}
         self._changed = False
+        self._restored: tuple[str, ...] = ()
 
     @contextmanager
     def open(self) -> Iterator[None]:
         """Hold the folder's lock, and first finish what a crash left undone."""
-        lock = FileLock(self.path / ".lock")
-        with disk_errors(self.path):
-            self.path.mkdir(parents=True, exist_ok=True)
-            try:
-                lock.acquire(blocking=False)
-            except Timeout:
-                log.info("Waiting for another run that is writing to %s", self.path)
-                lock.acquire()
-        try:
+        with ExitStack() as held:
             with disk_errors(self.path):
-                check_owner(self.job, self.path)
-                self._recover()
+                held.enter_context(locked(self.path / ".lock", f"writing to {self.path}"))
+            held.callback(shutil.rmtree, self._scratch, ignore_errors=True)
+            check_owner(self.job, self.path)
+            self._recover()
             yield
-        finally:
-            shutil.rmtree(self._scratch, ignore_errors=True)
-            lock.release()
 
     def holds(self, fingerprint: str) -> bool:
         """Whether the latest run was made from just this, is whole, and has not turned stale since."""
@@ -78,7 +69,7 @@ class OutputFolder:
     def outcome(self) -> Outcome:
         assert self.latest
         paths = {name: self.path / name for name in (*self.latest.files, MANIFEST) if "/" not in name}
-        return Outcome(self.path, paths, self._changed, find_attention(self.latest))
+        return Outcome(self.path, paths, self._changed, find_attention(self.latest), self._restored)
 
     def stage(self, name: str, content: bytes) -> None:
         with disk_errors(self.path):
@@ -105,11 +96,40 @@ class OutputFolder:
             _write(self._scratch / "run" / MANIFEST, manifest.dump())
             self._runs.mkdir(exist_ok=True)
             (self._scratch / "run").rename(self._runs / manifest.run)
+        try:
             self._show(manifest)
-            self._changed = True
+        except OSError as error:
+            raise self._cannot_show(error, None if self._withdraw(manifest) else manifest) from None
+        self._changed = True
+        try:
             record_owner(self.job, self.path)
             if keep := self.job.config.report.keep_runs:
                 self._prune(keep)
+        except OSError as error:
+            log.warning("The report is published, but %s could not be tidied: %s.", self.path, error.strerror)
+
+    def _withdraw(self, manifest: Manifest) -> bool:
+        """Undo a run that could be shown only in part, and say whether that worked."""
+        old = self.latest.files if self.latest else {}
+        differing = [name for name in old.keys() & manifest.files.keys() if old[name] != manifest.files[name]]
+        with suppress(OSError):
+            shutil.rmtree(self._scratch)
+            self._scratch.mkdir()
+            if self.latest:
+                self._show(self.latest)
+            if all(_read_checked(self.path / name, manifest.files[name]) is None for name in differing):
+                _remove(self.path, manifest.files.keys() - old.keys(), manifest.files)
+                (self._runs / manifest.run).rename(self._scratch / "withdrawn")
+                return True
+        return False
+
+    def _cannot_show(self, error: OSError, unfinished: Manifest | None) -> RunError:
+        place = error.filename2 or error.filename or self.path
+        state = "The last good report is untouched."
+        if unfinished:
+            whole = self._runs / unfinished.run
+            state = f"Until a run succeeds, {self.path} may mix two reports; the newest is whole in {whole}."
+        return RunError(f"Cannot write {place}: {error.strerror}. If a program has it open, close it. {state}")
 
     def _prune(self, keep: int) -> None:
         for run in self._run_folders()[:-keep]:
@@ -124,11 +144,23 @@ class OutputFolder:
         self.latest = read_manifest(self.path)
         manifests = ((run.name, read_manifest(run)) for run in reversed(self._run_folders()))
         newest = next((manifest for name, manifest in manifests if manifest and manifest.run == name), self.latest)
-        if newest:
-            self._show(self.latest if self.latest and _number(self.latest.run) > _number(newest.run) else newest)
+        if newest is None:
+            return
+        if self.latest and _number(self.latest.run) >= _number(newest.run):
+            newest = self.latest
+        unfinished = newest != self.latest
+        try:
+            copies = self._show(newest)
+        except OSError as error:
+            raise self._cannot_show(error, newest) from None
+        self._changed |= unfinished
+        self._restored += () if unfinished else tuple(copies)
 
-    def _show(self, manifest: Manifest) -> None:
-        """Make the top of the folder a copy of this run. Copies come first, so a full disk changes nothing."""
+    def _show(self, manifest: Manifest) -> list[str]:
+        """Make the top of the folder a copy of this run, and give the names of the files that this replaced.
+
+        Copies come first, so a full disk changes nothing.
+        """
         self.whole, copies = True, []
         for name, expected in manifest.files.items():
             if _read_checked(self.path / name, expected) is None:
@@ -138,7 +170,7 @@ class OutputFolder:
                     copies.append(name)
                     _write(self._scratch / "latest" / name, content)
         if manifest != self.latest:
-            _write(self._scratch / "latest" / MANIFEST, manifest.dump())
+            _write(self._scratch / "latest" / MANIFEST, (self._runs / manifest.run / MANIFEST).read_bytes())
         for name in copies:
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             (self._scratch / "latest" / name).replace(self.path / name)
@@ -147,6 +179,7 @@ class OutputFolder:
                 _remove(self.path, self.latest.files.keys() - manifest.files.keys(), self.latest.files)
             (self._scratch / "latest" / MANIFEST).replace(self.path / MANIFEST)
         self.latest = manifest
+        return copies
 
     def _run_folders(self) -> list[Path]:
         runs = [run for run in self._runs.glob("*") if RUN_NAME.fullmatch(run.name)]

@@ -18,9 +18,11 @@ class Outcome:
     paths: dict[str, Path]
     """The files at the top of `folder`, by name: `report.html`, `report.pdf`, `results.json` and so on."""
     changed: bool
-    """False if the run stopped early, as nothing had changed."""
+    """False if the folder showed this very report before."""
     attention: tuple[str, ...]
     """Why the command line would exit with 3: stale data, or groups that failed."""
+    restored: tuple[str, ...] = ()
+    """Files that were missing or edited, and have been put back."""
 
     @property
     def results(self) -> dict[str, Any]:

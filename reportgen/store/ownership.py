@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from reportgen.config.load import Job
+from reportgen.config.urls import expanded, is_url, without_passwords
 from reportgen.errors import InputError
 from reportgen.store.manifest import digest_of
 
@@ -23,7 +24,8 @@ def check_owner(job: Job, folder: Path) -> None:
     claimant = _identity(job, folder)
     if owner["config"] is None:
         # A config written by `init` takes over from runs on its bare data file.
-        if owner["source"] == claimant["source"]:
+        # Beside format 1, a URL was recorded whole.
+        if owner["source"] in (claimant["source"], digest_of(job.config.source.csv, job.config.source.vecdyn)):
             return
     elif owner["config"] == claimant["config"] or _was_moved(owner, claimant, folder):
         return
@@ -48,13 +50,12 @@ def _was_moved(owner: dict[str, str], claimant: dict[str, str | None], folder: P
 
 def _identity(job: Job, folder: Path) -> dict[str, str | None]:
     source = job.config.source
-    local = source.csv and "://" not in source.csv
+    local = source.csv and not is_url(source.csv)
+    csv = source.csv if local or not source.csv else without_passwords(expanded(source.csv))
     return {
         "config": _seen_from(folder, job.path) if job.path else None,
-        "source": digest_of(
-            _seen_from(folder, job.folder / str(source.csv)) if local else source.csv, source.vecdyn
-        ),
-        "written": digest_of(source.csv, source.vecdyn, job.config.series.where),
+        "source": digest_of(_seen_from(folder, job.folder / str(source.csv)) if local else csv, source.vecdyn),
+        "written": digest_of(csv, source.vecdyn, job.config.series.where),
     }
 
 

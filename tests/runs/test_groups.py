@@ -101,9 +101,10 @@ def test_a_failing_group_keeps_its_last_report_and_stops_no_other(tmp_path):
     settings = {"series": BY, "analysis": {"transform": "log"}}
     reportgen.run(write_project(tmp_path, stack(**frames), **settings), tmp_path / "o", jobs=1)
     frames["a"].loc[47, "cases"], frames["b"].loc[47, "cases"] = 0, 555
-    for _ in range(2):
+    for changed in (True, False):
         outcome = reportgen.run(write_project(tmp_path, stack(**frames), **settings), tmp_path / "o", jobs=1)
         assert outcome.exit_code == 3 and "'a' failed" in outcome.attention[0]
+        assert (outcome.changed, len(list((outcome.folder / "runs").iterdir()))) == (changed, 2)
     assert results_of(outcome, "a")["latest"]["value"] > 0
     assert results_of(outcome, "b")["latest"]["value"] == 555
     assert [failure["group"] for failure in outcome.results["failed"]] == [{"site": "a"}]

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 import reportgen
-from reportgen import InputError, RunError
+from reportgen import InputError, RunError, locks
 from tests.support import latest_files, monthly_frame, write_project
+from tests.vecdyn.fetching import contents
 
 
 def runs_of(outcome):
@@ -104,8 +105,60 @@ def test_an_update_that_was_interrupted_is_finished_by_the_next_run(run, monkeyp
         patch.setattr(Path, "replace", replace)
         run(monthly_frame(21))
     outcome = run(monthly_frame(21))
-    assert not outcome.changed
+    assert outcome.changed and len(runs_of(outcome)) == 2
     assert latest_files(outcome.folder) == latest_files(runs_of(outcome)[1])
+
+
+def hold_open(monkeypatch, name):
+    """As Windows treats a file that a program has open."""
+    real_replace = Path.replace
+
+    def replace(source, target):
+        if target.name == name:
+            raise PermissionError(errno.EACCES, "Permission denied", str(source), None, str(target))
+        return real_replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+
+
+@pytest.mark.parametrize("name", ["fitted.csv", "summary.txt", "manifest.json"])
+def test_a_file_that_cannot_be_replaced_leaves_the_whole_of_the_last_report(run, monkeypatch, name):
+    folder = run(monthly_frame(20), report={"formats": "html"}).folder
+    before = contents(folder)
+    with monkeypatch.context() as patch, pytest.raises(RunError, match=f"{name}.*close it.*is untouched"):
+        hold_open(patch, name)
+        run(monthly_frame(21))
+    assert contents(folder) == before
+    assert run(monthly_frame(21)).results["changes"]["added"] == 1
+
+
+def test_a_folder_that_cannot_be_put_back_is_not_called_untouched(run, monkeypatch):
+    shutil.rmtree(run(monthly_frame(20)).folder / "runs")
+    with monkeypatch.context() as patch:
+        hold_open(patch, "summary.txt")
+        for _ in range(2):
+            with pytest.raises(RunError, match=r"may mix two reports; the newest is whole in .*0002-"):
+                run(monthly_frame(21))
+    outcome = run(monthly_frame(21))
+    assert outcome.changed and latest_files(outcome.folder) == latest_files(*runs_of(outcome))
+
+
+def test_a_repair_is_announced_as_one(cli, tmp_path):
+    config = write_project(tmp_path, monthly_frame(12))
+    cli("run", config)
+    (tmp_path / "output/demo/summary.txt").write_text("edited")
+    repaired, unchanged = cli("run", config).output, cli("run", config).output
+    assert "repaired" in repaired and "summary.txt" in repaired and "nothing has changed" not in repaired
+    assert "nothing has changed" in unchanged
+
+
+def test_the_wait_for_another_run_is_announced_and_ends(run, monkeypatch, caplog):
+    folder = run(monthly_frame(12)).folder
+    monkeypatch.setattr(locks, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(locks, "LONGEST_WAIT", 0.1)
+    with locks.locked(folder / ".lock", "testing"), pytest.raises(RunError, match="Another run is still writing"):
+        run(monthly_frame(13))
+    assert "Waiting up to" in caplog.text
 
 
 def test_a_lost_file_comes_back_from_its_run_or_by_a_rebuild(run):

@@ -1,4 +1,5 @@
 import hashlib
+import os
 import subprocess
 import sys
 import threading
@@ -6,10 +7,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+import reportgen
+from reportgen import pipeline
 from reportgen.config.schema import Config
 from reportgen.errors import RunError
 from reportgen.sources.fetch import fetch
 from tests.series.helpers import refusal
+from tests.support import monthly_frame, write_project
 
 BODY = b"date,cases\n2024-01-01,1\n"
 
@@ -50,6 +54,28 @@ def test_fetching_a_file_imports_no_heavy_library():
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
+@pytest.mark.parametrize("large", [False, True])
+def test_a_file_that_is_rewritten_after_its_hash_is_never_published_under_that_hash(tmp_path, monkeypatch, large):
+    config, data = write_project(tmp_path, monthly_frame(12).assign(cases=111)), tmp_path / "demo.csv"
+    hashed, times, real = data.read_bytes(), data.stat(), pipeline.build
+
+    def rewrite_and_build(*arguments):
+        while data.stat().st_ctime_ns == times.st_ctime_ns:  # The file system's clock ticks in milliseconds.
+            data.write_bytes(hashed.replace(b"111", b"222"))
+            os.utime(data, ns=(times.st_atime_ns, times.st_mtime_ns))
+        return real(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(pipeline, "build", rewrite_and_build)
+        if large:
+            patch.setattr("reportgen.sources.fetch.HELD_BYTES", 10)
+            with pytest.raises(RunError, match=r"demo\.csv changed while it was being read"):
+                reportgen.run(config, tmp_path / "out")
+        else:
+            assert reportgen.run(config, tmp_path / "out").results["latest"]["value"] == 111
+    assert reportgen.run(config, tmp_path / "out").results["latest"]["value"] == 222
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.send_response(200 if self.path.startswith("/cases.csv") else 404)
@@ -76,5 +102,5 @@ def test_a_url_is_cached_for_offline_runs_and_keeps_its_secrets(tmp_path):
             server.shutdown()
     assert online.origin.names == (f"http://{host}/cases.csv",)
     assert "secret" not in repr(online) + str(failure.value)
-    assert online.files[0].path.read_bytes() == BODY
+    assert online.files[0].open().read() == BODY
     assert fetch(wanted, tmp_path, offline=True) == online

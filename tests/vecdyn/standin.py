@@ -275,5 +275,7 @@ class _Handler(BaseHTTPRequestHandler):
             standin.closing.wait()
         self.close_connection = reply.stall or reply.sent is not None or not reply.framed
 
+    do_CONNECT = do_GET
+
     def log_message(self, *_):
         pass

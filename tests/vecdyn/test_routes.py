@@ -1,5 +1,6 @@
 import logging
 import random
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -11,6 +12,10 @@ from tests.vecdyn.fetching import FAULTS, SEARCH, cached, fetch, rows_of, switch
 from tests.vecdyn.standin import PERSONAL, as_csv, body, cut, edited, status, trap_rows, web_page
 
 KEY = ("sample_end_date", "sample_location", "species", "sample_value")
+
+
+def hang_up(_):
+    raise ConnectionResetError
 
 
 def catches(rows):
@@ -97,7 +102,8 @@ def test_values_that_are_not_numbers_are_left_for_the_series_to_report(server):
 @pytest.mark.parametrize(
     "gone",
     [status(400), status(410), status(500), web_page, body(b""), body({"sample_value": 1, "sample_sex": 2}),
-     body(b"species,sample_value\r\na,1,2\r\n"), body(b"species,sample_value\r\n\xe9,1\r\n")],
+     body(b"species,sample_value\r\na,1,2\r\n"), body(b"species,sample_value\r\n\xe9,1\r\n"), cut,
+     lambda reply: replace(reply, sent=len(reply.body) - 5, framed=False), hang_up],
 )  # fmt: skip
 def test_json_takes_over_from_a_csv_route_that_gives_no_table(server, gone, caplog):
     caplog.set_level(logging.INFO, "reportgen")

@@ -7,25 +7,18 @@ under a run that is reading it.
 
 import hashlib
 import json
-import logging
 import os
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
+from reportgen.locks import locked
 from reportgen.sources.fetched import Credit
-from reportgen.sources.http import replacing
-
-log = logging.getLogger("reportgen")
+from reportgen.sources.http import remove_abandoned, replacing
 
 FORMAT = 1
-# Long enough for any run that was given a file to have finished with it.
-SPARE_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -81,13 +74,7 @@ class Cache:
         if earlier and earlier.sha256 != entry.sha256:
             # From here on, the file's time says when it was superseded.
             os.utime(self.path(earlier.id, earlier.sha256), (entry.downloaded, entry.downloaded))
-        for path in [*self.folder.glob(f"{entry.id}-*.parquet"), *self.folder.glob(".*.part")]:
-            with suppress(FileNotFoundError):
-                if (
-                    path != self.path(entry.id, entry.sha256)
-                    and time.time() - path.stat().st_mtime > SPARE_SECONDS
-                ):
-                    path.unlink()
+        remove_abandoned(set(self.folder.glob(f"{entry.id}-*.parquet")) - {self.path(entry.id, entry.sha256)})
 
     def matches(self, words: str) -> Matches | None:
         try:
@@ -99,18 +86,9 @@ class Cache:
     def save_matches(self, words: str, matches: Matches) -> None:
         self._write(_search_name(words), asdict(matches))
 
-    @contextmanager
-    def downloading(self) -> Iterator[None]:
+    def downloading(self) -> AbstractContextManager[None]:
         """One run downloads at a time, which spares the server and lets the next run use the result."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.folder / "download.lock")
-        try:
-            held = lock.acquire(timeout=2)
-        except Timeout:
-            log.info("Waiting for another run's VecDyn download")
-            held = lock.acquire()
-        with held:
-            yield
+        return locked(self.folder / "download.lock", "downloading from VecDyn")
 
     def _read(self, name: str) -> dict[str, Any]:
         return json.loads((self.folder / f"{name}.v{FORMAT}.json").read_bytes())

@@ -8,7 +8,7 @@ from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.sources.fetched import Credit
-from reportgen.sources.http import StatusError
+from reportgen.sources.http import DownloadError
 from reportgen.sources.vecdyn.credit import credit_from, plain
 from reportgen.sources.vecdyn.service import Service, connect
 
@@ -51,7 +51,7 @@ def matching(service: Service, words: str) -> tuple[Dataset, ...]:
         raise InputError("The VecDyn search is empty. Give a place, a species or words from a title.")
     try:
         first = _page(service, 1, keywords=words)
-    except StatusError as error:
+    except DownloadError as error:
         if error.status == 400:
             advice = "Leave out punctuation, or add words to narrow it."
             raise InputError(f"VecDyn refused the search {words!r}. {advice}") from None
@@ -68,7 +68,7 @@ def listed(service: Service, ids: Collection[int]) -> dict[int, Dataset]:
     """The entries of those ids that the catalogue has. Only the pages that should hold them are read."""
     try:
         first = _page(service, 1)
-    except StatusError as error:
+    except DownloadError as error:
         if error.status not in (404, 410):
             raise
         return {}

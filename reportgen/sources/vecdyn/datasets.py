@@ -12,7 +12,7 @@ from reportgen.config.fields import parse_duration
 from reportgen.config.source import SourceConfig, VecdynSearch
 from reportgen.errors import InputError, RunError
 from reportgen.sources.fetched import Credit, LocalFile, Origin
-from reportgen.sources.http import cache_error
+from reportgen.sources.http import cache_errors
 from reportgen.sources.vecdyn import catalogue
 from reportgen.sources.vecdyn.cache import Cache, Entry, Matches
 from reportgen.sources.vecdyn.catalogue import Dataset
@@ -33,7 +33,7 @@ def fetch_datasets(
     cache = Cache(service_folder())
     words = source.vecdyn.search if isinstance(source.vecdyn, VecdynSearch) else None
     ids = sorted(set(source.vecdyn)) if isinstance(source.vecdyn, tuple) else []
-    try:
+    with cache_errors():
         if offline:
             entries, empty = _from_cache(cache, words, ids)
         else:
@@ -41,8 +41,6 @@ def fetch_datasets(
             with connect(folder / Path(source.ca_bundle).expanduser() if source.ca_bundle else None) as service:
                 updater = _Updater(service, cache, fresh_since=time.time() - lifetime)
                 entries, empty = _by_ids(updater, ids) if words is None else _by_search(updater, words)
-    except OSError as error:
-        raise cache_error(error) from error
     files = tuple(
         LocalFile(cache.path(entry.id, entry.sha256), f"VecDyn dataset {entry.id}", entry.sha256, entry.id)
         for entry in entries

@@ -14,7 +14,7 @@ from pyarrow import csv as arrow_csv
 
 from reportgen.errors import RunError
 from reportgen.progress import progress
-from reportgen.sources.http import StatusError
+from reportgen.sources.http import DownloadError
 from reportgen.sources.vecdyn import table
 from reportgen.sources.vecdyn.pages import PATH, RowPage, check_size, row_page
 from reportgen.sources.vecdyn.service import REQUESTS_IN_WINDOW, WINDOW_SECONDS, Service
@@ -62,14 +62,14 @@ def _csv_rows(service: Service, dataset: int, scratch: Path, label: str) -> pa.T
         try:
             with progress(label) as advance:
                 body = service.client.copy(url, file, LARGEST_CSV, patience=CSV_PATIENCE, received=advance)
-        except StatusError as error:
+        except DownloadError as error:
             if error.status in BUSY_STATUSES:
                 raise
-            raise _NoCsvError(f"status {error.status}") from None
+            raise _NoCsvError(f"status {error.status}" if error.status else "no whole answer") from None
         names = _header(file)
         file.seek(-1, os.SEEK_END)
         if not body.framed and file.read() != b"\n":
-            raise _incomplete(dataset, "it stops in the middle of a row")
+            raise _NoCsvError("a table that stops in the middle of a row")
         file.seek(0)
         return _parsed(file, names)
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,10 +14,10 @@ from time import sleep
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from filelock import FileLock
-
+from reportgen.config.urls import shown
 from reportgen.errors import InputError, RunError
-from reportgen.sources.http import Client, cache_error, cache_folder, shown
+from reportgen.locks import locked
+from reportgen.sources.http import Client, cache_errors, cache_folder
 
 DEFAULT_URL = "https://vectorbyte.crc.nd.edu/portal/api/"
 REQUESTS_IN_WINDOW = 5
@@ -27,9 +28,8 @@ LARGEST_JSON = 50_000_000
 
 def base_url() -> str:
     url = os.environ.get("REPORTGEN_VECDYN_URL", "").strip() or DEFAULT_URL
-    with suppress(ValueError):
-        if shown(url).startswith(("https://", "http://")):
-            return url.rstrip("/") + "/"
+    if re.match(r"https?://[\w\[]", shown(url)):
+        return url.rstrip("/") + "/"
     raise InputError(f"REPORTGEN_VECDYN_URL is not an http(s) address. Unset it to use {DEFAULT_URL}")
 
 
@@ -73,15 +73,11 @@ def connect(ca_bundle: Path | None) -> Iterator[Service]:
 def _wait_for_turn(folder: Path) -> None:
     """The latest requests' times are kept on disk, so that the processes of a batch share one allowance."""
     record = folder / "requests.txt"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / "requests.lock"):
-            times: list[float] = []
-            with suppress(FileNotFoundError, ValueError):
-                times = [float(word) for word in record.read_text().split()]
-            if len(times) >= REQUESTS_IN_WINDOW:
-                wait = times[-REQUESTS_IN_WINDOW] + WINDOW_SECONDS - time.time()
-                sleep(min(max(0.0, wait), WINDOW_SECONDS))
-            record.write_text(" ".join(map(str, [*times, time.time()][-REQUESTS_IN_WINDOW:])))
-    except OSError as error:
-        raise cache_error(error) from error
+    with cache_errors(), locked(folder / "requests.lock", "taking its turn at VecDyn"):
+        times: list[float] = []
+        with suppress(FileNotFoundError, ValueError):
+            times = [float(word) for word in record.read_text().split()]
+        if len(times) >= REQUESTS_IN_WINDOW:
+            wait = times[-REQUESTS_IN_WINDOW] + WINDOW_SECONDS - time.time()
+            sleep(min(max(0.0, wait), WINDOW_SECONDS))
+        record.write_text(" ".join(map(str, [*times, time.time()][-REQUESTS_IN_WINDOW:])))
