@@ -104,11 +104,11 @@ def make_report(recipe: "Recipe", call: Callable[..., Files] = here) -> "Product
         findings = replace(findings, forecast=Skipped("stale"))
     if recipe.look is None:
         return Product(findings)
-    earlier, changes = find_changes(series, findings, recipe.earlier)
+    changes = find_changes(recipe.earlier, series) if recipe.earlier else None
     subject = Subject(series, findings, changes, recipe.stale)
     files = call(render, subject, recipe.look)
     card = make_card(recipe.folder, subject) if recipe.folder else None
-    return Product(findings, files | stored_inputs(series, findings, earlier, card), card)
+    return Product(findings, files | stored_inputs(recipe, findings, card), card)
 
 
 def render(subject: "Subject", look: "Look") -> Files:

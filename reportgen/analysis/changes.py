@@ -1,40 +1,26 @@
-"""Compare a series and its conclusions with those of the last report."""
+"""Compare a series with that of the last report."""
 
-from collections.abc import Sequence
 from math import isclose
 
 import numpy as np
 
 from reportgen.analysis.findings.changes import OTHER_MEANING, Changes, Revision, Snapshot
-from reportgen.analysis.findings.whole import Findings
 from reportgen.series.series import Series, Status
 
 
-def take_snapshot(series: Series, status: str, trend: str) -> Snapshot:
+def complete_values(series: Series) -> dict[str, float]:
     complete = np.flatnonzero(series.status == Status.OBSERVED)
-    values = dict(zip(series.dates(complete), series.value[complete].tolist(), strict=True))
-    return Snapshot(values, next(reversed(values), None), status, trend)
+    return dict(zip(series.dates(complete), series.value[complete].tolist(), strict=True))
 
 
-def find_changes(
-    series: Series, findings: Findings, earlier: Sequence[Snapshot]
-) -> tuple[Snapshot, Changes] | tuple[None, None]:
-    """A run that says just what the last one said, say with a new title, keeps that one's comparison."""
-    status = findings.latest.status if findings.latest else "cannot tell"
-    now = take_snapshot(series, status, findings.trend.verdict) if earlier else None
-    for snapshot in earlier:
-        if now and snapshot != now:
-            return snapshot, compare_snapshots(snapshot, now)
-    return None, None
-
-
-def compare_snapshots(earlier: Snapshot, now: Snapshot) -> Changes:
+def find_changes(earlier: Snapshot, series: Series) -> Changes:
     if earlier == OTHER_MEANING:
         return Changes(comparable=False)
+    now = complete_values(series)
     revisions = [
-        Revision(date, before, now.values[date])
+        Revision(date, before, now[date])
         for date, before in earlier.values.items()
-        if date in now.values and not isclose(before, now.values[date], rel_tol=1e-9)
+        if date in now and not isclose(before, now[date], rel_tol=1e-9)
     ]
     revisions.sort(key=lambda revision: -abs(revision.after - revision.before))
     return Changes(
@@ -42,8 +28,8 @@ def compare_snapshots(earlier: Snapshot, now: Snapshot) -> Changes:
         earlier_latest=earlier.latest,
         earlier_status=earlier.status,
         earlier_trend=earlier.trend,
-        added=len(now.values.keys() - earlier.values.keys()),
-        removed=len(earlier.values.keys() - now.values.keys()),
+        added=len(now.keys() - earlier.values.keys()),
+        removed=len(earlier.values.keys() - now.keys()),
         revised=len(revisions),
         revisions=tuple(revisions[:10]),
     )

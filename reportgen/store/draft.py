@@ -45,23 +45,24 @@ class Draft:
         self._previous = None
         if folder.latest:
             with suppress(InputError):
-                self._previous = PreviousRun(StoredRun(folder.path, folder.latest), config, built.groups)
+                self._previous = PreviousRun(
+                    StoredRun(folder.path, folder.latest), config, built.groups, self._sources
+                )
         self._entries = _entries(built.groups, config, assets)
         self._cards: dict[int, Card] = {}
         self._due = list(range(len(built.groups)))
 
     def refuse_shrinkage(self, build: Callable[[SeriesConfig], Built]) -> None:
-        """The same bytes have lost nothing, however they are read now."""
-        if self._previous and self._previous.run.manifest.sources != self._sources:
+        if self._previous:
             self._previous.refuse_shrinkage(build)
 
     def keep_unchanged(self) -> None:
         """Take over the last report of each group for which all that it was made from is the same."""
         if self._previous and self._folder.whole and self._config.series.by:
-            for index, (series, entry) in enumerate(zip(self._groups, self._entries, strict=True)):
-                if self._previous.entry(series) == entry:
-                    self._cards[index] = self._previous.run.card(entry.folder)
-                    self.add(self._previous.run.files_in(entry.folder), entry.folder)
+            for index, entry in enumerate(self._entries):
+                if card := self._previous.card(entry):
+                    self._cards[index] = card
+                    self.add(self._previous.report_of(entry), entry.folder)
             self._due = [index for index in self._due if index not in self._cards]
 
     @property
@@ -75,7 +76,7 @@ class Draft:
     def recipes(self) -> Iterator[Recipe]:
         for index in self._due:
             series, entry = self._groups[index], self._entries[index]
-            earlier = self._previous.said(series) if self._previous else ()
+            earlier = self._previous.baseline(entry) if self._previous else None
             yield Recipe(series, self._config.analysis, self.look, entry.folder, entry.stale, earlier)
 
     def gather(self, products: Iterable[Product | Exception], *, shown: bool) -> None:
@@ -128,7 +129,7 @@ class Draft:
             entry, error=str(error) if expected else f"Unexpected {type(error).__name__}."
         )
         if self._previous:
-            self.add(self._previous.report_of(self._groups[index]), entry.folder)
+            self.add(self._previous.report_of(entry), entry.folder)
 
 
 def _entries(groups: Sequence[Series], config: Config, assets: Assets) -> list[Entry]:

@@ -36,8 +36,8 @@ class Recipe:
     folder: str = ""
     """For a group, `groups/SLUG/`."""
     stale: Stale | None = None
-    earlier: tuple[Snapshot, ...] = ()
-    """The last report, and the one that it was compared with."""
+    earlier: Snapshot | None = None
+    """The report to compare with."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,8 @@ class Product:
     """What the overview shows of a group."""
 
 
-def stored_inputs(series: Series, findings: Findings, earlier: Snapshot | None, card: Card | None) -> Files:
-    values = {SERIES: _keep_used(series, findings), EARLIER: earlier, CARD: card}
+def stored_inputs(recipe: Recipe, findings: Findings, card: Card | None) -> Files:
+    values = {SERIES: _keep_used(recipe.series, findings), EARLIER: recipe.earlier, CARD: card}
     return {name: dump(value) for name, value in values.items() if value is not None}
 
 

@@ -8,6 +8,7 @@ from reportgen.analysis.findings.changes import OTHER_MEANING, Snapshot
 from reportgen.config.schema import Config
 from reportgen.config.series import SeriesConfig
 from reportgen.errors import InputError
+from reportgen.report.cards import Card
 from reportgen.series.build import Built
 from reportgen.series.series import Series
 from reportgen.store.manifest import Entry
@@ -23,9 +24,10 @@ SAME_MEANING = {
 
 
 class PreviousRun:
-    def __init__(self, run: StoredRun, config: Config, groups: Sequence[Series]) -> None:
-        """`config`, with guesses resolved, and `groups` are the new run's. A damaged group counts as absent."""
-        self.run, self._config, self._groups = run, config, groups
+    def __init__(self, run: StoredRun, config: Config, groups: Sequence[Series], sources: dict[str, str]) -> None:
+        """All but `run` are the new run's, the config with guesses resolved. A damaged group counts as absent."""
+        self._run, self._config, self._groups = run, config, groups
+        self._same_bytes = sources == run.manifest.sources
         self._entries = {frozenset(entry.group.items()): entry for entry in run.manifest.reports}
         self._series: dict[str, Series] = {}
         for entry in run.manifest.reports:
@@ -33,22 +35,28 @@ class PreviousRun:
                 self._series[entry.folder] = run.series(entry.folder)
         self._differing = self._differing_keys()
 
-    def entry(self, series: Series) -> Entry | None:
-        return self._entries.get(frozenset(series.about.group))
+    def card(self, entry: Entry) -> Card | None:
+        """This group's, if all that its report was made from is the same."""
+        with suppress(InputError):
+            if self._counterpart(entry) == entry:
+                return self._run.card(entry.folder)
+        return None
 
-    def said(self, series: Series) -> tuple[Snapshot, ...]:
-        """This group's last report, and the one that it was compared with."""
-        if entry := self.entry(series):
-            with suppress(InputError):
-                if self._differing:
-                    return (OTHER_MEANING,)
-                return (self.run.said(entry.folder), *self.run.earlier(entry.folder))
-        return ()
+    def baseline(self, entry: Entry) -> Snapshot | None:
+        """The report to compare this group's with. A run with only a new title, say, keeps the last comparison."""
+        if not (old := self._counterpart(entry)):
+            return None
+        if self._differing:
+            return OTHER_MEANING
+        same = self._same_bytes and (old.stale, old.ends) == (entry.stale, entry.ends) and not old.error
+        with suppress(InputError):
+            return self._run.earlier(old.folder) if same else self._run.said(old.folder)
+        return None
 
-    def report_of(self, series: Series) -> Files:
+    def report_of(self, entry: Entry) -> Files:
         """This group's files, unless they are about something else."""
-        entry = self.entry(series)
-        return self.run.files_in(entry.folder) if entry and not self._differing else {}
+        old = self._counterpart(entry)
+        return self._run.files_in(old.folder) if old and not self._differing else {}
 
     def refuse_shrinkage(self, build: Callable[[SeriesConfig], Built]) -> None:
         """Where the settings have changed too, the new data is read with the old ones.
@@ -56,19 +64,22 @@ class PreviousRun:
         So no edit hides a loss, and none that narrows the rows is taken for one.
         """
         before, now, end = list(self._series.values()), self._groups, self._config.series.end
-        if not before or any(key.startswith("source.") for key in self._differing):
+        if self._same_bytes or not before or any(key.startswith("source.") for key in self._differing):
             return
         if self._differing:
             try:
-                now = build(self.run.config.series.model_copy(update={"end": end, "covariates": {}})).groups
+                now = build(self._run.config.series.model_copy(update={"end": end, "covariates": {}})).groups
             except InputError:
                 if self._differing - _guessed(now) or "series.every" in self._differing:
                     return
         refuse_shrinkage(before, now, end)
 
+    def _counterpart(self, entry: Entry) -> Entry | None:
+        return self._entries.get(frozenset(entry.group.items()))
+
     def _differing_keys(self) -> set[str]:
         """The keys that give the values another meaning now. A guess that only one run had to make is none."""
-        old, new = _meaning(self.run.config), _meaning(self._config)
+        old, new = _meaning(self._run.config), _meaning(self._config)
         guessed = _guessed(self._groups) | _guessed(list(self._series.values()))
         differing = {key for key in new if old[key] != new[key]}
         ids = old["source.vecdyn"], new["source.vecdyn"]

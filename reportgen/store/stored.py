@@ -12,7 +12,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from reportgen.analysis.changes import take_snapshot
+from reportgen.analysis.changes import complete_values
 from reportgen.analysis.findings.changes import OTHER_MEANING, Snapshot
 from reportgen.config.schema import Config
 from reportgen.errors import InputError
@@ -70,22 +70,23 @@ class StoredRun:
         status, trend = self._load(
             folder + "results.json", lambda results: (results["latest"]["status"], results["trend"]["verdict"])
         )
-        return take_snapshot(self.series(folder), status, trend)
+        values = complete_values(self.series(folder))
+        return Snapshot(values, next(reversed(values), None), status, trend)
 
-    def earlier(self, folder: str) -> tuple[Snapshot, ...]:
+    def earlier(self, folder: str) -> Snapshot | None:
         """The report that this one was compared with, if any."""
         name = folder + inputs.EARLIER
-        return (self._load(name, self._snapshot),) if name in self.manifest.files else ()
+        return self._load(name, self._snapshot) if name in self.manifest.files else None
 
     def _snapshot(self, data: dict[str, Any]) -> Snapshot:
         """Format 1 kept even values of another meaning, which it told apart by a digest."""
-        if self.manifest.format == 1 and data["definition"] != self._format_1_definition:
+        if "definition" in data and data["definition"] != self._format_1_definition:
             return OTHER_MEANING
         return inputs.load(Snapshot, data)
 
     @cached_property
-    def _format_1_definition(self) -> str:
-        return json.loads((self.path / MANIFEST).read_bytes())["definition"]
+    def _format_1_definition(self) -> str | None:
+        return json.loads((self.path / MANIFEST).read_bytes()).get("definition")
 
     def _load(self, name: str, convert: Callable[[Any], Stored]) -> Stored:
         try:

@@ -78,3 +78,17 @@ def test_covariate_files_of_one_name_are_both_watched(run, tmp_path):
 
     found = [changed(rain=2, temp=3), changed(), changed(rain=4), changed(temp=5), changed(rain=5, temp=4)]
     assert found == [True, False, True, True, True]
+
+
+def test_new_rows_that_complete_no_period_do_not_repeat_the_last_news(run):
+    days = pd.DataFrame({"date": pd.date_range("2021-01-04", periods=60), "cases": range(60)})
+    for count, added in ((49, None), (56, 1), (58, 0)):
+        changes = run(days[:count], series={"every": "week", "aggregate": "sum"}).results["changes"]
+        assert (changes and changes["added"]) == added
+
+
+def test_a_kept_group_gives_the_overview_that_a_rebuild_gives(run):
+    frame, blocks = weekly_frame(30, "abc"), {"series": {"by": "site"}, "report": {"formats": "html"}}
+    run(frame, **blocks)
+    frame.loc[88, "cases"] += 9
+    assert latest_files(run(frame, **blocks).folder) == latest_files(run(frame, force=True, **blocks).folder)
