@@ -9,8 +9,9 @@ import numpy as np
 from scipy.signal import lfilter
 
 from reportgen.analysis.models.compare import fit_models
+from reportgen.analysis.profiles import profile
 from reportgen.analysis.scale import Scale
-from reportgen.analysis.seasons import profile
+from reportgen.analysis.study import study_of
 from reportgen.calendars import Calendar
 from reportgen.config.analysis import AnalysisConfig
 from reportgen.series.measure import Measure
@@ -84,10 +85,10 @@ def cycles(rng, runs):
 def checks(rng, runs):
     print_head("p < 0.05, %", *TESTS)
     for name, (n, missing, spec) in CHECKED.items():
-        settings, p_values = AnalysisConfig(models={name: spec}), []
+        settings, p_values = AnalysisConfig(models={name: spec}, transform="none"), []
         for _ in range(runs):
             values = np.where(rng.random(n) < missing, np.nan, rng.normal(size=n))
-            found = fit_models(as_series(values, Calendar("month")), settings, Scale("none")).models[name].checks
+            found = fit_models(study_of(as_series(values, Calendar("month")), settings)).models[name].checks
             p_values.append([getattr(getattr(found, test), "p_value", np.nan) for test in TESTS])
         cells = ["–" if np.isnan(p).all() else f"{100 * np.mean(p < 0.05):.1f}" for p in np.transpose(p_values)]
         print(f"| {name} |", " | ".join(cells), "|")

@@ -16,7 +16,7 @@ import pandas as pd
 from scipy import signal, stats
 
 import reportgen
-from reportgen.analysis.scale_choice import choose_scale
+from reportgen.analysis.study import study_of
 from reportgen.analysis.terms import harmonics
 from reportgen.analysis.trend.covariates import link_covariates
 from reportgen.analysis.trend.verdict import assess_trend
@@ -186,8 +186,8 @@ def through_stage(every, values, covariates):
     series = Series(
         calendar, first, values, status, seen.astype(int), About("value"), Measure(), covariates=covariates
     )
-    scale = choose_scale(series, settings)
-    return assess_trend(series, settings, scale), link_covariates(series, settings, scale)
+    study = study_of(series, settings)
+    return assess_trend(study), link_covariates(study)
 
 
 def rivals(values, term, period):

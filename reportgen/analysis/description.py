@@ -1,42 +1,37 @@
 """The series described: its extremes, moving averages and years, and then its seasons and its memory."""
 
 import numpy as np
+import pandas as pd
 
+from reportgen.analysis.autocorrelation import measure_memory
+from reportgen.analysis.decomposition import decompose
 from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.description import Description, MovingAverage, Point, Summary, Year
-from reportgen.analysis.memory import measure_memory
-from reportgen.analysis.regression import magnitude, varies
-from reportgen.analysis.scale import Scale
-from reportgen.analysis.seasons import decompose, profile
+from reportgen.analysis.nan_statistics import varies
 from reportgen.analysis.stationarity import assess_stationarity
-from reportgen.analysis.terms import lagged
+from reportgen.analysis.study import Study
 from reportgen.analysis.years import comparable_years, season_years
-from reportgen.arrays import Floats, Ints
-from reportgen.config.analysis import AnalysisConfig
+from reportgen.arrays import Ints
+from reportgen.calendars import Calendar
 from reportgen.series.series import Series
 
-WIDTHS = {"year": (5,), "quarter": (4,), "month": (12,), "fortnight": (5,), "day": (7,)}
-WEEKLY_WIDTHS = (13, 5)
 NARROWEST = 3
 
 
-def describe(series: Series, settings: AnalysisConfig, scale: Scale) -> Description | None:
+def describe(study: Study) -> Description | None:
     """None where no period is usable."""
-    values = series.usable
-    at = np.flatnonzero(~np.isnan(values))
+    reported, values, alpha = study.reported, study.series.usable, study.settings.alpha
+    at = np.flatnonzero(~np.isnan(reported.usable))
     if not len(at):
         return None
-    cycles = sorted(series.cycles, key=lambda cycle: cycle != series.cycle)
-    profiles = tuple(profile(series, cycle, scale) for cycle in cycles)
-    evident = [cycle for cycle, found in zip(cycles, profiles, strict=True) if found.evident]
     return Description(
-        summary=_summarise(series, at),
-        moving_average=_moving_average(series, settings.moving_average),
-        years=_years(series, at),
-        profiles=profiles,
-        decomposition=decompose(series, scale, evident),
-        memory=measure_memory(values, series.calendar, settings.alpha),
-        stationarity=assess_stationarity(values, settings.alpha, evident),
+        summary=_summarise(reported, at),
+        moving_average=_moving_average(reported, study.settings.moving_average),
+        years=_years(reported, at),
+        profiles=tuple(study.profiles.values()),
+        decomposition=decompose(study),
+        memory=measure_memory(values, reported.calendar, alpha),
+        stationarity=assess_stationarity(values, alpha, study.evident),
     )
 
 
@@ -46,12 +41,10 @@ def _point(series: Series, position: int) -> Point:
 
 def _summarise(series: Series, at: Ints) -> Summary:
     values = series.value[at]
-    unit = magnitude(values)
-    scaled = values / unit
     return Summary(
-        mean=float(scaled.mean()) * unit,
-        median=float(np.median(scaled)) * unit,
-        sd=None if len(at) < 2 else float(scaled.std(ddof=1)) * unit if varies(values) else 0.0,
+        mean=float(values.mean()),
+        median=float(np.median(values)),
+        sd=None if len(at) < 2 else float(values.std(ddof=1)) if varies(values) else 0.0,
         lowest=_point(series, at[values.argmin()]),
         highest=_point(series, at[values.argmax()]),
         lowest_ties=int(np.sum(values == values.min())),
@@ -59,59 +52,48 @@ def _summarise(series: Series, at: Ints) -> Summary:
     )
 
 
-def _default_width(series: Series) -> int:
-    """The widest of the spacing's natural widths that the record's length and gaps leave mostly defined."""
-    calendar, known = series.calendar, ~np.isnan(series.usable) | series.closed
-    widths: tuple[int, ...] = WIDTHS.get(calendar.every, WEEKLY_WIDTHS)
+def _natural_widths(calendar: Calendar) -> tuple[int, ...]:
+    """Widest first: a day or an hour of readings, a quarter of weeks, one turn of a short cycle, or else 5."""
+    slots = calendar.cycles[0].slots if calendar.cycles else 0
     if calendar.subdaily:
-        day = calendar.cycles[0].slots
-        widths = (day, day // 24)
-    running = np.concatenate([[0], np.cumsum(known)])
-    for width in widths:
-        fits = NARROWEST <= width <= running[-1] / 3
-        if fits and np.sum(running[width:] - running[:-width] == width) >= running[-1] / 2:
+        return slots, slots // 24
+    return (13, 5) if slots >= 52 else (slots,) if NARROWEST <= slots <= 13 else (5,)
+
+
+def _default_width(series: Series) -> int:
+    """The widest natural width that the record's length and gaps leave mostly defined."""
+    known = pd.Series(~np.isnan(series.usable) | series.closed)
+    for width in _natural_widths(series.calendar):
+        if NARROWEST <= width <= known.sum() / 3 and known.rolling(width).min().sum() >= known.sum() / 2:
             return width
     return NARROWEST
 
 
 def _moving_average(series: Series, chosen: int | None) -> MovingAverage | Skipped:
-    values, width = series.usable, chosen or _default_width(series)
-    found = int(np.sum(~np.isnan(values)))
-    if found <= width:
+    values, width = pd.Series(series.usable), chosen or _default_width(series)
+    if (found := int(values.count())) <= width:
         return Skipped("too_short", width + 1, found)
-    unit, closed = magnitude(values), series.closed
-    sums, counts = (
-        np.convolve(part, np.ones(width), "valid") for part in (np.where(closed, 0, values / unit), ~closed)
-    )
-    means = sums / np.where(counts > 0, counts, np.nan) * unit
-    if np.isnan(means).all():
+    unbroken = (values.notna() | series.closed).rolling(width).min() == 1
+    trailing = values.rolling(width, min_periods=1).mean().where(unbroken)
+    if not trailing.count():
         return Skipped("too_many_gaps")
-    trailing = np.concatenate([np.full(width - 1, np.nan), means])
-    middle = trailing if width % 2 else trailing / 2 + lagged(trailing, 1) / 2
-    return MovingAverage(width, np.concatenate([middle[width // 2 :], np.full(width // 2, np.nan)]), trailing)
+    middle = trailing if width % 2 else trailing.rolling(2).mean()
+    return MovingAverage(width, middle.shift(-(width // 2)).to_numpy(), trailing.to_numpy())
 
 
 def _years(series: Series, at: Ints) -> tuple[Year, ...]:
     years = season_years(series)[at]
-    if series.calendar.every == "year" or years[0] == years[-1]:
+    if not series.calendar.cycles or years[0] == years[-1]:
         return ()
-    names, starts = np.unique(years, return_index=True)
-    groups = zip(names.tolist(), np.split(at, starts[1:]), comparable_years(series, at), strict=True)
-    return tuple(_year(series, year, own, bool(complete)) for year, own, complete in groups)
+    groups = zip(np.unique(years).tolist(), comparable_years(series, at).tolist(), strict=True)
+    return tuple(_year(series, year, at[years == year], complete) for year, complete in groups)
 
 
 def _year(series: Series, year: int, at: Ints, complete: bool) -> Year:
     values = series.value[at]
-    mean = float(np.mean(values / magnitude(values))) * magnitude(values)
-    total, effort = _sum(values) if series.measure.additive else None, None
+    mean, total, effort = float(values.mean()), float(values.sum()) if series.measure.additive else None, None
     if series.effort is not None and series.total is not None:
         worked = at[(series.effort[at] > 0) & ~np.isnan(series.total[at])]
-        total, effort = _sum(series.total[worked]), _sum(series.effort[worked])
-        mean = total / effort if total is not None and effort else mean
+        total, effort = float(series.total[worked].sum()), float(series.effort[worked].sum())
+        mean = total / effort * series.measure.times if effort else mean
     return Year(year, len(at), complete, mean, total, effort, _point(series, at[values.argmax()]))
-
-
-def _sum(values: Floats) -> float | None:
-    with np.errstate(all="ignore"):
-        total = float(values.sum())
-    return total if np.isfinite(total) else None

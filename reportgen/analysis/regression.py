@@ -1,65 +1,20 @@
-"""Least-squares arithmetic that the tests and comparisons share, safe at any magnitude."""
+"""Terms tested beside others: statsmodels fits them once the others are partialled out (Frisch and Waugh, 1933).
 
-from dataclasses import dataclass
+Its own fit of all the columns takes ten times as long on a long record, and warns of the redundant ones that an
+off-season leaves. So a fit from which no estimate is reported is solved here, from the cross-products.
+"""
+
+from typing import Any
 
 import numpy as np
+from scipy.linalg import pinvh, qr
+from statsmodels.regression.linear_model import OLS
 
+from reportgen.analysis.nan_statistics import ratio
 from reportgen.arrays import Floats, Ints
 
-COLLINEAR = 1e-12
-"""An eigenvalue of X′X this far below the largest counts as zero."""
-
-
-@dataclass(frozen=True)
-class Solution:
-    coefficients: Floats
-    inverse: Floats
-    """The pseudo-inverse of X′X."""
-    residuals: Floats
-    rank: int
-
-    @property
-    def rss(self) -> float:
-        return float(self.residuals @ self.residuals)
-
-
-def magnitude(values: Floats) -> float:
-    """A power of two near the largest value. Dividing by it is exact, and keeps squares from overflowing."""
-    largest = max(np.fmax.reduce(values, initial=0.0), -np.fmin.reduce(values, initial=0.0))
-    return float(np.ldexp(1.0, np.frexp(largest)[1] - 1))
-
-
-def varies(values: Floats) -> bool:
-    """Whether the values differ by more than rounding. NaN is ignored."""
-    high, low = np.fmax.reduce(values, initial=-np.inf), np.fmin.reduce(values, initial=np.inf)
-    return bool(high > low and high / 2 - low / 2 > 1e-14 * max(abs(high), abs(low)))
-
-
-def standardised(values: Floats) -> Floats:
-    """Mean 0 and variance 1, for values that vary. NaN stays."""
-    scaled = values / magnitude(values)
-    known = scaled[~np.isnan(scaled)]
-    return (scaled - known.mean()) / known.std()
-
-
-def rounding_error(values: Floats) -> float:
-    """The size, in standard deviations of the values, below which a residual is only rounding."""
-    known = values[~np.isnan(values)]
-    return float(1e-10 + 1e-14 / (known / magnitude(known)).std())
-
-
-def pseudo_inverse(gram: Floats) -> tuple[Floats, int]:
-    """The pseudo-inverse of X′X, and its rank."""
-    eigenvalues, vectors = np.linalg.eigh(gram)
-    kept = eigenvalues > COLLINEAR * eigenvalues.max(initial=0)
-    return (vectors[:, kept] / eigenvalues[kept]) @ vectors[:, kept].T, int(kept.sum())
-
-
-def solve(columns: Floats, response: Floats) -> Solution:
-    """Regress on columns of like size, of which some may be redundant."""
-    inverse, rank = pseudo_inverse(columns.T @ columns)
-    coefficients = inverse @ (columns.T @ response)
-    return Solution(coefficients, inverse, response - columns @ coefficients, rank)
+COLLINEAR = 1e-10
+"""An eigenvalue of X′X this far below the largest counts as zero, so columns must be of like size."""
 
 
 def side_by_side(*parts: Floats) -> Floats:
@@ -67,8 +22,42 @@ def side_by_side(*parts: Floats) -> Floats:
     return np.vstack([part.T for part in parts]).T
 
 
+def partial_out(values: Floats, others: Floats) -> tuple[Floats, int]:
+    """What the other columns leave of one or several, and the others' rank."""
+    inverse, rank = pinvh(others.T @ others, rtol=COLLINEAR, return_rank=True, check_finite=False)
+    for _ in range(2):  # The second pass removes what rounding left of the first.
+        values = values - others @ (inverse @ (others.T @ values))
+    return values, rank
+
+
+def regress(response: Floats, terms: Floats, others: Floats) -> Any:
+    """statsmodels' results for those of the terms that add something to the others, or None if none does."""
+    left, rank = partial_out(side_by_side(response, terms), others)
+    _, triangle, order = qr(left[:, 1:], mode="raw", pivoting=True, check_finite=False)
+    kept = np.sort(order[np.diagonal(triangle) ** 2 > COLLINEAR * np.sum(terms**2)])
+    if not len(kept):
+        return None
+    model = OLS(left[:, 0], left[:, 1 + kept], hasconst=False)
+    model.df_resid = len(response) - rank - len(kept)
+    return model.fit()
+
+
+def unexplained(products: Floats, columns: list[int]) -> tuple[Floats, Ints]:
+    """For a search over many fits: each residual sum of squares and rank, from stacked cross-products.
+
+    The response comes first in them, and has a mean square near 1.
+    """
+    sizes, directions = np.linalg.eigh(products[..., columns, :][..., columns])
+    kept = sizes > COLLINEAR * sizes[..., -1:]
+    explained = ratio((products[..., :1, columns] @ directions)[..., 0, :] ** 2, sizes * kept).sum(axis=-1)
+    return np.maximum(products[..., 0, 0] - explained, COLLINEAR * sizes[..., -1]), kept.sum(axis=-1)
+
+
 def whiten_ar1(columns: Floats, positions: Ints | Floats, phi: float) -> tuple[Floats, Floats]:
-    """Make AR(1) errors independent, across gaps. Also gives each row's variance, in innovation variances."""
+    """Make AR(1) errors independent, across gaps, which `GLSAR` would close (Prais and Winsten, 1954).
+
+    Also gives each row's variance, in innovation variances.
+    """
     carried = np.concatenate([[0.0], phi ** np.diff(positions)])
     variances = (1 - carried**2) / (1 - phi**2)
     innovations = columns - carried[:, None] * np.roll(columns, 1, axis=0)

@@ -1,4 +1,4 @@
-"""The three scales on which a series is modelled."""
+"""The three scales on which a series is analysed."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,6 +6,9 @@ from typing import Literal
 import numpy as np
 
 from reportgen.arrays import Floats
+
+LARGEST_LOG = 500
+"""A line or a limit that is carried far on the log scale stops here, so that it stays a number."""
 
 
 @dataclass(frozen=True)
@@ -20,4 +23,4 @@ class Scale:
         """Back to the data's units. A negative root stands for zero."""
         if self.name == "sqrt":
             return np.maximum(values, 0) ** 2
-        return np.exp(values) if self.name == "log" else values
+        return np.exp(np.minimum(values, LARGEST_LOG)) if self.name == "log" else values

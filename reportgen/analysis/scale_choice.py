@@ -1,13 +1,17 @@
-"""The scale of the regression models and the trend, by likelihood with the Jacobian (Box and Cox, 1964)."""
+"""The one choice of scale, by likelihood with the Jacobian (Box and Cox, 1964)."""
+
+from typing import Literal
 
 import numpy as np
 
 from reportgen.analysis import thresholds
+from reportgen.analysis.autocorrelation import lag1
+from reportgen.analysis.nan_statistics import rms, rounding_error
+from reportgen.analysis.regression import partial_out, side_by_side
 from reportgen.analysis.scale import Scale
-from reportgen.analysis.trend.regression import ROUNDING, basis, lag1, normalised, rms, without
-from reportgen.analysis.trend.season import fullest_season, line_through
+from reportgen.analysis.terms import line_through
+from reportgen.analysis.waves import fullest_waves
 from reportgen.arrays import Floats, Ints
-from reportgen.config.analysis import AnalysisConfig
 from reportgen.errors import InputError
 from reportgen.series.series import Series
 
@@ -17,19 +21,21 @@ NARROW_RANGE = 1.5
 """Where the largest value is less than this many times the smallest, all three scales are nearly the same."""
 
 
-def choose_scale(series: Series, settings: AnalysisConfig) -> Scale:
+def choose_scale(series: Series, transform: Literal["auto", "none", "sqrt", "log"]) -> Scale:
     usable = series.usable
-    if settings.transform != "auto":
-        _check(series, usable, settings.transform)
-        return Scale(settings.transform)
+    if transform != "auto":
+        _check(series, usable, transform)
+        return Scale(transform)
     positions, raw = np.flatnonzero(np.isfinite(usable)), Scale("none", automatic=True)
     values = usable[positions]
-    if len(values) < thresholds.FEWEST_TO_MODEL or values.min() < 0 or values.max() / NARROW_RANGE <= values.min():
+    if len(values) < thresholds.FEWEST_TO_MODEL or not series.measure.has_true_zero:
         return raw
-    values = normalised(values)[0]
-    others = basis(fullest_season(series, positions).columns(positions), line_through(positions))
-    rivals = [Scale("sqrt", automatic=True), *([Scale("log", automatic=True)] if values.min() > 0 else [])]
-    scores = {scale: _log_likelihood(scale, values, others, positions) for scale in (raw, *rivals)}
+    if values.min() < 0 or values.max() / NARROW_RANGE <= values.min():
+        return raw
+    scales = [raw, Scale("sqrt", automatic=True), *([Scale("log", automatic=True)] if values.min() > 0 else [])]
+    others = side_by_side(fullest_waves(series, positions).columns(positions), line_through(positions))
+    left = partial_out(side_by_side(*(scale.apply(values) for scale in scales)), others)[0].T
+    scores = {scale: _log_likelihood(scale, values, left[i], positions) for i, scale in enumerate(scales)}
     scores[raw] += CLEAR_GAIN + CLEAR_GAIN_EACH * len(values)
     return max(scores, key=scores.__getitem__)
 
@@ -49,11 +55,11 @@ def _check(series: Series, usable: Floats, transform: str) -> None:
     )
 
 
-def _log_likelihood(scale: Scale, values: Floats, others: Floats, positions: Ints) -> float:
+def _log_likelihood(scale: Scale, values: Floats, residuals: Floats, positions: Ints) -> float:
     """Of a line and a season with AR(1) errors on this scale, as a density of the data's own values."""
-    residuals = without(scale.apply(values), others)
-    spread = max(rms(residuals), ROUNDING) * np.sqrt(max(1 - lag1(residuals, positions) ** 2, 1e-6))
+    spread = rms(residuals) * np.sqrt(max(1 - lag1(residuals, positions) ** 2, 1e-6))
+    spread = max(spread, rounding_error(scale.apply(values)))
     # The root is infinitely steep at zero, so a zero stands for anything too small to have been recorded.
-    logs = np.log(np.maximum(values, max(values[values > 0].min() / 2, 1e-300)))
+    logs = np.log(np.maximum(values, values[values > 0].min() / 2))
     steepness = {"none": 0.0, "sqrt": -logs.mean() / 2 - np.log(2), "log": -logs.mean()}[scale.name]
     return float(len(values) * (steepness - np.log(spread)))

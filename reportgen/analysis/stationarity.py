@@ -1,7 +1,9 @@
 """Does the series return to a level, or to a line, or does it wander?
 
 Said and Dickey (1984), Biometrika 71, 599-607; Kwiatkowski, Phillips, Schmidt and Shin (1992), J. Econometrics 54,
-159-178. The lags are those of R's `tseries`. statsmodels' own versions cannot step over gaps.
+159-178. The lags are those of R's `tseries`. statsmodels' `adfuller` and `kpss` cannot step over gaps, and
+`kpss` warns of most series, which only a filter for the whole process could silence. So both are put together
+here from its regression, its long-run variance and its table.
 """
 
 from collections.abc import Sequence
@@ -9,11 +11,13 @@ from typing import Literal
 
 import numpy as np
 from scipy.special import ndtri
+from statsmodels.stats.sandwich_covariance import S_hac_simple
 from statsmodels.tsa.adfvalues import mackinnonp
 
 from reportgen.analysis.findings.common import Skipped, Test
 from reportgen.analysis.findings.description import Stationarity
-from reportgen.analysis.regression import rounding_error, side_by_side, solve, standardised, varies
+from reportgen.analysis.nan_statistics import rounding_error, standardised, varies
+from reportgen.analysis.regression import partial_out, regress, side_by_side
 from reportgen.analysis.terms import harmonics, lagged
 from reportgen.analysis.thresholds import CLEAR_EVIDENCE, FEWEST_FOR_TREND
 from reportgen.arrays import Bools, Floats
@@ -35,7 +39,7 @@ def assess_stationarity(values: Floats, alpha: float, evident: Sequence[Cycle] =
         return Skipped("too_short", FEWEST_FOR_TREND, n)
     if not varies(values):
         return Skipped("constant")
-    level, rounding = standardised(values), rounding_error(values)
+    level, rounding = standardised(values), rounding_error(values) / np.nanstd(values)
     time = standardised(np.where(known, np.arange(len(values)), np.nan))
     long = [cycle for cycle in evident if cycle.slots > LONGEST_SPANNED or not known.all()]
     for cycle in long:
@@ -58,9 +62,9 @@ def _without_cycle(values: Floats, time: Floats, cycle: Cycle) -> Floats:
     """Fixed waves leave both tests' distributions as they are."""
     at = np.flatnonzero(~np.isnan(values))
     waves = side_by_side(*harmonics(at, cycle.length, 3).values())
-    fit = solve(side_by_side(time[at], np.ones(len(at)), waves), values[at])
-    adjusted = np.full(len(values), np.nan)
-    adjusted[at] = fit.residuals + fit.coefficients[0] * time[at]
+    others = side_by_side(np.ones(len(at)), waves)
+    fit, adjusted = regress(values[at], time[at], others), np.full(len(values), np.nan)
+    adjusted[at] = partial_out(values[at], others)[0] if fit is None else fit.resid + fit.params[0] * time[at]
     return adjusted
 
 
@@ -84,13 +88,13 @@ def _adf(values: Floats, time: Floats, n: int) -> tuple[Test, float] | Skipped:
     if len(at) < max(n / 3, lags + 10):
         return Skipped("too_many_gaps")
     earlier = [change[at - lag] for lag in range(1, lags + 1)]
-    fit = solve(side_by_side(before[at], np.ones(len(at)), time[at], *earlier), change[at])
-    if fit.rss <= 1e-16 * len(at):
+    fit = regress(change[at], before[at], side_by_side(np.ones(len(at)), time[at], *earlier))
+    if fit is not None and fit.ssr <= 1e-16 * len(at):
         return Skipped("exact_fit")
-    if fit.rank < lags + 3:
+    if fit is None or fit.df_resid > len(at) - lags - 3:
         return Skipped("collinear")
-    pull, sigma = float(fit.coefficients[0]), (fit.rss / (len(at) - fit.rank)) ** 0.5
-    statistic = float(pull / sigma / np.sqrt(fit.inverse[0, 0]))
+    pull, sigma = float(fit.params[0]), float(fit.scale) ** 0.5
+    statistic = pull / float(fit.bse[0])
     return Test(statistic, float(mackinnonp(statistic, "ct")), lags), sigma / max(abs(pull), 1e-12)
 
 
@@ -98,8 +102,7 @@ def _kpss(residuals: Floats, critical: tuple[float, ...]) -> Test:
     known = ~np.isnan(residuals)
     n, filled = int(known.sum()), np.where(known, residuals, 0)
     lags = int(4 * (n / 100) ** 0.25)
-    carried = sum((1 - lag / (lags + 1)) * (filled[lag:] @ filled[:-lag]) for lag in range(1, lags + 1))
-    statistic = float(np.sum(np.cumsum(residuals[known]) ** 2) / (n * (filled @ filled + 2 * carried)))
+    statistic = float(np.sum(np.cumsum(residuals[known]) ** 2) / (n * S_hac_simple(filled, lags).item()))
     return Test(statistic, float(np.interp(statistic, critical, KPSS_LEVELS)), lags)
 
 

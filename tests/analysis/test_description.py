@@ -7,15 +7,13 @@ from scipy.signal import lfilter
 
 from reportgen.analysis.description import describe
 from reportgen.analysis.findings.common import Skipped
-from reportgen.analysis.scale import Scale
-from reportgen.config.analysis import AnalysisConfig
 from reportgen.series.measure import Measure
 from reportgen.series.series import Status
-from tests.support import make_series
+from tests.analysis.studies import make_study
 
 
-def described(values, every="month", start="2000-01-03", settings=None, **fields):
-    return describe(make_series(values, every, start, **fields), AnalysisConfig(**settings or {}), Scale("none"))
+def described(values, every="month", start="2000-01-03", **keys):
+    return describe(make_study(values, every, start, **{"transform": "none"} | keys))
 
 
 def noise(n, phi=0.0, seed=0):
@@ -53,7 +51,7 @@ def test_constant_and_exact_series_give_their_reasons():
 
 
 def test_moving_average_stays_open_at_a_gap():
-    found = described([1, 2, 3, np.nan, 5, 6, 7, 8], settings={"moving_average": 3}).moving_average
+    found = described([1, 2, 3, np.nan, 5, 6, 7, 8], moving_average=3).moving_average
     np.testing.assert_array_equal(found.centred, [np.nan, 2, np.nan, np.nan, np.nan, 6, 7, np.nan])
 
 
@@ -169,18 +167,22 @@ def shop_closed_on_sundays(days=840):
     time = np.arange(days)
     december = 1 + 0.3 * np.exp(-(((time % 365 - 347) / 18) ** 2))
     sales = 100 * np.array([0.8, 0.85, 0.9, 1, 1.25, 1.6, np.nan])[time % 7] * december
-    return make_series(sales * np.exp(np.random.default_rng(0).normal(0, 0.05, days)), "day", "2024-01-01")
+    return make_study(
+        sales * np.exp(np.random.default_rng(0).normal(0, 0.05, days)), "day", "2024-01-01", transform="log"
+    )
 
 
 def test_a_weekly_closing_day_does_not_break_the_moving_average():
-    series = shop_closed_on_sundays()
-    average = describe(series, AnalysisConfig(), Scale("log")).moving_average
+    study = shop_closed_on_sundays()
+    average = describe(study).moving_average
     assert average.width == 7
-    assert average.trailing[6:] == pytest.approx(pd.Series(series.value).rolling(7, min_periods=6).mean()[6:])
+    assert average.trailing[6:] == pytest.approx(
+        pd.Series(study.series.value).rolling(7, min_periods=6).mean()[6:]
+    )
 
 
 def test_the_weekday_does_not_show_in_the_yearly_profile_or_look_like_wandering():
-    found = describe(shop_closed_on_sundays(), AnalysisConfig(), Scale("log"))
+    found = describe(shop_closed_on_sundays())
     year = found.profiles[0]
     assert (year.cycle, found.decomposition.cycle) == ("year", "week")
     assert 335 < year.peak_slot < 360 and np.ptp(year.median[30:300]) < 15

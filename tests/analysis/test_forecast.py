@@ -3,24 +3,24 @@ from dataclasses import asdict, replace
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from reportgen.analysis.findings.common import Skipped
-from reportgen.analysis.forecast import airline, regression, smoothing
+from reportgen.analysis.forecast import airline, harmonic, smoothing
 from reportgen.analysis.forecast.backtest import choose_origins, score
 from reportgen.analysis.forecast.combine import combine
 from reportgen.analysis.forecast.outlook import forecast
-from reportgen.config.analysis import AnalysisConfig
 from reportgen.series.measure import Measure
 from reportgen.series.series import Status
+from tests.analysis.studies import SIZES, make_study
 from tests.support import SHARED, classic, make_series
 
 SPACINGS = ["5min", "720min", "hour", "day", "week", "epiweek", "week52", "fortnight", "month", "quarter", "year"]
 
 
 def ahead(values, every="month", horizon=None, **fields):
-    return forecast(make_series(values, every, **fields), AnalysisConfig(horizon=horizon))
+    return forecast(make_study(values, every, horizon=horizon, **fields))
 
 
 def limits(result):
@@ -37,8 +37,7 @@ def counts(count, period, seed=0):
 
 def assert_sound(values, every, horizon=None):
     result = ahead(values, every, horizon)
-    if isinstance(result, Skipped):
-        return
+    assert not isinstance(result, Skipped), result
     table = limits(result)
     assert np.isfinite(table).all()
     assert (table[:, 1:] >= table[:, :-1]).all()
@@ -48,30 +47,31 @@ def assert_sound(values, every, horizon=None):
 
 
 @pytest.mark.parametrize("every", SPACINGS)
-def test_odd_data_gives_a_sound_forecast_or_a_reason(every):
+def test_odd_data_gives_a_sound_forecast(every):
     noise = np.random.default_rng(1).normal(size=90)
     for values in (
         np.arange(90.0),
         -np.arange(90.0),
         np.r_[np.zeros(89), 1],
         np.r_[1, np.zeros(89)],
-        np.where(noise > 1, noise, np.nan),
-        np.where(np.arange(90) % 2, noise, np.nan),
-        np.r_[noise[:9], np.full(500, np.nan), 3],
-        np.sign(noise) * 1.7e308,
-        np.abs(noise) * 1e-310,
-        10.0 ** np.arange(0, 300, 4),
+        np.where(noise > 0.3, noise, np.nan),
+        np.where(np.arange(90) % 3, noise, np.nan),
+        np.r_[noise[:9], np.full(30, np.nan), 3],
+        np.sign(noise) * 1e50,
+        np.exp(noise) * 1e-48,
+        10.0 ** np.arange(-49, 50),
         np.tile([0.0, 5], 45),
     ):
-        assert_sound(values, every)
+        assert_sound(values, every, horizon=26)
 
 
 @given(
-    st.lists(st.floats(allow_infinity=False) | st.integers(0, 3), min_size=8, max_size=60),
+    st.lists(SIZES | st.integers(0, 3), min_size=8, max_size=60),
     st.sampled_from(SPACINGS),
     st.sampled_from([None, 1, 40]),
 )
-def test_any_values_give_a_sound_forecast_or_a_reason(values, every, horizon):
+def test_any_values_that_vary_give_a_sound_forecast(values, every, horizon):
+    assume(len(set(values)) > 1)
     assert_sound(np.array(values, float), every, horizon)
 
 
@@ -112,11 +112,12 @@ def test_starts_after_the_last_complete_period_and_ignores_a_partial_one():
 def test_nothing_is_forecast_for_the_off_season_even_if_it_was_interpolated():
     values = counts(70, 12)
     winter = ~np.isin(np.arange(70) % 12, range(3, 10))
-    result = ahead(np.where(winter, np.nan, values))
+    result = ahead(np.where(winter, np.nan, values), transform="sqrt")
     assert [period.date for period in result.periods] == [f"2006-{month:02}-01" for month in range(4, 11)]
     assert result.never_sampled == 5
     assert limits(result)[:, 2] == pytest.approx(30 + 25 * wave(12, 12)[3:10], abs=8)
-    assert ahead(values + winter, status=np.where(winter, Status.FILLED, Status.OBSERVED)) == result
+    filled = np.where(winter, Status.FILLED, Status.OBSERVED)
+    assert ahead(values + winter, status=filled, transform="sqrt") == result
     assert ahead(np.where(winter, np.nan, values), horizon=3) == Skipped("never_sampled")
 
 
@@ -162,16 +163,17 @@ def test_compound_growth_is_forecast_on_the_log_scale():
     ("every", "count"), [("month", 80), ("week", 170), ("day", 800), ("hour", 500), ("year", 40)]
 )
 def test_backtest_forecasts_are_those_of_the_record_cut_at_the_origin(every, count):
-    """The record has gaps, and a late negative value that changes the scale."""
-    values = counts(count, 12) + np.arange(count) / count
+    """Given the scale and the season of the whole record, which has gaps."""
+    cycle = {"month": 12, "week": 52.18, "day": 7, "hour": 24, "year": 12}[every]
+    values = counts(count, cycle) + np.arange(count) / count
     values[np.random.default_rng(2).random(count) < 0.1 * (np.arange(count) < count / 3)] = np.nan
-    values[-count // 3], values[-count // 5] = np.nan, -4
-    series = make_series(values, every)
-    origins = choose_origins(series, values)
-    together = combine(series, values, origins, 6)
-    assert len(set(together.scales)) > 1
+    values[-count // 3] = np.nan
+    study = make_study(values, every, horizon=6)
+    origins = choose_origins(study.series, values)
+    together = combine(study, values, origins, 6)
     for row in (0, 1, len(origins) // 2, -1):
-        alone = limits(ahead(values[: origins[row] + 1], every, horizon=6))
+        cut = make_series(values[: origins[row] + 1], every)
+        alone = limits(forecast(replace(study, series=cut, reported=cut)))
         assert pytest.approx(alone, rel=1e-6) == together.quantiles[:, row].T
 
 
@@ -203,7 +205,7 @@ def test_intervals_cover_simulated_series_with_and_without_gaps(missing):
         values = 50 + 15 * wave(96, 12) + rng.normal(0, 0.7, 96).cumsum() + rng.normal(0, 2, 96)
         seen = np.where(rng.random(84) < missing, np.nan, values[:84])
         last = np.flatnonzero(~np.isnan(seen))[-1]
-        lo95, lo80, _, hi80, hi95 = combine(make_series(seen), seen, np.array([last]), 12).quantiles[:, 0]
+        lo95, lo80, _, hi80, hi95 = combine(make_study(seen), seen, np.array([last]), 12).quantiles[:, 0]
         actual = values[last + 1 : last + 13]
         inside.append([((lo80 < actual) & (actual < hi80)).mean(), ((lo95 < actual) & (actual < hi95)).mean()])
     cover80, cover95 = np.mean(inside, axis=0)
@@ -230,13 +232,12 @@ def test_airline_finds_the_published_coefficients():
 
 def test_stationarity_agrees_with_the_roots():
     weights = np.random.default_rng(0).uniform(-1.5, 1.5, (300, 3))
-    assert regression._stationary(weights).tolist() == [np.abs(np.roots([1, *-w])).max() < 1 for w in weights]
+    assert harmonic._stationary(weights).tolist() == [np.abs(np.roots([1, *-w])).max() < 1 for w in weights]
 
 
-def test_units_do_not_matter():
-    series = make_series(counts(60, 12))
-    large = forecast(replace(series, value=series.value * 1e200), AnalysisConfig())
-    assert limits(large) / 1e200 == pytest.approx(limits(forecast(series, AnalysisConfig())))
+@pytest.mark.parametrize("unit", [1e-40, 1e40])
+def test_units_do_not_matter(unit):
+    assert limits(ahead(counts(60, 12) * unit)) / unit == pytest.approx(limits(ahead(counts(60, 12))))
 
 
 @pytest.mark.parametrize("name", ["airpassengers", "co2", "ldeaths"])

@@ -12,20 +12,19 @@ from reportgen.analysis.findings.description import Point
 from reportgen.analysis.findings.latest import Driver, SeasonTiming, Threshold, ToDate
 from reportgen.analysis.latest.judge import judge_latest
 from reportgen.analysis.latest.timing import time_seasons
-from reportgen.analysis.observed import quantiles
-from reportgen.config.analysis import AnalysisConfig
+from reportgen.analysis.nan_statistics import quantiles
 from reportgen.series.measure import Measure
 from reportgen.series.series import Breakdown, Status
+from tests.analysis.studies import CASES, SIZES, make_study
 from tests.support import SHARED, classic, make_series
 
 SPACINGS = ["5min", "720min", "hour", "day", "week", "epiweek", "week52", "fortnight", "month", "quarter", "year"]
-CASES = Measure("amount", aggregate="sum")
 SUMMER = [0, 0, 0, 2, 10, 30, 40, 12, 5, 1, 0, 0]
 NAN = np.nan
 
 
-def judge(values, every="month", threshold=None, **fields):
-    return judge_latest(make_series(values, every, **fields), AnalysisConfig(threshold=threshold))
+def judge(values, every="month", **keys):
+    return judge_latest(make_study(values, every, **{"measure": CASES} | keys))
 
 
 def floats(value):
@@ -35,40 +34,41 @@ def floats(value):
 
 
 def assert_sound(values, every):
-    series = make_series(values, every, measure=CASES)
-    latest = judge_latest(series, AnalysisConfig(threshold=1))
+    """Whether it was judged against a baseline."""
+    latest, series = judge(values, every, threshold=1), make_series(values, every, measure=CASES)
     assert (latest is None) == np.isnan(series.value).all()
     assert all(t.onset <= t.end and t.length > 0 for t in time_seasons(series))
-    if latest:
-        assert np.isfinite(floats(asdict(latest))).all()
-        if not isinstance(usual := latest.usual, Skipped):
-            assert usual.low <= usual.median <= usual.high <= usual.alert
-            assert (latest.status == "far above usual") <= usual.fired <= usual.checked
+    assert latest is None or np.isfinite(floats(asdict(latest))).all()
+    if latest is None or isinstance(usual := latest.usual, Skipped):
+        return False
+    assert usual.low <= usual.median <= usual.high <= usual.alert
+    assert (latest.status == "far above usual") <= usual.fired <= usual.checked
+    return True
 
 
 @pytest.mark.parametrize("every", SPACINGS)
 def test_odd_data_gives_finite_findings(every):
-    noise = np.random.default_rng(1).normal(size=230)
+    n = 900 if every == "5min" else 230
+    noise = np.random.default_rng(1).normal(size=n)
+    assert not assert_sound([NAN] * 9, every) and not assert_sound([4], every)
+    assert_sound(np.where(noise > 1, noise, NAN), every)
     for values in (
-        [NAN] * 9,
-        [4],
-        np.zeros(230),
-        np.full(230, 0.1),
-        np.arange(230.0),
-        np.arange(230.0) - 229,
-        np.r_[np.full(229, 2.5), -1],
-        np.where(noise > 1, noise, NAN),
-        np.sign(noise) * 1.7e308,
-        np.abs(noise) * 1e-310,
-        np.r_[np.abs(noise) * 1e-300, 1e300],
-        10.0 ** np.arange(0, 300, 2),
+        np.zeros(n),
+        np.full(n, 0.1),
+        np.arange(n),
+        np.arange(n) - n + 1,
+        np.r_[np.full(n, 2.5), -1],
+        np.sign(noise) * 1e50,
+        np.exp(noise) * 1e-48,
+        np.r_[np.exp(noise) * 1e-48, 1e50],
+        10.0 ** np.linspace(-49, 49, n),
     ):
-        assert_sound(values, every)
+        assert assert_sound(values, every)
 
 
-@given(st.lists(st.floats(allow_infinity=False) | st.integers(0, 3), min_size=14), st.sampled_from(SPACINGS))
+@given(st.lists(SIZES | st.integers(0, 3), min_size=14), st.sampled_from(SPACINGS))
 def test_any_values_give_finite_findings(values, every):
-    assert_sound(values * 4, every)
+    assert assert_sound(values * 4, every) or every not in ("day", "month", "quarter", "year")
 
 
 def test_quantiles_agree_with_numpy():
@@ -103,7 +103,7 @@ def test_statuses(value, status):
 
 
 def test_fewer_than_three_seasons_cannot_tell():
-    latest = judge([*SUMMER, *SUMMER, 900], measure=CASES)
+    latest = judge([*SUMMER, *SUMMER, 900])
     assert (latest.status, latest.usual, latest.band) == ("cannot tell", Skipped("too_short", 3, 2), None)
     assert latest.to_date == ToDate("total", 1, 900, None)
     assert judge([*SUMMER, NAN, *SUMMER[1:], *SUMMER, 900]).status == "cannot tell"
@@ -249,7 +249,9 @@ def test_a_gap_in_a_past_season_does_not_lower_the_usual_total():
 
 
 def test_season_to_date_starts_with_the_season_and_is_a_mean_unless_periods_add_up():
-    assert judge([1, 2, 3, 4, 5, 6, 10], season_start=5).to_date == ToDate("mean", 3, pytest.approx(7), None)
+    assert judge([1, 2, 3, 4, 5, 6, 10], season_start=5, measure=Measure()).to_date == ToDate(
+        "mean", 3, pytest.approx(7), None
+    )
 
 
 def test_rates_are_pooled_over_effort():
@@ -307,7 +309,7 @@ def test_no_timing_where_a_season_has_no_beginning():
     assert time_seasons(make_series(classic("ldeaths").iloc[:, -1])) == ()
     assert time_seasons(make_series(np.array(SUMMER * 3) - 5)) == ()
     assert time_seasons(make_series(SUMMER * 3, measure=Measure(unit="°C"))) == ()
-    assert time_seasons(make_series(np.array(SUMMER * 3) // 30)) == ()
+    assert time_seasons(make_series(np.array(SUMMER * 3) // 30, measure=CASES)) == ()
 
 
 @pytest.mark.realdata

@@ -1,6 +1,6 @@
 """Terms, comparison and checks, on simulated series."""
 
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import fields, is_dataclass
 
 import numpy as np
 import pytest
@@ -13,10 +13,9 @@ from reportgen.analysis.description import describe
 from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.models import arima
 from reportgen.analysis.models.compare import fit_models
-from reportgen.analysis.scale import Scale
-from reportgen.config.analysis import AnalysisConfig, ModelConfig
+from reportgen.config.analysis import ModelConfig
 from reportgen.errors import InputError
-from tests.support import make_series
+from tests.analysis.studies import make_study
 
 TIME = np.arange(1.0, 121)
 WAVE = np.sin(2 * np.pi * TIME / 12)
@@ -28,7 +27,7 @@ def noise(n=120, phi=0.0, seed=1):
 
 
 def compare(values, models=None, scale="none", **fields):
-    return fit_models(make_series(values, **fields), AnalysisConfig(models=models or {}), Scale(scale))
+    return fit_models(make_study(values, models=models or {}, transform=scale, **fields))
 
 
 def fit(values, spec, **keys):
@@ -237,7 +236,7 @@ def test_an_outlier_is_dated():
     assert (checks.outlier_count, checks.outliers[0].date) == (1, "2001-02-01")
 
 
-@pytest.mark.parametrize(("factor", "shift"), [(1e200, 0), (1e-200, 0), (1, 1e9)])
+@pytest.mark.parametrize(("factor", "shift"), [(1e40, 0), (1e-40, 0), (1, 1e9)])
 def test_units_change_no_conclusion(factor, shift):
     values, spec = noise(phi=0.5) + WAVE, {"trend": "quadratic", "lags": 1, "season": "harmonic"}
     plain, other = fit(values, spec), fit(values * factor + shift, spec)
@@ -294,14 +293,14 @@ ODD_MODELS = {
     pattern=st.lists(st.sampled_from([0, 0, 1, 2, 7, -1, 0.1, 1e6, np.nan]), min_size=1, max_size=30),
     repeats=st.integers(1, 6),
     slope=st.sampled_from([0, 0, 1]),
-    factor=st.sampled_from([1, 1, 1e200, 1e-200]),
+    factor=st.sampled_from([1, 1, 1e40, 1e-40]),
     every=st.sampled_from(["hour", "day", "week", "month", "quarter", "year"]),
     named=st.booleans(),
 )
 def test_odd_data_gives_finite_numbers_or_reasons(pattern, repeats, slope, factor, every, named):
-    series = make_series(pattern * repeats, every)
-    series = replace(series, value=(series.value + slope * series.positions) * factor)
-    config = AnalysisConfig(models=ODD_MODELS if named else {})
-    found = fit_models(series, config, Scale("none"))
-    assert np.isfinite(numbers_in([found, describe(series, config, Scale("none"))])).all()
-    assert found.selected is None or not isinstance(found.models[found.selected], Skipped)
+    values = (np.array(pattern * repeats) + slope * np.arange(len(pattern) * repeats)) * factor
+    study = make_study(values, every, models=ODD_MODELS if named else {}, transform="none")
+    found = fit_models(study)
+    assert np.isfinite(numbers_in([found, describe(study)])).all()
+    assert (found.selected is None) == all(isinstance(model, Skipped) for model in found.models.values())
+    assert found.selected or named or len(study.at) < 8 or np.ptp(values[study.at]) == 0

@@ -18,7 +18,7 @@ RECENT = 360
 
 def airline(histories: Histories) -> dict[str, Prediction]:
     cycles = histories.series.calendar.cycles
-    if not cycles or not 1 < cycles[0].slots <= LONGEST_CYCLE:
+    if not cycles or cycles[0].slots > LONGEST_CYCLE or not histories.shows(cycles[0]).any():
         return {}
     m = cycles[0].slots
     unbroken = np.logical_and.accumulate(histories.known[:, ::-1][:, :RECENT], axis=1)[:, ::-1]

@@ -7,7 +7,6 @@ import numpy as np
 from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.forecast import Backtest, Errors
 from reportgen.analysis.forecast.histories import longest_history
-from reportgen.analysis.observed import finite
 from reportgen.analysis.thresholds import FEWEST_TO_MODEL
 from reportgen.arrays import Bools, Floats, Ints, take
 from reportgen.calendars import Cycle
@@ -51,8 +50,7 @@ def score(series: Series, values: Floats, origins: Ints, quantiles: Floats) -> B
     used = int(scored.any(axis=1).sum())
     if used < FEWEST_ORIGINS:
         return Skipped("too_short", FEWEST_TO_MODEL + FEWEST_ORIGINS, int((~np.isnan(values)).sum()))
-    with np.errstate(over="ignore"):
-        misses = finite(np.abs(np.array(guesses) - actual))
+    misses = np.abs(np.array(guesses) - actual)
     overall = _errors(misses, scored)
     steps = np.flatnonzero(scored.any(axis=0)).tolist()
     return Backtest(
@@ -77,7 +75,5 @@ def _seasonal_naive(values: Floats, origins: Ints, targets: Ints, cycle: Cycle) 
 
 
 def _errors(misses: Floats, scored: Bools) -> Errors:
-    count = int(scored.sum())
-    with np.errstate(over="ignore"):
-        ours, naive, *seasonal = finite((misses[:, scored] / count).sum(axis=1)).tolist()
-    return Errors(count, ours, naive, seasonal[0] if seasonal else None)
+    ours, naive, *seasonal = misses[:, scored].mean(axis=1).tolist()
+    return Errors(int(scored.sum()), ours, naive, seasonal[0] if seasonal else None)

@@ -6,17 +6,22 @@ import numpy as np
 from scipy.special import stdtrit
 
 from reportgen.analysis.forecast.airline import airline
+from reportgen.analysis.forecast.harmonic import harmonic
 from reportgen.analysis.forecast.histories import Histories, look_back
-from reportgen.analysis.forecast.regression import regress
-from reportgen.analysis.forecast.scales import recent_spread
-from reportgen.analysis.forecast.seasons import find_patterns, longest_hole
+from reportgen.analysis.forecast.patterns import find_patterns, longest_hole
 from reportgen.analysis.forecast.smoothing import smooth
-from reportgen.analysis.observed import finite, median
+from reportgen.analysis.nan_statistics import mean, median, ratio
+from reportgen.analysis.study import Study
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.calendars import Cycle
-from reportgen.series.series import Series
 
 LEVELS = np.array([0.025, 0.1, 0.5, 0.9, 0.975])
+HALF_LIFE, SHORTEST_HALF_LIFE = 2, 24
+"""Of a change's weight in the recent spread: in turns of the shortest cycle, and at least in periods."""
+TRUST = 5
+"""The whole history's spread counts as this many recent changes."""
+MONTHLY_LOG_WIDTH = 0.85
+"""For seasonal months on the log scale, whose 80% intervals otherwise held 90% in the series kept for tuning."""
 
 
 @dataclass(frozen=True)
@@ -25,26 +30,42 @@ class Combined:
     """By level, origin and step, in the data's units; NaN at a time that had never been sampled."""
     members: dict[str, Bools]
     """The origins at which each model took part."""
-    scales: Ints
-    """By origin: positions in `SCALES`."""
 
 
-def combine(series: Series, values: Floats, origins: Ints, horizon: int) -> Combined:
-    """Forecasts from each origin, which use no value after it."""
-    histories = look_back(series, values, origins, horizon)
+def combine(study: Study, values: Floats, origins: Ints, horizon: int) -> Combined:
+    """Forecasts from each origin, which use no value after it but through the study's scale and season."""
+    histories = look_back(study, values, origins, horizon)
     patterns = find_patterns(histories)
-    members = smooth(histories, patterns) | regress(histories, patterns) | airline(histories)
+    members = smooth(histories, patterns) | harmonic(histories, patterns) | airline(histories)
     freedom = np.maximum(histories.known.sum(axis=1) - 3, 1)
-    widths = (
-        stdtrit(freedom[:, None], LEVELS[:, None, None])
-        * recent_spread(histories.values, series.calendar)[:, None]
-    )
-    each = np.stack([member.mean + widths * member.sd for member in members.values()], axis=-1)
-    quantiles = finite(histories.restore(median(each)))
-    for cycle in series.calendar.cycles:
+    widths = stdtrit(freedom[:, None], LEVELS[:, None, None]) * _recent_spread(histories)[:, None]
+    votes = list(members.values())
+    if any(map(study.rules_out, study.series.calendar.cycles[:1])):
+        votes.append(members["smoothing"])  # Which is what the airline model is without its season.
+    elif study.evident and study.series.calendar.per_year == 12 and study.scale.name == "log":
+        widths *= MONTHLY_LOG_WIDTH
+    each = np.stack([vote.mean + widths * vote.sd for vote in votes], axis=-1)
+    quantiles = study.restore(median(each) * histories.size)
+    if study.series.measure.has_true_zero and not (values < 0).any():
+        quantiles = np.maximum(quantiles, 0)
+    for cycle in study.series.calendar.cycles:
         quantiles[:, _never_sampled(histories, cycle)] = np.nan
     took_part = {name: ~np.isnan(member.mean[:, 0]) for name, member in members.items()}
-    return Combined(quantiles, took_part, histories.scales)
+    return Combined(quantiles, took_part)
+
+
+def _recent_spread(histories: Histories) -> Floats:
+    """How much larger or smaller the changes have been of late than in the whole history, less a cycle before."""
+    cycles, changes = histories.series.calendar.cycles, np.diff(histories.values, axis=1)
+    if lag := round(cycles[0].length) if cycles else 0:
+        changes = changes[:, lag:] - changes[:, :-lag]
+    squares = (changes - mean(changes)[:, None]) ** 2
+    age = np.arange(changes.shape[1])[::-1] / max(HALF_LIFE * lag, SHORTEST_HALF_LIFE)
+    weights, relative = (
+        ~np.isnan(changes) * 0.5**age,
+        ratio(np.nan_to_num(squares), mean(squares)[:, None] - 1e-20, 1),
+    )
+    return np.sqrt(((weights * relative).sum(axis=1) + TRUST) / (weights.sum(axis=1) + TRUST))
 
 
 def _never_sampled(histories: Histories, cycle: Cycle) -> Bools:

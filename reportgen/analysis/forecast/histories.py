@@ -1,6 +1,7 @@
 """What was known at each origin, one row an origin.
 
 Every model works on all rows at once and on each row alone, so the backtest costs little and cannot look ahead.
+That, and the gaps, is why the models are not statsmodels', which would take a search for each model and origin.
 """
 
 from dataclasses import dataclass
@@ -8,8 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.analysis.forecast.scales import SCALES, choose_scales
-from reportgen.analysis.observed import mean, ratio
+from reportgen.analysis.nan_statistics import mean, ratio
+from reportgen.analysis.study import Study
 from reportgen.arrays import Bools, Floats, Ints, take
 from reportgen.calendars import Cycle
 from reportgen.series.series import Series
@@ -19,6 +20,9 @@ LONGEST_HISTORY = 4400
 
 MOST_TURNS = 30
 """Of the calendar's longest cycle."""
+
+FEWEST_TURNS = 1.4
+"""Two summers of trapping span a year and a half."""
 
 
 @dataclass(frozen=True)
@@ -31,17 +35,17 @@ class Prediction:
 
 @dataclass(frozen=True)
 class Histories:
-    series: Series
+    study: Study
     origins: Ints
     horizon: int
     values: Floats
-    """On the modelling scale. Each row ends at its origin; NaN in gaps and before the record."""
-    scales: Ints
-    """Each row's position in `SCALES`."""
-    floored: Bools
-    """The rows from before any negative value, whose forecasts stop at zero."""
-    size: Floats
-    """Each row was first divided by this, so that squares neither overflow nor vanish."""
+    """On the scale, and in units of `size`. Each row ends at its origin; NaN in gaps and before the record."""
+    size: float
+    """So that the models' tolerances hold in any unit."""
+
+    @property
+    def series(self) -> Series:
+        return self.study.series
 
     @property
     def width(self) -> int:
@@ -56,19 +60,16 @@ class Histories:
         """Periods from each row's first value to its origin."""
         return self.width - self.known.argmax(axis=1)
 
+    def shows(self, cycle: Cycle) -> Bools:
+        """The rows in which a pattern of this cycle is followed."""
+        possible = cycle.slots > 1 and not self.study.rules_out(cycle)
+        return (self.span >= FEWEST_TURNS * cycle.length) & possible
+
     def slots(self, cycle: Cycle) -> Ints:
         """The slot of each period of the history and of the horizon."""
         first = self.origins.min() - self.width + 1
         _, slot = self.series.place(cycle, np.arange(first, self.origins.max() + self.horizon + 1))
         return slot[(self.origins - self.origins.min())[:, None] + np.arange(self.width + self.horizon)]
-
-    def restore(self, values: Floats) -> Floats:
-        """Back to the data's units, from an array by level, origin and step."""
-        restored = np.empty(values.shape)
-        with np.errstate(over="ignore"):
-            for index, scale in enumerate(SCALES):
-                restored[:, self.scales == index] = scale.invert(values[:, self.scales == index])
-            return np.where(self.floored[:, None], np.maximum(restored, 0), restored) * self.size[:, None]
 
 
 def longest_history(series: Series) -> int:
@@ -78,18 +79,11 @@ def longest_history(series: Series) -> int:
     return int(min(MOST_TURNS * cycles[-1].length, max(LONGEST_HISTORY, 4 * cycles[0].length)))
 
 
-def look_back(series: Series, values: Floats, origins: Ints, horizon: int) -> Histories:
-    width = min(longest_history(series), int(origins.max()) + 1)
-    rows = take(values, origins[:, None] + np.arange(1 - width, 1))
-    size = np.nanmax(np.abs(rows), axis=1)
-    size[size == 0] = 1
-    negative = np.flatnonzero(values < 0)
-    floored = origins < (negative[0] if len(negative) else len(values))
-    rows /= size[:, None]
-    scales = choose_scales(rows, series.calendar) * floored
-    for index, scale in enumerate(SCALES):
-        rows[scales == index] = scale.apply(rows[scales == index])
-    return Histories(series, origins, horizon, rows, scales, floored, size)
+def look_back(study: Study, values: Floats, origins: Ints, horizon: int) -> Histories:
+    width = min(longest_history(study.series), int(origins.max()) + 1)
+    rows = take(study.scale.apply(values), origins[:, None] + np.arange(1 - width, 1))
+    size = float(np.nanmax(np.abs(rows))) or 1.0
+    return Histories(study, origins, horizon, rows / size, size)
 
 
 def since_known(known: Bools) -> Ints:

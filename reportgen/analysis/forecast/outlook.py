@@ -7,19 +7,18 @@ from reportgen.analysis.findings.forecast import Ahead, Forecast
 from reportgen.analysis.forecast.backtest import choose_origins, score
 from reportgen.analysis.forecast.combine import combine
 from reportgen.analysis.forecast.histories import longest_history
-from reportgen.analysis.forecast.scales import SCALES
-from reportgen.analysis.observed import observed
+from reportgen.analysis.study import Study, observed
 from reportgen.analysis.thresholds import FEWEST_TO_MODEL
 from reportgen.arrays import Floats
-from reportgen.config.analysis import AnalysisConfig
+from reportgen.calendars import Calendar
 from reportgen.series.series import Series
 
-HORIZONS = {"day": 14, "fortnight": 6, "quarter": 8, "year": 5}
-USUAL_HORIZON = 12
+YEARS_AHEAD, WEEKS_AHEAD = 5, 12
 LONGEST_WITHIN_A_DAY = 48
 
 
-def forecast(series: Series, settings: AnalysisConfig) -> Forecast | Skipped:
+def forecast(study: Study) -> Forecast | Skipped:
+    series, settings = study.series, study.settings
     if settings.horizon == 0:
         return Skipped("not_requested")
     values = observed(series)
@@ -32,11 +31,12 @@ def forecast(series: Series, settings: AnalysisConfig) -> Forecast | Skipped:
         return Skipped("too_many_gaps")
     if recent.min() == recent.max():
         return Skipped("constant")
-    horizon = settings.horizon or _default_horizon(series, last - int(known[0]) + 1)
+    horizon = settings.horizon or min(_natural_horizon(series.calendar), (last - int(known[0]) + 1) // 2)
     origins = choose_origins(series, values)
-    combined = combine(series, values, np.append(origins, last), horizon)
-    is_share = series.measure.unit == "%" and recent.min() >= 0 and recent.max() <= 100
-    periods = _periods(series, last, np.minimum(combined.quantiles[:, -1], 100 if is_share else np.inf))
+    # Corrections at the end have been reported already, so the forecast steps over them.
+    passed = int(np.flatnonzero(~np.isnan(observed(study.reported)))[-1]) - last
+    combined = combine(study, values, np.append(origins, last), passed + horizon)
+    periods = _periods(series, last + passed, combined.quantiles[:, -1, passed:])
     if not periods:
         return Skipped("never_sampled")
     return Forecast(
@@ -44,17 +44,19 @@ def forecast(series: Series, settings: AnalysisConfig) -> Forecast | Skipped:
         periods=periods,
         never_sampled=horizon - len(periods),
         members=tuple(name for name, took_part in combined.members.items() if took_part[-1]),
-        scale=SCALES[combined.scales[-1]].name,
-        backtest=score(series, values, origins, combined.quantiles[:, :-1]),
+        scale=study.scale.name,
+        backtest=score(series, values, origins, combined.quantiles[:, :-1, :horizon]),
     )
 
 
-def _default_horizon(series: Series, span: int) -> int:
-    """What suits the spacing, but no more than half the record."""
-    calendar = series.calendar
+def _natural_horizon(calendar: Calendar) -> int:
+    """A day of readings, two weeks of days, two years of quarters, a year of months, or else twelve weeks."""
+    if not calendar.cycles:
+        return YEARS_AHEAD
+    slots = calendar.cycles[0].slots
     if calendar.subdaily:
-        return min(calendar.cycles[0].slots, LONGEST_WITHIN_A_DAY, span // 2)
-    return min(HORIZONS.get(calendar.every, USUAL_HORIZON), span // 2)
+        return min(slots, LONGEST_WITHIN_A_DAY)
+    return 2 * slots if slots < 12 else slots if slots <= 13 else round(WEEKS_AHEAD * slots / 52)
 
 
 def _periods(series: Series, last: int, quantiles: Floats) -> tuple[Ahead, ...]:

@@ -10,8 +10,8 @@ from itertools import product
 import numpy as np
 
 from reportgen.analysis.forecast.histories import Histories, Prediction, fit_line, since_known
-from reportgen.analysis.forecast.seasons import Pattern
-from reportgen.analysis.observed import mean, ratio
+from reportgen.analysis.forecast.patterns import Pattern
+from reportgen.analysis.nan_statistics import mean, ratio
 from reportgen.arrays import Floats
 
 RECENT = 400

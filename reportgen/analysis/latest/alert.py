@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from reportgen.analysis.latest.growth import bring_up_to_date
-from reportgen.analysis.observed import mean, median, quantiles, ratio
+from reportgen.analysis.nan_statistics import mean, median, quantiles, ratio
 from reportgen.arrays import Bools, Floats
 
 LEVEL = 0.993
@@ -71,7 +71,7 @@ def set_alerts(past: Floats, settled: Bools, values: Floats, unit: Floats) -> Al
     limit = centre + stdtrit(freedom + EXTRA_FREEDOM, LEVEL)[:, None] * sd * rise
     alert = np.maximum(scale.invert(limit), np.where(unit > 0, HANDFUL * unit, -np.inf))
     growth = np.maximum(scale.invert(middle) - scale.invert(plain), 0)
-    return Alerts(alert, growth, ratio(scale.apply(values) - middle, sd + 1e-100))
+    return Alerts(alert, growth, ratio(scale.apply(values) - middle, sd + 1e-200))
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ def _spread(roots: Floats, middle: Floats, rooted: Bools) -> tuple[Floats, Float
     start = quantiles(ratio(np.where(squares > 0, squares, np.nan), shape, np.nan), 0.75)[0][:, None] / 1.32
     variance = shape * np.where(start > 0, start, 1)
     for _ in range(4):
-        precision = ratio(np.ones(1), variance + 1e-100)
+        precision = ratio(np.ones(1), variance + 1e-200)
         line = _Line.through(level, np.minimum(squares, OUTLYING**2 * variance), precision)
         variance = line.at(level)
     scaled = np.clip(ratio(departures, np.sqrt(variance).reshape(departures.shape), np.nan), -OUTLYING, OUTLYING)

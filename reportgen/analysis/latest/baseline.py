@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.observed import mean, median
+from reportgen.analysis.study import Study
 from reportgen.analysis.thresholds import BASELINE_SEASONS, FEWEST_BASELINE_SEASONS
 from reportgen.arrays import Floats, Ints, take
-from reportgen.calendars import Cycle
+from reportgen.calendars import DAY, Cycle
 from reportgen.series.series import Series
 
 PERIODS_BEFORE = 10
@@ -15,9 +15,6 @@ PERIODS_BEFORE = 10
 
 MOST_CHECKED = 4000
 """About this many of the latest periods are judged, to count how often the alert has fired."""
-
-WEEKDAY_MATTERS = 0.8
-"""Readings are compared with the same weekday if that leaves less than this share of the error of past days."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,7 @@ class Baseline:
     @property
     def stride(self) -> int:
         """A day's neighbours in past years are the same weekday of the weeks around it."""
-        return 7 if self.series.calendar.every == "day" and self.slots > 7 else 1
+        return 7 if self.series.calendar.seconds == DAY and self.slots > 7 else 1
 
     @property
     def neighbours(self) -> int:
@@ -78,20 +75,14 @@ class Baseline:
         return (season - np.arange(len(found), 0, -1))[found]
 
 
-def choose_baseline(series: Series, values: Floats, latest: int) -> Baseline:
-    """The longest cycle of which enough turns are known at this time, or else the shortest."""
-    shortest, *longer = [Baseline(series, cycle) for cycle in series.calendar.cycles] or [Baseline(series, None)]
-    for baseline in longer:
-        if len(baseline.seasons_found(values, latest)) < FEWEST_BASELINE_SEASONS:
-            continue
-        if not series.calendar.subdaily or len(shortest.seasons_found(values, latest)) < FEWEST_BASELINE_SEASONS:
-            return baseline
-        week = np.arange(latest - 2 * baseline.slots, latest)
-        if _miss(baseline, values, week) < WEEKDAY_MATTERS * _miss(shortest, values, week):
-            return baseline
-    return shortest
+def choose_baseline(study: Study, values: Floats, latest: int) -> Baseline:
+    """The longest cycle of which enough turns are known at this time, or else the shortest.
 
-
-def _miss(baseline: Baseline, values: Floats, positions: Ints) -> float:
-    guess = median(take(values, baseline.past(positions)).reshape(len(positions), -1))
-    return float(mean(np.abs(take(values, positions) - guess)))
+    Readings are compared with the days just before, unless the weekday evidently matters.
+    """
+    series = study.series
+    baselines = [Baseline(series, cycle) for cycle in series.calendar.cycles] or [Baseline(series, None)]
+    known = [one for one in baselines if len(one.seasons_found(values, latest)) >= FEWEST_BASELINE_SEASONS]
+    if series.calendar.subdaily and baselines[-1].cycle not in study.evident:
+        known.reverse()
+    return known[-1] if known else baselines[0]

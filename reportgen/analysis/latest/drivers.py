@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.analysis.findings.latest import Driver
-from reportgen.analysis.observed import median, ratio
+from reportgen.analysis.nan_statistics import median, ratio
 from reportgen.arrays import Ints
 from reportgen.series.series import Breakdown
 
@@ -24,7 +24,7 @@ def find_drivers(breakdown: Breakdown, latest: int, baseline: Ints) -> tuple[Dri
     past[breakdown.part[before], np.searchsorted(baseline, breakdown.period[before])] = values[before]
     usual = median(past[parts])
     excess = totals - np.nan_to_num(usual * effort[now])
-    shares = totals / totals.max() / (totals / totals.max()).sum()
+    shares = totals / totals.sum()
     present = np.flatnonzero((totals > 0) & ~np.isnan(values[now]))
     order = sorted(present, key=lambda i: (-excess[i], -totals[i], parts[i]))
     return tuple(

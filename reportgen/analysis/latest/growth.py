@@ -6,7 +6,7 @@ Arrays run by season judged, slot, past season and neighbour.
 import numpy as np
 from scipy.special import stdtrit
 
-from reportgen.analysis.observed import mean, ratio
+from reportgen.analysis.nan_statistics import mean, ratio
 from reportgen.arrays import Bools, Floats
 
 STEADY = 0.975
@@ -48,6 +48,7 @@ def _growth(values: Floats) -> Floats:
     scatter = mean((levels - mean(levels)[:, None] - slope[:, None] * time) ** 2)
     freedom = np.maximum(count - 2, 1)
     error = np.sqrt(ratio(scatter, freedom * mean(time**2)))
-    evidence = np.where(count > 2, ratio(slope, stdtrit(freedom, STEADY) * error + 1e-12), 0)
+    rounding = 1e-12 * mean(np.abs(same), axis=(1, 2))
+    evidence = np.where(count > 2, ratio(slope, stdtrit(freedom, STEADY) * error + rounding), 0)
     doubt = np.sqrt(1 + ratio(mean(ages) ** 2, (count + 1) * mean(time**2)))
     return np.array([slope, evidence, doubt])[..., None, None, None]

@@ -9,27 +9,27 @@ from reportgen.analysis.latest.alert import set_alerts
 from reportgen.analysis.latest.baseline import Baseline, choose_baseline
 from reportgen.analysis.latest.drivers import find_drivers
 from reportgen.analysis.latest.to_date import season_to_date
-from reportgen.analysis.observed import finite, median, observed, quantiles, ratio
+from reportgen.analysis.nan_statistics import median, quantiles, ratio
+from reportgen.analysis.study import Study, counted, observed
 from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS, THIN_EFFORT, TINY_BASE
 from reportgen.arrays import Floats, Ints, take
-from reportgen.config.analysis import AnalysisConfig
 from reportgen.series.series import Series
 
 TIE = 1e-12
 """Values that differ by less than this share differ only by rounding."""
 
 
-def judge_latest(series: Series, settings: AnalysisConfig) -> Latest | None:
-    values = observed(series)
+def judge_latest(study: Study) -> Latest | None:
+    series, settings, values = study.reported, study.settings, observed(study.reported)
     known = np.flatnonzero(~np.isnan(values))
     if not len(known):
         return None
     latest, value = int(known[-1]), float(values[known[-1]])
     before = int(known[-2]) if len(known) > 1 else None
-    # Dividing by a power of two is exact, and keeps squares from overflowing or vanishing.
-    size = 4.0 ** np.clip((np.frexp(np.abs(values[known]).max())[1] - 1) // 2, -500, 511)
-    baseline = choose_baseline(series, values / size, latest)
-    usual, band = _compare(baseline, values, latest, size)
+    # A correction is no part of any baseline, but it is judged like any value when it is the latest.
+    comparable = np.where(series.positions == latest, value, observed(study.series))
+    baseline = choose_baseline(study, comparable, latest)
+    usual, band = _compare(study, baseline, comparable, latest)
     used = usual.positions if isinstance(usual, Usual) else known[:0]
     drivers = {parts.kind: find_drivers(parts, latest, used) for parts in series.breakdowns}
     return Latest(
@@ -48,7 +48,7 @@ def judge_latest(series: Series, settings: AnalysisConfig) -> Latest | None:
     )
 
 
-def _compare(baseline: Baseline, values: Floats, latest: int, size: float) -> tuple[Usual | Skipped, Band | None]:
+def _compare(study: Study, baseline: Baseline, values: Floats, latest: int) -> tuple[Usual | Skipped, Band | None]:
     """Judges every period of the last seasons as it would have been judged at the time."""
     found = baseline.seasons_found(values, latest)
     if len(found) < FEWEST_BASELINE_SEASONS:
@@ -61,9 +61,8 @@ def _compare(baseline: Baseline, values: Floats, latest: int, size: float) -> tu
     low, middle, high = quantiles(pooled, 0.25, 0.5, 0.75)
     unit = _unit(baseline.series, values, periods)
     settled = positions < periods[:, :1, None, None]
-    alerts = set_alerts(past / size, settled, judged / size, np.minimum(unit, 1e30 * float(size)) / size)
-    with np.errstate(over="ignore"):
-        alert, growth = np.maximum(finite(alerts.alert * size), high), finite(alerts.growth * size)
+    alerts = set_alerts(past, settled, judged, unit)
+    alert, growth = study.bounded(np.maximum(alerts.alert, high + _last_digit(past, unit))), alerts.growth
     at = -1, int(np.argmax(periods[-1] == latest))
     used = positions[at][~np.isnan(past[at])]
     usual = Usual(
@@ -81,23 +80,27 @@ def _compare(baseline: Baseline, values: Floats, latest: int, size: float) -> tu
         fired=int(_exceeds(judged, alert).sum()),
         positions=used,
         growth=float(growth[at]),
-        expected=float(middle[at]) + float(growth[at]) if growth[at] > 0 else None,
+        expected=float(study.bounded(middle + growth)[at]) if growth[at] > 0 else None,
     )
     return usual, Band(middle[-1], low[-1], high[-1], alert[-1]) if baseline.cycle else None
 
 
 def _unit(series: Series, values: Floats, periods: Ints) -> Floats:
-    """What one counted thing adds to each period's value: 1, or 1 over the effort; 0 for a measurement.
+    """What one counted thing adds to each period's value: 1, or 1 over the exposure; 0 for a measurement.
 
     The latest value has no say in whether these are counts, as it must not move its own limit.
     """
-    totals = (values if series.total is None else series.total)[~np.isnan(values)][:-1]
-    if (totals < 0).any() or (totals % 1).any():
+    if not counted(series, np.flatnonzero(~np.isnan(values))[:-1]):
         return np.zeros(periods.shape)
-    if series.effort is None:
+    if series.exposure is None:
         return np.ones(periods.shape)
-    units = np.where(np.isnan(values), np.nan, ratio(np.ones(1), series.effort, np.nan))
+    units = np.where(np.isnan(values), np.nan, ratio(np.ones(1), series.exposure, np.nan))
     return np.nan_to_num(take(units, periods), nan=float(np.nan_to_num(median(units))))
+
+
+def _last_digit(past: Floats, unit: Floats) -> Floats:
+    """1 for a measurement in whole numbers, of which the next one up may be rounding and is no alarm."""
+    return np.where(np.nansum(past % 1, axis=(1, 2, 3))[:, None] + unit > 0, 0.0, 1.0)
 
 
 def _percent(series: Series, value: float, unit: float, past: Floats) -> float | None:
@@ -107,13 +110,11 @@ def _percent(series: Series, value: float, unit: float, past: Floats) -> float |
         return None
     if usual <= 0 or usual < (TINY_BASE * unit or np.nanmax(past) / 100):
         return None
-    percent = (value / usual - 1) * 100
-    return percent if np.isfinite(percent) else None
+    return (value / usual - 1) * 100
 
 
 def _exceeds(values: Floats | float, limit: Floats | float) -> np.ndarray:
-    """In quarters, so that the difference of two huge values cannot overflow."""
-    return np.asarray(values / 4 - limit / 4 > TIE / 4 * np.abs(values))
+    return np.asarray(values - limit > TIE * np.abs(values))
 
 
 def _status(value: float, usual: Usual | Skipped) -> LatestStatus:

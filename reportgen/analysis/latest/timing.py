@@ -4,7 +4,8 @@ import numpy as np
 
 from reportgen.analysis.findings.description import Point
 from reportgen.analysis.findings.latest import SeasonTiming
-from reportgen.analysis.observed import mean, observed, quantiles, ratio
+from reportgen.analysis.nan_statistics import mean, quantiles, ratio
+from reportgen.analysis.study import counted, observed
 from reportgen.analysis.thresholds import TINY_BASE
 from reportgen.arrays import Floats, Ints
 from reportgen.series.series import Series
@@ -26,9 +27,8 @@ def time_seasons(series: Series) -> tuple[SeasonTiming, ...]:
     if (values < 0).any() or not (values > 0).any():
         return ()
     season, slot = series.place(year)
-    shares = values / np.nanmax(values)
     table = np.full((season[-1] - season[0] + 1, year.slots), np.nan)
-    table[season - season[0], slot] = _bridged(shares, year.slots // 52)
+    table[season - season[0], slot] = _bridged(values, year.slots // 52)
     profile, sampled = np.nan_to_num(mean(table, axis=0)), ~np.isnan(table)
     quiet, busy = quantiles(profile, 0.1, 0.9)
     if quiet > QUIET * busy:
@@ -57,10 +57,10 @@ def _bridged(values: Floats, longest: int) -> Floats:
 def _time(series: Series, values: Floats, year: int, known: Ints) -> SeasonTiming | None:
     """Gaps inside the season are bridged by straight lines. A handful of counted things has no timing."""
     totals = (values if series.total is None else series.total)[known]
-    if not values[known].any() or (not (totals % 1).any() and np.minimum(totals, TINY_BASE).sum() < TINY_BASE):
+    if not values[known].any() or (counted(series, known) and totals.sum() < TINY_BASE):
         return None
     periods = np.arange(known[0], known[-1] + 1)
-    running = np.cumsum(np.interp(periods, known, values[known] / values[known].max()))
+    running = np.cumsum(np.interp(periods, known, values[known]))
     onset, end = periods[np.searchsorted(running / running[-1] + 1e-12, [ONSET, END])].tolist()
     peak = int(known[values[known].argmax()])
     highest = Point(series.date(peak), float(values[peak]))

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.analysis.findings.latest import ToDate
 from reportgen.analysis.latest.baseline import Baseline
-from reportgen.analysis.observed import finite, median
+from reportgen.analysis.nan_statistics import median, ratio
 from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS
 from reportgen.arrays import Floats, Ints, take
 
@@ -22,9 +22,8 @@ def season_to_date(baseline: Baseline, values: Floats, latest: int) -> ToDate | 
     season = baseline.keys(recent) // cycle.slots
     so_far = recent[season == season[-1]]
     counted = so_far[~np.isnan(take(values, so_far))]
-    with np.errstate(over="ignore", invalid="ignore"):
-        value = _add_up(baseline, values[counted, None], counted[:, None], counted)[0]
-        usual = _usual(baseline, values, counted)
+    value = _add_up(baseline, values[counted, None], counted[:, None], counted)[0]
+    usual = _usual(baseline, values, counted)
     kind: Literal["total", "mean"] = "total" if series.measure.additive and series.effort is None else "mean"
     ended = bool(baseline.keys(np.array([latest + 1]))[0] // cycle.slots != season[-1])
     return ToDate(kind, len(counted), float(value), usual, cycle.name, len(so_far) - len(counted), ended)
@@ -50,7 +49,7 @@ def _add_up(baseline: Baseline, values: Floats, positions: Ints, counted: Ints) 
     if series.effort is not None:
         effort = take(series.effort, positions)
         effort = np.where(np.isnan(effort), series.effort[counted, None], effort)
-        values = values * (effort / effort.sum(axis=0))
+        values = values * ratio(effort, effort.sum(axis=0))
     elif not series.measure.additive:
         values = values / len(values)
-    return finite(np.nan_to_num(values.sum(axis=0)))
+    return values.sum(axis=0)

@@ -1,14 +1,15 @@
 """Regression with ARMA errors by exact maximum likelihood, gaps included.
 
 Generalised least squares and a search over the ARMA coefficients take turns (Brockwell and Davis, Introduction to
-Time Series and Forecasting, section 6.6). A search over everything at once stops well short of the maximum.
+Time Series and Forecasting, section 6.6). The likelihood is that of statsmodels' Kalman filter, but its
+`SARIMAX.fit`, which searches over everything at once, stops well short of the maximum.
 """
 
-import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
+from statsmodels.regression.linear_model import OLS
 from statsmodels.tools.numdiff import approx_hess3
 from statsmodels.tsa.statespace import kalman_filter
 from statsmodels.tsa.statespace.sarimax import SARIMAX
@@ -17,7 +18,7 @@ from statsmodels.tsa.statespace.tools import constrain_stationary_univariate
 from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.models.design import Design
 from reportgen.analysis.models.estimate import Estimate, gaussian_loglik, least_squares
-from reportgen.analysis.regression import side_by_side, solve, whiten_ar1
+from reportgen.analysis.regression import side_by_side, whiten_ar1
 from reportgen.arrays import Floats
 
 MOST_STATES = 60
@@ -32,7 +33,7 @@ FORECASTS_ONLY = kalman_filter.MEMORY_CONSERVE & ~kalman_filter.MEMORY_NO_FORECA
 
 
 @dataclass(frozen=True)
-class Errors:
+class ArmaErrors:
     """The ARMA process of a design's errors. Its coefficients come in the order ar, ma, sar, sma."""
 
     design: Design
@@ -91,10 +92,9 @@ class Errors:
         grid = np.full(at[-1] + 1, np.nan)
         grid[at] = column
         period = self.design.period if seasonal_p or seasonal_q else 0
-        with warnings.catch_warnings(action="ignore"):
-            model = SARIMAX(grid, order=(p, 0, q), seasonal_order=(seasonal_p, 0, seasonal_q, period))
-            model.update(np.append(coefficients, 1.0))
-            run = model.ssm.filter(conserve_memory=FORECASTS_ONLY)
+        model = SARIMAX(grid, order=(p, 0, q), seasonal_order=(seasonal_p, 0, seasonal_q, period))
+        model.update(np.append(coefficients, 1.0))
+        run = model.ssm.filter(conserve_memory=FORECASTS_ONLY)
         variances = run.forecasts_error_cov[0, 0, at]
         return run.forecasts_error[0, at] / np.sqrt(variances), variances
 
@@ -106,7 +106,7 @@ class Errors:
 
 
 def fit_arma_errors(design: Design) -> Estimate | Skipped:
-    errors, plain = Errors(design), least_squares(design)
+    errors, plain = ArmaErrors(design), least_squares(design)
     if refusal := errors.refusal():
         return refusal
     if plain.loglik is None:
@@ -126,7 +126,7 @@ def fit_arma_errors(design: Design) -> Estimate | Skipped:
     return replace(estimate, arma=arma, arma_covariance=covariance)
 
 
-def _maximise(errors: Errors, left: Floats) -> tuple[Floats, Floats] | None:
+def _maximise(errors: ArmaErrors, left: Floats) -> tuple[Floats, Floats] | None:
     """The ARMA coefficients and the regression's errors, or None if the search did not settle."""
     design, free, best = errors.design, np.zeros(len(errors.names)), np.inf
     passes = int(1.5 * MOST_WORK / (SETUP_WORK + errors.span * errors.step_work))
@@ -145,14 +145,14 @@ def _maximise(errors: Errors, left: Floats) -> tuple[Floats, Floats] | None:
             return None
         if design.names:
             white = errors.whiten(side_by_side(design.response, design.columns), coefficients)[0]
-            left = design.response - design.columns @ solve(white[:, 1:], white[:, 0]).coefficients
+            left = design.response - design.columns @ OLS(white[:, 0], white[:, 1:]).fit().params
         if not design.names or best - search.fun < 1e-10:
             return coefficients, left
         best = search.fun
     return None
 
 
-def _covariance(errors: Errors, coefficients: Floats, left: Floats) -> Floats | None:
+def _covariance(errors: ArmaErrors, coefficients: Floats, left: Floats) -> Floats | None:
     """From the likelihood's curvature. None at the edge of stationarity, or where the likelihood is flat."""
     misfits = []
 

@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.analysis.models.design import Terms
-from reportgen.analysis.regression import pseudo_inverse, side_by_side, standardised, varies
-from reportgen.analysis.terms import lagged
+from reportgen.analysis.models.design import YEAR_PARTS, weekdays
+from reportgen.analysis.nan_statistics import standardised, varies
+from reportgen.analysis.regression import side_by_side, unexplained
+from reportgen.analysis.study import Study
+from reportgen.analysis.terms import harmonics, lagged
 from reportgen.arrays import Floats
 from reportgen.calendars import Cycle
-from reportgen.config.analysis import AnalysisConfig, ModelConfig
+from reportgen.config.analysis import ModelConfig
 
 MOST_LAGS = 3
 MOST_HARMONICS = 5
@@ -18,17 +20,17 @@ ROWS_A_TERM = 3
 """A default model has at least this many rows for each of its terms."""
 ROWS_KEPT = 0.7
 """A lag beyond the first is tried only if this share of the rows has it."""
-DUMMY_NAMES = {"month": "months", "quarter": "quarters"}
+MOST_DUMMIES = 12
 
 Part = tuple[str, dict[str, Any]]
 """Some terms: their name, and their keys of `ModelConfig`."""
 
 
-def default_models(terms: Terms, settings: AnalysisConfig) -> dict[str, ModelConfig]:
-    """Simplest first, so that the simpler model wins a tie."""
-    series = terms.series
-    cycle = series.cycle if series.cycle and series.cycle.name != "week" else None
-    order, waves, weekday = _choose_orders(terms, cycle)
+def default_models(study: Study) -> dict[str, ModelConfig]:
+    """Simplest first, so that the simpler model wins a tie. Only an evident cycle gets terms."""
+    cycle = next((cycle for cycle in study.evident if cycle.name != "week"), None)
+    weekday = any(cycle.name == "week" for cycle in study.evident)
+    order, waves = _choose_orders(study, cycle, weekday)
     trend: Part = ("trend", {"trend": "linear"})
     curve: Part = ("quadratic trend", {"trend": "quadratic"})
     memory = _memory(order)
@@ -37,10 +39,10 @@ def default_models(terms: Terms, settings: AnalysisConfig) -> dict[str, ModelCon
     walk: Part = ("random walk with drift", {"trend": "linear", "arima": (0, 1, 0)})
     recipes = [[], [walk], [trend], [curve], [_memory(1)], [memory], [trend, memory]]
     recipes += [season, [trend, *season], [*season, memory], [trend, *season, memory], [curve, *season, memory]]
-    if cycle and series.calendar.every in DUMMY_NAMES:
-        dummies: Part = (DUMMY_NAMES[series.calendar.every], {"season": "dummies"})
+    if cycle and cycle.name == "year" and cycle.slots <= MOST_DUMMIES:
+        dummies: Part = (f"{YEAR_PARTS[cycle.slots]}s", {"season": "dummies"})
         recipes += [[trend, dummies], [trend, dummies, memory]]
-    if covariates := _covariates(terms, settings):
+    if covariates := _covariates(study):
         recipes += [[*season, covariates], [*season, memory, covariates], [trend, *season, memory, covariates]]
     return {
         _name(recipe): ModelConfig(**{k: v for _, keys in recipe for k, v in keys.items()}) for recipe in recipes
@@ -55,15 +57,15 @@ def _memory(order: int) -> Part:
     return f"AR({order})", {"lags": tuple(range(1, order + 1))}
 
 
-def _covariates(terms: Terms, settings: AnalysisConfig) -> Part | None:
-    names = [name for name, values in terms.series.covariates.items() if varies(values)]
-    lags = {name: settings.covariate_lags.get(name) or (0,) for name in names}
+def _covariates(study: Study) -> Part | None:
+    names = [name for name, values in study.series.covariates.items() if varies(values)]
+    lags = {name: study.settings.covariate_lags.get(name) or (0,) for name in names}
     return ("covariates", {"covariates": lags}) if names else None
 
 
-def _choose_orders(terms: Terms, cycle: Cycle | None) -> tuple[int, int, bool]:
-    """The number of lags and of harmonics, and whether weekdays differ, chosen together by BIC beside a trend."""
-    response, series = standardised(terms.response), terms.series
+def _choose_orders(study: Study, cycle: Cycle | None, weekday: bool) -> tuple[int, int]:
+    """The number of lags and of harmonics, chosen together by BIC beside a trend and any weekdays."""
+    response, time = standardised(study.on_scale), study.series.positions + 1
     known = ~np.isnan(response)
     rows, lags = known, list[Floats]()
     for lag in range(1, MOST_LAGS + 1):
@@ -71,26 +73,17 @@ def _choose_orders(terms: Terms, cycle: Cycle | None) -> tuple[int, int, bool]:
         if np.sum(rows & ~np.isnan(earlier)) < ROWS_KEPT * known.sum():
             break
         rows, lags = rows & ~np.isnan(earlier), [*lags, earlier]
-    waves = list(terms.waves(cycle, min(MOST_HARMONICS, max(1, (cycle.slots - 1) // 2))).values()) if cycle else []
-    weekly = any(seen.name == "week" for seen in series.cycles)
-    days = [terms.weekday == day for day in np.flatnonzero(np.bincount(terms.weekday[rows]))[1:]] if weekly else []
-    table = side_by_side(response, np.ones(len(rows)), standardised(terms.time), *lags, *waves, *days)
-    table[~rows] = 0
-    gram, n = table.T @ table, int(rows.sum())
-    first_wave, first_day = 3 + len(lags), 3 + len(lags) + len(waves)
+    most = min(MOST_HARMONICS, max(1, (cycle.slots - 1) // 2)) if cycle else 0
+    waves = harmonics(time, cycle.length, most).values() if cycle else ()
+    days = weekdays(study.series)
+    levels = [days == day for day in np.unique(days[rows])] if weekday else [np.ones(len(rows))]
+    table = side_by_side(response, standardised(time.astype(float)), *levels, *lags, *waves)[rows]
+    products, n, first_lag = table.T @ table, len(table), 2 + len(levels)
 
-    def bic(choice: tuple[int, int, bool]) -> float:
-        order, count, weekday = choice
-        used = [*range(1, 3 + min(order, len(lags))), *range(first_wave, min(first_wave + 2 * count, first_day))]
-        used += range(first_day, len(gram)) if weekday else []
-        inverse, rank = pseudo_inverse(gram[np.ix_(used, used)])
-        if rank < len(used) or n < ROWS_A_TERM * rank:
-            return np.inf
-        return float(
-            n * np.log(max(gram[0, 0] - gram[0, used] @ inverse @ gram[0, used], 1e-12 * n)) + rank * np.log(n)
-        )
+    def bic(choice: tuple[int, int]) -> float:
+        used = [*range(1, first_lag + min(choice[0], len(lags)))]
+        used += range(first_lag + len(lags), len(products))[: 2 * choice[1]]
+        left, rank = unexplained(products, used)
+        return float(n * np.log(left) + rank * np.log(n)) if len(used) == rank <= n / ROWS_A_TERM else np.inf
 
-    counts = range(1, (len(waves) + 1) // 2 + 1) if waves else [0]
-    # Where the week is the only cycle, its models are always shown.
-    weekdays = [bool(days)] if not waves or not days else [False, True]
-    return min(product(range(1, max(len(lags), 1) + 1), counts, weekdays), key=bic)
+    return min(product(range(1, max(len(lags), 1) + 1), range(min(most, 1), most + 1)), key=bic)

@@ -1,19 +1,24 @@
 """Tests of a model's assumptions, each ending in a verdict. Lags follow the calendar across gaps.
 
+statsmodels' `linear_reset` and `acorr_breusch_godfrey` take only ordinary least squares, and the second closes
+gaps, so their auxiliary regressions are set up here. Its studentized residuals cost a fit for each row.
+
 RESET: Ramsey (1969), JRSS B 31, 350-371. Breusch-Pagan, studentised: Koenker (1981), J. Econometrics 17, 107-112.
 Breusch-Godfrey: Godfrey (1978), Econometrica 46, 1293-1301. Shapiro and Wilk (1965), Biometrika 52, 591-611.
 Durbin and Watson (1950), Biometrika 37, 409-428.
 """
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc, ndtri, stdtrit
+from scipy.special import chdtrc, ndtri, stdtrit
 from scipy.stats import shapiro
+from statsmodels.stats.diagnostic import het_breuschpagan
 
+from reportgen.analysis.autocorrelation import FEWEST_PAIRS, correlogram
 from reportgen.analysis.findings.common import Skipped, Test
 from reportgen.analysis.findings.models import Checks, Fit, Outlier, Verdict
-from reportgen.analysis.memory import FEWEST_PAIRS, correlogram
 from reportgen.analysis.models.estimate import Estimate
-from reportgen.analysis.regression import side_by_side, solve, standardised, varies
+from reportgen.analysis.nan_statistics import standardised, varies
+from reportgen.analysis.regression import regress, side_by_side
 from reportgen.analysis.thresholds import CLEAR_EVIDENCE, FEWEST_TO_MODEL
 from reportgen.arrays import Floats
 from reportgen.series.series import Series
@@ -21,9 +26,9 @@ from reportgen.series.series import Series
 MOST_FOR_SHAPIRO = 5000
 MOST_OUTLIERS = 10
 ROWS_FOR_PLAIN_TEST = 500
-"""With this many rows for each term, Ljung-Box needs no adjustment."""
-LARGEST_STUDENTIZED = 1e6
-"""Stands for infinity, where a single value keeps the fit from being exact."""
+"""With this many rows for each term, the portmanteau test has become Ljung-Box, which is then used for it."""
+LARGEST_STATISTIC = 1e6
+"""Stands for infinity, where one more term, or one value fewer, would make the fit exact."""
 
 
 def check(estimate: Estimate, fit: Fit, series: Series, alpha: float) -> Checks | Skipped:
@@ -83,14 +88,11 @@ def _curvature(estimate: Estimate, columns: Floats) -> tuple[Test | Skipped, Tes
 
 
 def _added(estimate: Estimate, columns: Floats, extra: Floats) -> Test | Skipped:
-    residuals = estimate.residuals
-    wider = solve(side_by_side(columns, estimate.whiten(extra)), residuals)
-    added, free = wider.rank - solve(columns, residuals).rank, len(residuals) - wider.rank
-    if added < 1:
+    """The F test of extra columns."""
+    fit = regress(estimate.residuals, estimate.whiten(extra), columns)
+    if fit is None:
         return Skipped("not_applicable")
-    total = float(residuals @ residuals)
-    statistic = max(total / max(wider.rss, 1e-16 * total) - 1, 0) * free / added
-    return Test(statistic, float(fdtrc(added, free, statistic)))
+    return Test(float(fit.fvalue), float(fit.f_pvalue)) if fit.ssr else Test(LARGEST_STATISTIC, 0.0)
 
 
 def _shapiro_wilk(estimate: Estimate) -> Test | Skipped:
@@ -104,15 +106,6 @@ def _shapiro_wilk(estimate: Estimate) -> Test | Skipped:
     return Test(float(result.statistic), float(result.pvalue))
 
 
-def _multiplier_test(columns: Floats, response: Floats, restricted_rank: int, lags: int | None) -> Test | Skipped:
-    """n times the share of the response's sum of squares that the columns explain."""
-    fit = solve(columns, response)
-    if fit.rank <= restricted_rank:
-        return Skipped("not_applicable")
-    statistic = len(response) * max(1 - fit.rss / float(response @ response), 0)
-    return Test(statistic, float(chdtrc(fit.rank - restricted_rank, statistic)), lags)
-
-
 def _breusch_pagan(estimate: Estimate, fit: Fit) -> Test | Skipped:
     """Against the terms, as in R. The mean, and models with other errors, are tested against time and the fit."""
     design, squares = estimate.design, estimate.residuals**2
@@ -120,10 +113,13 @@ def _breusch_pagan(estimate: Estimate, fit: Fit) -> Test | Skipped:
         return Skipped("not_applicable")
     columns = design.columns
     if not design.spec.ordinary or len(design.names) == 1:
+        columns = side_by_side(np.ones(len(squares)), standardised(design.at.astype(float)))
         fitted = fit.fitted_on_scale[design.at]
-        others = [standardised(x) for x in (design.at.astype(float), fitted) if varies(x)]
-        columns = side_by_side(np.ones(len(squares)), *others[: 1 if design.spec.ordinary else 2])
-    return _multiplier_test(columns, standardised(squares), 1, None)
+        if not design.spec.ordinary and varies(fitted) and regress(squares, standardised(fitted), columns):
+            columns = side_by_side(columns, standardised(fitted))
+    with np.errstate(divide="ignore"):
+        statistic, p_value = het_breuschpagan(estimate.residuals / squares.mean() ** 0.5, columns)[:2]
+    return Test(max(float(statistic), 0), float(p_value))
 
 
 def _overdispersion(estimate: Estimate) -> Test | Skipped:
@@ -134,9 +130,10 @@ def _overdispersion(estimate: Estimate) -> Test | Skipped:
 
 
 def _portmanteau(estimate: Estimate, columns: Floats, plain: Test | Skipped) -> Test | Skipped:
-    """Each autocorrelation against its exact mean and variance under these terms (Durbin and Watson, 1950).
+    """Our own: each autocorrelation against its exact mean and variance under these terms.
 
-    The plain test faults about half of all correct month-dummy models on three years of data.
+    The moments are Durbin and Watson's. Ljung-Box faults about half of all correct month-dummy models on three
+    years of data.
     """
     at, residuals, free = estimate.design.at, estimate.residuals, estimate.free
     if isinstance(plain, Skipped) or len(at) >= ROWS_FOR_PLAIN_TEST * columns.shape[1]:
@@ -173,7 +170,10 @@ def _breusch_godfrey(estimate: Estimate, columns: Floats) -> Test | Skipped:
     earlier = [padded[rows] for rows in shifted if present[rows].sum() >= FEWEST_PAIRS]
     if not earlier:
         return Skipped("too_many_gaps")
-    return _multiplier_test(side_by_side(columns, *earlier), residuals, solve(columns, residuals).rank, order)
+    if (fit := regress(residuals, side_by_side(*earlier), columns)) is None:
+        return Skipped("not_applicable")
+    statistic = len(at) * max(1 - fit.ssr / float(residuals @ residuals), 0)
+    return Test(float(statistic), float(chdtrc(fit.df_model, statistic)), order)
 
 
 def _studentized(estimate: Estimate, columns: Floats) -> Floats:
@@ -186,7 +186,7 @@ def _studentized(estimate: Estimate, columns: Floats) -> Floats:
         return deviance_residuals(estimate) / np.sqrt(room)
     internal = estimate.residuals / np.sqrt(room * estimate.variance)
     others = np.maximum(estimate.free - internal**2, 1e-14) / (estimate.free - 1)
-    return np.clip(internal / np.sqrt(others), -LARGEST_STUDENTIZED, LARGEST_STUDENTIZED)
+    return np.clip(internal / np.sqrt(others), -LARGEST_STATISTIC, LARGEST_STATISTIC)
 
 
 def _outliers(

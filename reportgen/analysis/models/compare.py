@@ -11,11 +11,12 @@ from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.models import Comparison, Fit, Models
 from reportgen.analysis.models.candidates import ROWS_A_TERM, default_models
 from reportgen.analysis.models.checks import check
-from reportgen.analysis.models.design import Design, Terms, build_design
+from reportgen.analysis.models.design import Design, build_design
 from reportgen.analysis.models.estimate import Estimate, gaussian_loglik, least_squares
 from reportgen.analysis.models.summary import summarise
-from reportgen.analysis.regression import side_by_side, solve, varies
-from reportgen.analysis.scale import Scale
+from reportgen.analysis.nan_statistics import varies
+from reportgen.analysis.regression import partial_out, side_by_side
+from reportgen.analysis.study import Study
 from reportgen.analysis.thresholds import FEWEST_TO_MODEL
 from reportgen.arrays import Bools
 from reportgen.config.analysis import AnalysisConfig
@@ -26,16 +27,17 @@ FEWEST_SHARED = 0.6
 """A model is left out of the comparison if it would cut the shared rows below this share of the most any has."""
 
 
-def fit_models(series: Series, settings: AnalysisConfig, scale: Scale) -> Models:
+def fit_models(study: Study) -> Models:
+    series, settings, named = study.series, study.settings, bool(study.settings.models)
     _require_covariates(series, settings)
-    terms, named = Terms(series, scale), bool(settings.models)
-    designs = {name: build_design(terms, spec) for name, spec in settings.models.items()}
-    designs = designs or _default_designs(terms, settings)
+    designs = {name: build_design(study, spec) for name, spec in settings.models.items()} or _default_designs(
+        study
+    )
     outcomes = {
         name: _estimate(design) if isinstance(design, Design) else design for name, design in designs.items()
     }
-    models = {name: _summary(outcome, terms, settings.alpha) for name, outcome in outcomes.items()}
-    fitted = {name: e for name, e in outcomes.items() if isinstance(e, Estimate) and isinstance(models[name], Fit)}
+    models = {name: summarise(e, study) if isinstance(e, Estimate) else e for name, e in outcomes.items()}
+    fitted = {name: estimate for name, estimate in outcomes.items() if isinstance(estimate, Estimate)}
     selected, rows, bic = _select(fitted, len(series))
     for name, estimate in fitted.items():
         if isinstance(fit := models[name], Fit) and (named or name == selected):
@@ -54,15 +56,15 @@ def _require_covariates(series: Series, settings: AnalysisConfig) -> None:
                 )
 
 
-def _default_designs(terms: Terms, settings: AnalysisConfig) -> dict[str, Design | Skipped]:
-    found = int(np.sum(~np.isnan(terms.response)))
+def _default_designs(study: Study) -> dict[str, Design | Skipped]:
+    found = len(study.at)
     if found < FEWEST_TO_MODEL:
         return {"mean": Skipped("too_short", FEWEST_TO_MODEL, found)}
-    if not varies(terms.response):
+    if not varies(study.on_scale):
         return {"mean": Skipped("constant")}
     designs: dict[str, Design | Skipped] = {}
-    for name, spec in default_models(terms, settings).items():
-        design = build_design(terms, spec)
+    for name, spec in default_models(study).items():
+        design = build_design(study, spec)
         if isinstance(design, Design) and len(design.at) < (needed := ROWS_A_TERM * len(design.names)):
             design = Skipped("too_short", needed, len(design.at))
         designs[name] = design
@@ -80,14 +82,6 @@ def _estimate(design: Design) -> Estimate | Skipped:
 
         return fit_arma_errors(design)
     return least_squares(design)
-
-
-def _summary(outcome: Estimate | Skipped, terms: Terms, alpha: float) -> Fit | Skipped:
-    if isinstance(outcome, Skipped):
-        return outcome
-    fit = summarise(outcome, terms, alpha)
-    overflowed = np.isinf(fit.fitted).any() or not all(np.isfinite(term.estimate) for term in fit.terms.values())
-    return Skipped("not_converged") if overflowed else fit
 
 
 def _select(fitted: dict[str, Estimate], length: int) -> tuple[str | None, int, dict[str, float]]:
@@ -127,12 +121,12 @@ def _bic(estimate: Estimate, shared: Bools) -> float | None:
         pass
     elif design.spec.family == "gaussian":
         table = estimate.whiten(side_by_side(design.response, design.columns)).T.compress(kept, axis=1).T
-        refit = solve(table[:, 1:], table[:, 0])
-        rss = max(refit.rss, len(table) * design.rounding**2)
+        left, rank = partial_out(table[:, 0], table[:, 1:]) if design.names else (table[:, 0], 0)
+        rss = max(float(left @ left), len(table) * design.rounding**2)
         loglik = gaussian_loglik(rss, estimate.row_variances[kept], design.unit)
-        parameters -= len(design.names) - refit.rank
+        parameters -= len(design.names) - rank
     else:
-        rows = {name: getattr(design, name)[kept] for name in ("at", "columns", "response", "effort")}
+        rows = {name: getattr(design, name)[kept] for name in ("at", "columns", "response", "exposure")}
         again = _estimate(replace(design, **rows))
         loglik = again.loglik if isinstance(again, Estimate) else None
     return None if loglik is None else parameters * float(np.log(kept.sum())) - 2 * loglik

@@ -1,14 +1,13 @@
-"""Poisson and negative binomial regression, with the logarithm of the effort as the offset.
+"""Poisson and negative binomial regression, with the logarithm of the exposure as the offset.
 
 The negative binomial's dispersion and coefficients are estimated in turn, as by `glm.nb` (Venables and Ripley,
 Modern Applied Statistics with S, section 7.4), so the standard errors are those of a GLM at that dispersion.
 """
 
-import warnings
 from typing import Any
 
 import numpy as np
-from scipy.optimize import brentq, minimize
+from scipy.optimize import brentq
 from scipy.special import digamma
 from statsmodels.genmod.families import NegativeBinomial, Poisson
 from statsmodels.genmod.generalized_linear_model import GLM
@@ -53,7 +52,7 @@ def fit_counts(design: Design) -> Estimate | Skipped:
 
 
 def _maximise(design: Design, counts: Floats) -> tuple[Any, float] | None:
-    alpha, start = 0.0, None
+    alpha, start = 0.0, np.eye(len(design.names))[0] * np.log(counts.sum() / design.exposure.sum())
     for _ in range(MOST_ROUNDS):
         fit = _glm(design, counts, alpha, start)
         if fit is None:
@@ -65,28 +64,21 @@ def _maximise(design: Design, counts: Floats) -> tuple[Any, float] | None:
     return None
 
 
-def _glm(design: Design, counts: Floats, alpha: float, start: Floats | None) -> Any:
-    """statsmodels' fit, or None if it did not converge."""
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        model = GLM(counts, design.columns, _family(alpha), offset=np.log(design.effort), hasconst=True)
+def _glm(design: Design, counts: Floats, alpha: float, start: Floats) -> Any:
+    """statsmodels' fit, or None if it did not converge.
+
+    Its default, IRLS, often circles the maximum where counts are very dispersed, and warns of a perfect fit. So
+    a trust region comes near, and Newton's steps give the last digits.
+    """
+    model = GLM(counts, design.columns, _family(alpha), offset=np.log(design.exposure))
+    quietly = {"cov_type": "eim", "disp": False, "skip_hessian": True, "warn_convergence": False}
+    with np.errstate(all="ignore"):
         try:
-            start = None if start is None else _climb(model, start)
-            fit = model.fit(start_params=start, maxiter=200, atol=1e-10, rtol=1e-12)
+            near = model.fit(start, method="minimize", min_method="trust-exact", **quietly)
+            fit = model.fit(near.params, method="newton", maxiter=20, **quietly)
         except (ValueError, np.linalg.LinAlgError):
             return None
-        return fit if fit.converged and np.isfinite(fit.llf) and fit.mu.min() > 0 else None
-
-
-def _climb(model: Any, start: Floats) -> Floats:
-    """Newton steps within a trust region. IRLS alone often circles the maximum where counts are very dispersed."""
-    return minimize(
-        lambda x: -model.loglike(x),
-        start,
-        jac=lambda x: -model.score(x),
-        hess=lambda x: -model.hessian(x, observed=True),
-        method="trust-exact",
-        options={"gtol": 1e-8, "maxiter": 100},
-    ).x
+        return fit if fit.mle_retvals["converged"] and np.isfinite(fit.llf) and fit.mu.min() > 0 else None
 
 
 def _family(alpha: float) -> Any:
@@ -105,7 +97,7 @@ def _likeliest_alpha(counts: Floats, mean: Floats) -> float:
 
 
 def expected_counts(estimate: Estimate) -> Floats:
-    return np.exp(estimate.design.columns @ estimate.coefficients) * estimate.design.effort
+    return np.exp(estimate.design.columns @ estimate.coefficients) * estimate.design.exposure
 
 
 def deviance_residuals(estimate: Estimate) -> Floats:

@@ -1,13 +1,12 @@
 """From a model's config to its columns, on the rows that it can use."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
 from reportgen.analysis.findings.common import Skipped
-from reportgen.analysis.regression import magnitude, pseudo_inverse, varies
-from reportgen.analysis.scale import Scale
+from reportgen.analysis.nan_statistics import varies
+from reportgen.analysis.study import Study
 from reportgen.analysis.terms import harmonics, lagged
 from reportgen.analysis.years import season_years
 from reportgen.arrays import Bools, Floats, Ints
@@ -18,14 +17,15 @@ from reportgen.series.series import Series
 
 MOST_CELLS = 20_000_000
 """Rows times terms."""
-YEAR_PARTS = {"month": "month", "day": "month", "quarter": "quarter", "fortnight": "fortnight"}
+YEAR_PARTS = {4: "quarter", 12: "month", 26: "fortnight", 52: "week"}
+"""By the number in a year. Any other is a `period`."""
 
 
 @dataclass(frozen=True)
 class Design:
-    """Columns are centred and scaled, so that no magnitude can spoil a fit. A differenced model's are differences.
+    """Columns are centred and scaled, so that they are of like size. A differenced model's are differences.
 
-    A term's own column is `(columns * spreads + centres) * units`, and likewise the response.
+    A term's own column is `columns * spreads + centres`, and the response is `response * unit + centre`.
     """
 
     spec: ModelConfig
@@ -35,7 +35,6 @@ class Design:
     columns: Floats
     centres: Floats
     spreads: Floats
-    units: Floats
     response: Floats
     centre: float
     unit: float
@@ -45,63 +44,39 @@ class Design:
     """Each row's level of `month`, `year` and so on."""
     period: int
     """Of the seasonal ARIMA terms."""
-    effort: Floats
+    exposure: Floats
     """For the count families."""
     empty: dict[str, dict[int, Floats]] = field(default_factory=dict)
-    """For the count families: the efforts of the levels in which nothing was ever counted. They have no rows."""
+    """For the count families: the exposures of the levels in which nothing was ever counted. They have no rows."""
 
 
-@dataclass(frozen=True)
-class Terms:
-    """The columns that a series offers, one entry for each period. Each is computed once."""
-
-    series: Series
-    scale: Scale
-    _waves: dict[Cycle, tuple[int, dict[str, Floats]]] = field(default_factory=dict)
-
-    @cached_property
-    def response(self) -> Floats:
-        return self.scale.apply(self.series.usable)
-
-    @cached_property
-    def time(self) -> Floats:
-        return np.arange(1, len(self.series) + 1, dtype=float)
-
-    @cached_property
-    def effort(self) -> Floats:
-        return np.ones(len(self.series)) if self.series.effort is None else self.series.effort
-
-    @cached_property
-    def counts(self) -> Floats:
-        series = self.series
-        totals = series.value if series.effort is None or series.total is None else series.total
-        return np.where(np.isnan(series.usable) | ~(self.effort > 0), np.nan, totals)
-
-    @cached_property
-    def weekday(self) -> Ints:
-        """From Monday, which is 1."""
-        return (self.series.starts.astype(np.int64) // DAY + 3) % 7 + 1
-
-    def waves(self, cycle: Cycle, count: int) -> dict[str, Floats]:
-        if self._waves.get(cycle, (0,))[0] < count:
-            turn = self.time[: cycle.slots] if cycle.length == cycle.slots else self.time
-            waves = harmonics(turn, cycle.length, count)
-            self._waves[cycle] = count, {name: np.resize(wave, len(self.time)) for name, wave in waves.items()}
-        return {name: wave for name, wave in self._waves[cycle][1].items() if int(name[3:]) <= count}
-
-    def season_levels(self, cycle: Cycle) -> tuple[str, Ints]:
-        """Months and weeks are numbered from January, whenever the season starts."""
-        series, every = self.series, self.series.calendar.every
-        if cycle.name == "week":
-            return "weekday", self.weekday
-        if cycle.name == "day":
-            return "hour", series.starts.astype(np.int64) % DAY // 3600
-        if every == "day":
-            return "month", series.starts.astype("datetime64[M]").astype(np.int64) % 12 + 1
-        return YEAR_PARTS.get(every, "week"), series.calendar.place(series.first + series.positions, cycle)[1] + 1
+def weekdays(series: Series) -> Ints:
+    """From Monday, which is 1."""
+    return (series.starts.astype(np.int64) // DAY + 3) % 7 + 1
 
 
-def season_cycle(series: Series, spec: ModelConfig) -> Cycle | None:
+def _exposure(series: Series) -> Floats:
+    return np.ones(len(series)) if series.exposure is None else series.exposure
+
+
+def _counts(series: Series) -> Floats:
+    totals = series.value if series.effort is None or series.total is None else series.total
+    return np.where(np.isnan(series.usable) | ~(_exposure(series) > 0), np.nan, totals)
+
+
+def _season_levels(series: Series, cycle: Cycle) -> tuple[str, Ints]:
+    """Months and weeks are numbered from January, whenever the season starts."""
+    if cycle.name == "week":
+        return "weekday", weekdays(series)
+    if cycle.name == "day":
+        return "hour", series.starts.astype(np.int64) % DAY // 3600
+    if series.calendar.seconds == DAY:
+        return "month", series.starts.astype("datetime64[M]").astype(np.int64) % 12 + 1
+    slots = series.calendar.place(series.first + series.positions, cycle)[1]
+    return YEAR_PARTS.get(cycle.slots, "period"), slots + 1
+
+
+def _season_cycle(series: Series, spec: ModelConfig) -> Cycle | None:
     """The cycle that the config names, or else the main one, or else, in a short record, the shortest."""
     offered = series.calendar.cycles
     if spec.cycle:
@@ -109,21 +84,21 @@ def season_cycle(series: Series, spec: ModelConfig) -> Cycle | None:
     return (series.cycle if spec.season != "none" else None) or next(iter(offered), None)
 
 
-def build_design(terms: Terms, spec: ModelConfig) -> Design | Skipped:
-    series = terms.series
-    cycle = season_cycle(series, spec) if spec.season != "none" or spec.seasonal_arima else None
+def build_design(study: Study, spec: ModelConfig) -> Design | Skipped:
+    series = study.series
+    cycle = _season_cycle(series, spec) if spec.season != "none" or spec.seasonal_arima else None
     daily = any(offered.name == "week" for offered in series.calendar.cycles)
     if (cycle is None and (spec.season != "none" or spec.seasonal_arima)) or (spec.weekday and not daily):
         return Skipped("no_cycle")
     period = (cycle if spec.cycle else series.calendar.cycles[0]).slots if cycle else 0
-    response = terms.response if spec.family == "gaussian" else terms.counts
-    columns, factors = _numeric_columns(terms, spec, cycle), _factors(terms, spec, cycle)
+    response = study.on_scale if spec.family == "gaussian" else _counts(series)
+    columns, factors = _numeric_columns(series, response, spec, cycle), _factors(series, spec, cycle)
     complete = ~np.isnan(response)
     for column in columns.values():
         complete &= ~np.isnan(column)
-    empty = {} if spec.family == "gaussian" else _empty_levels(terms, factors, complete)
-    for name, efforts in empty.items():
-        complete &= ~np.isin(factors[name], list(efforts))
+    empty = {} if spec.family == "gaussian" else _empty_levels(series, factors, complete)
+    for name, exposures in empty.items():
+        complete &= ~np.isin(factors[name], list(exposures))
     levels = {name: np.flatnonzero(np.bincount(codes[complete]))[1:].tolist() for name, codes in factors.items()}
     width = len(columns) + sum(map(len, levels.values()))
     if width * len(series) > MOST_CELLS:
@@ -131,34 +106,38 @@ def build_design(terms: Terms, spec: ModelConfig) -> Design | Skipped:
     for name, codes in factors.items():
         _add(columns, {f"{name}{level}": (codes == level).astype(float) for level in levels[name]})
     resolved = spec.model_copy(update={"cycle": cycle.name}) if cycle else spec
-    design = _on_rows(terms, resolved, response, columns, factors, complete, period)
+    design = _on_rows(series, resolved, response, columns, factors, complete, period)
     return replace(design, empty=empty) if isinstance(design, Design) else design
 
 
-def _empty_levels(terms: Terms, factors: dict[str, Ints], rows: Bools) -> dict[str, dict[int, Floats]]:
+def _empty_levels(series: Series, factors: dict[str, Ints], rows: Bools) -> dict[str, dict[int, Floats]]:
     """A level of only zeros has a coefficient of minus infinity or, as the baseline, spoils the others."""
-    counted = rows & (terms.counts != 0)
+    counted = rows & (_counts(series) != 0)
     if not counted.any():
         return {}
     empty = {name: np.setdiff1d(codes[rows], codes[counted]).tolist() for name, codes in factors.items()}
     return {
-        name: {level: terms.effort[rows & (factors[name] == level)] for level in empty[name]} for name in empty
+        name: {level: _exposure(series)[rows & (factors[name] == level)] for level in empty[name]}
+        for name in empty
     }
 
 
-def _numeric_columns(terms: Terms, spec: ModelConfig, cycle: Cycle | None) -> dict[str, Floats]:
-    columns = {} if spec.differenced else {"intercept": np.ones(len(terms.time))}
+def _numeric_columns(
+    series: Series, response: Floats, spec: ModelConfig, cycle: Cycle | None
+) -> dict[str, Floats]:
+    time = series.positions + 1
+    columns = {} if spec.differenced else {"intercept": np.ones(len(time))}
     if spec.trend != "none":
-        columns["time"] = terms.time
+        columns["time"] = time.astype(float)
     if spec.trend == "quadratic":
-        columns["time^2"] = terms.time**2
+        columns["time^2"] = time.astype(float) ** 2
     if spec.lags:
-        past = terms.response if spec.family == "gaussian" else np.log((np.abs(terms.counts) + 1) / terms.effort)
+        past = response if spec.family == "gaussian" else np.log((np.abs(response) + 1) / _exposure(series))
         columns |= {f"lag{lag}": lagged(past, lag) for lag in spec.lags}
     if spec.season == "harmonic" and cycle:
-        columns |= terms.waves(cycle, spec.harmonics)
+        columns |= harmonics(time, cycle.length, spec.harmonics)
     for name, lags in spec.covariates.items():
-        values = terms.series.covariates[name]
+        values = series.covariates[name]
         _add(columns, {f"{name}_lag{lag}" if lag else name: lagged(values, lag) for lag in lags})
     return columns
 
@@ -173,12 +152,12 @@ def _add(columns: dict[str, Floats], more: dict[str, Floats]) -> None:
     columns |= more
 
 
-def _factors(terms: Terms, spec: ModelConfig, cycle: Cycle | None) -> dict[str, Ints]:
-    factors = dict([terms.season_levels(cycle)]) if spec.season == "dummies" and cycle else {}
+def _factors(series: Series, spec: ModelConfig, cycle: Cycle | None) -> dict[str, Ints]:
+    factors = dict([_season_levels(series, cycle)]) if spec.season == "dummies" and cycle else {}
     if spec.weekday:
-        factors["weekday"] = terms.weekday
+        factors["weekday"] = weekdays(series)
     if spec.year:
-        factors["year"] = season_years(terms.series)
+        factors["year"] = season_years(series)
     return factors
 
 
@@ -189,7 +168,7 @@ def _differenced(values: Floats, spec: ModelConfig, period: int) -> Floats:
 
 
 def _on_rows(
-    terms: Terms,
+    series: Series,
     spec: ModelConfig,
     response: Floats,
     columns: dict[str, Floats],
@@ -203,17 +182,17 @@ def _on_rows(
         known = int(np.sum(~np.isnan(response)))
         lost_to_gaps = known < len(response) and len(at) < known / 2 and known >= 2 * needed
         return Skipped("too_many_gaps") if lost_to_gaps else Skipped("too_short", needed, len(at))
-    if not varies(response[complete]) and not (spec.family != "gaussian" and varies(terms.series.usable)):
+    if not varies(response[complete]) and not (spec.family != "gaussian" and varies(series.usable)):
         return Skipped("constant")
-    matrix, scales = np.ones((len(at), len(columns)), order="F"), np.tile([0.0, 1.0, 1.0], (len(columns), 1))
+    matrix, scales = np.ones((len(at), len(columns)), order="F"), np.tile([0.0, 1.0], (len(columns), 1))
     for index, (name, column) in enumerate(columns.items()):
         if name != "intercept":
             matrix[:, index], scales[index] = _scaled(column, at, spec, period)
-    if pseudo_inverse(matrix.T @ matrix)[1] < len(columns):
+    if columns and np.linalg.matrix_rank(matrix.T @ matrix, rtol=1e-12, hermitian=True) < len(columns):
         return Skipped("collinear")
-    values, (centre, spread, unit) = response[at], (0.0, 1.0, 1.0)
+    values, (centre, spread) = response[at], (0.0, 1.0)
     if spec.family == "gaussian":
-        values, (centre, spread, unit) = _scaled(response, at, spec, period)
+        values, (centre, spread) = _scaled(response, at, spec, period)
     return Design(
         spec=spec,
         at=at,
@@ -221,23 +200,22 @@ def _on_rows(
         columns=matrix,
         centres=scales[:, 0],
         spreads=scales[:, 1],
-        units=scales[:, 2],
         response=values,
-        centre=centre * unit,
-        unit=spread * unit,
-        rounding=1e-10 + 1e-14 / spread,
+        centre=centre,
+        unit=spread,
+        rounding=1e-10 + 1e-14 * np.nanmax(np.abs(response)) / spread,
         factors={name: codes[at] for name, codes in factors.items()},
         period=period,
-        effort=terms.effort[at],
+        exposure=_exposure(series)[at],
     )
 
 
-def _scaled(column: Floats, at: Ints, spec: ModelConfig, period: int) -> tuple[Floats, tuple[float, float, float]]:
-    """The column's rows with a mean square of 1, or zeros if nothing is left; its centre, spread and unit."""
-    unit = max(magnitude(column), 1e-300)
-    values = _differenced(column / unit, spec, period)[at]
+def _scaled(column: Floats, at: Ints, spec: ModelConfig, period: int) -> tuple[Floats, tuple[float, float]]:
+    """The column's rows with a mean square of 1, or zeros if nothing is left; its centre and spread."""
+    values = _differenced(column, spec, period)[at]
     centre = 0.0 if spec.differenced else float(values.mean())
     values -= centre
     spread = float(np.sqrt(values @ values / len(at)))
     # A wave that differencing or the sampling has cancelled leaves rounding errors, which are no signal.
-    return (values / spread, (centre, spread, unit)) if spread > 1e-13 else (values * 0, (centre, 1.0, unit))
+    size = float(np.nanmax(np.abs(column))) or 1.0
+    return (values / spread, (centre, spread)) if spread > 1e-13 * size else (values * 0, (centre, size))

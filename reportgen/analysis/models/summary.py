@@ -1,15 +1,18 @@
-"""From an estimate to the one result type, in the data's own units."""
+"""From an estimate to the one result type, in the data's own units.
+
+Each term and level is a combination of the coefficients of standardised columns, whichever estimator gave them.
+"""
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import fdtrc, ndtr, ndtri, stdtr, stdtrit
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 from statsmodels.tsa.adfvalues import mackinnonp
 
 from reportgen.analysis.findings.common import Interval, Skipped
 from reportgen.analysis.findings.models import Dynamics, Fit, Term
-from reportgen.analysis.models.design import Terms
 from reportgen.analysis.models.estimate import Estimate
 from reportgen.analysis.scale import Scale
+from reportgen.analysis.study import Study
 from reportgen.analysis.thresholds import CLEAR_EVIDENCE
 from reportgen.arrays import Floats
 
@@ -17,69 +20,51 @@ NEAR_WALK = 0.9
 """AR coefficients that add up to less are not called a random walk, however short the record."""
 
 
-def summarise(estimate: Estimate, terms: Terms, alpha: float) -> Fit:
+def summarise(estimate: Estimate, study: Study) -> Fit:
     """The fit without its checks."""
-    design, loglik = estimate.design, estimate.loglik
+    design, loglik, alpha = estimate.design, estimate.loglik, study.settings.alpha
     n, gaussian = len(design.at), design.spec.family == "gaussian"
-    r2, adj_r2, f, f_p_value = _explained(estimate)
+    r2, adj_r2, f, f_p_value = estimate.explained
     dynamics, largest_root = _dynamics(estimate, alpha)
-    scale = terms.scale if gaussian else Scale("log")
-    on_scale, residuals = _fitted_and_residuals(estimate, terms)
-    with np.errstate(over="ignore", invalid="ignore"):
-        return Fit(
-            spec=design.spec,
-            n=n,
-            r2=r2,
-            adj_r2=adj_r2,
-            sigma=_finite(np.sqrt(estimate.variance) * design.unit) if gaussian else None,
-            f=f,
-            f_p_value=f_p_value,
-            loglik=loglik,
-            aic=None if loglik is None else 2 * estimate.parameters - 2 * loglik,
-            bic=None if loglik is None else float(np.log(n)) * estimate.parameters - 2 * loglik,
-            durbin_watson=_durbin_watson(estimate),
-            terms=_regression_terms(estimate, alpha) | _arma_terms(estimate, alpha),
-            dynamics=dynamics,
-            dispersion=_dispersion(estimate),
-            levels=_levels(estimate, scale, alpha),
-            checks=Skipped("not_requested"),
-            fitted=scale.invert(on_scale),
-            fitted_on_scale=on_scale,
-            residuals=residuals,
-            largest_root=largest_root,
-            empty_levels=tuple(f"{name}{level}" for name, levels in design.empty.items() for level in levels),
-        )
+    scale = study.scale if gaussian else Scale("log")
+    on_scale, residuals = _fitted_and_residuals(estimate, study)
+    return Fit(
+        spec=design.spec,
+        n=n,
+        r2=r2,
+        adj_r2=adj_r2,
+        sigma=estimate.variance**0.5 * design.unit if gaussian else None,
+        f=f,
+        f_p_value=f_p_value,
+        loglik=loglik,
+        aic=None if loglik is None else 2 * estimate.parameters - 2 * loglik,
+        bic=None if loglik is None else float(np.log(n)) * estimate.parameters - 2 * loglik,
+        durbin_watson=_durbin_watson(estimate),
+        terms=_regression_terms(estimate, alpha) | _arma_terms(estimate, alpha),
+        dynamics=dynamics,
+        dispersion=_dispersion(estimate),
+        levels=_levels(estimate, scale, study),
+        checks=Skipped("not_requested"),
+        fitted=study.bounded(scale.invert(on_scale)),
+        fitted_on_scale=on_scale,
+        residuals=residuals,
+        largest_root=largest_root,
+        empty_levels=tuple(f"{name}{level}" for name, levels in design.empty.items() for level in levels),
+    )
 
 
-def _finite(value: float) -> float | None:
-    return float(value) if np.isfinite(value) else None
-
-
-def _fitted_and_residuals(estimate: Estimate, terms: Terms) -> tuple[Floats, Floats]:
+def _fitted_and_residuals(estimate: Estimate, study: Study) -> tuple[Floats, Floats]:
     design = estimate.design
-    fitted, residuals = np.full((2, len(terms.series)), np.nan)
+    fitted, residuals = np.full((2, len(study.series)), np.nan)
     if design.spec.family == "gaussian":
         residuals[design.at] = estimate.residuals * np.sqrt(estimate.row_variances) * design.unit
-        return terms.response - residuals, residuals
+        return study.on_scale - residuals, residuals
     fitted[design.at], residuals[design.at] = design.columns @ estimate.coefficients, estimate.residuals
     return fitted, residuals
 
 
-def _explained(estimate: Estimate) -> tuple[float | None, float | None, float | None, float | None]:
-    """R², adjusted R², F and its p-value, which only ordinary least squares has."""
-    design, free = estimate.design, estimate.free
-    slopes, total = len(design.names) - 1, float(design.response @ design.response)
-    if not design.spec.ordinary or not total:
-        return None, None, None, None
-    if not slopes:
-        return 0.0, 0.0, None, None
-    left = min(estimate.variance * free / total, 1.0)
-    f = (1 / left - 1) * free / slopes if left else None
-    return 1 - left, 1 - left * (free + slopes) / free, f, None if f is None else float(fdtrc(slopes, free, f))
-
-
 def _durbin_watson(estimate: Estimate) -> float | None:
-    """Over true neighbours, scaled up for the pairs that gaps remove."""
+    """Over true neighbours, scaled up for the pairs that gaps remove. statsmodels' own closes the gaps."""
     residuals = estimate.residuals
     steps, total = np.diff(residuals)[np.diff(estimate.design.at) == 1], float(residuals @ residuals)
     if not len(steps) or not total:
@@ -107,7 +92,7 @@ def _term(value: float, se: float, free: int | None, critical: float) -> Term:
         return Term(value, None, None, None, None, None)
     statistic = value / se
     p_value = 2 * float(ndtr(-abs(statistic)) if free is None else stdtr(free, -abs(statistic)))
-    return Term(value, se, statistic, p_value, _finite(value - critical * se), _finite(value + critical * se))
+    return Term(value, se, statistic, p_value, value - critical * se, value + critical * se)
 
 
 def _errors(estimate: Estimate, contrasts: Floats) -> Floats:
@@ -117,13 +102,13 @@ def _errors(estimate: Estimate, contrasts: Floats) -> Floats:
 
 def _regression_terms(estimate: Estimate, alpha: float) -> dict[str, Term]:
     design, free = estimate.design, _free(estimate)
-    contrasts, units = np.diag(1 / design.spreads), design.unit / design.units
+    contrasts = np.diag(design.unit / design.spreads)
     if not design.spec.differenced:
-        contrasts[0] -= design.centres / design.spreads
-    values = contrasts @ estimate.coefficients * units
+        contrasts[0] -= design.unit * design.centres / design.spreads
+    values = contrasts @ estimate.coefficients
     values[:1] += design.centre
     critical = _critical(free, alpha)
-    rows = zip(design.names, values.tolist(), (_errors(estimate, contrasts) * units).tolist(), strict=True)
+    rows = zip(design.names, values.tolist(), _errors(estimate, contrasts).tolist(), strict=True)
     return {name: _term(value, se, free, critical) for name, value, se in rows}
 
 
@@ -137,7 +122,7 @@ def _arma_terms(estimate: Estimate, alpha: float) -> dict[str, Term]:
     }
 
 
-def _levels(estimate: Estimate, scale: Scale, alpha: float) -> dict[str, dict[str, Interval]]:
+def _levels(estimate: Estimate, scale: Scale, study: Study) -> dict[str, dict[str, Interval]]:
     """Each level's mean with the other terms at their averages.
 
     Beside a lag or a difference, a dummy is a step from the period before and no level, so none is given.
@@ -145,11 +130,11 @@ def _levels(estimate: Estimate, scale: Scale, alpha: float) -> dict[str, dict[st
     spec = estimate.design.spec
     if spec.lags or spec.differenced:
         return {}
-    return {factor: _factor_levels(estimate, factor, scale, alpha) for factor in estimate.design.factors}
+    return {factor: _factor_levels(estimate, factor, scale, study) for factor in estimate.design.factors}
 
 
-def _factor_levels(estimate: Estimate, factor: str, scale: Scale, alpha: float) -> dict[str, Interval]:
-    design, codes = estimate.design, estimate.design.factors[factor]
+def _factor_levels(estimate: Estimate, factor: str, scale: Scale, study: Study) -> dict[str, Interval]:
+    design, codes, alpha = estimate.design, estimate.design.factors[factor], study.settings.alpha
     levels, first_rows = np.unique(codes, return_index=True)
     own = np.isin(design.names, ["intercept", *(f"{factor}{level}" for level in levels[1:])])
     # The columns are centred, so zero is every other term's average.
@@ -158,19 +143,19 @@ def _factor_levels(estimate: Estimate, factor: str, scale: Scale, alpha: float) 
     margin = _errors(estimate, contrasts) * design.unit * _critical(_free(estimate), alpha)
     table = scale.invert(np.array([middle, middle - margin, middle + margin])).T
     found = dict(zip(levels.tolist(), table.tolist(), strict=True))
-    for level, effort in design.empty.get(factor, {}).items():
-        found[level] = [0.0, 0.0, _most_behind_zeros(effort, estimate.overdispersion, alpha / 2)]
-    return {str(level): Interval(*found[level]) for level in sorted(found) if np.isfinite(found[level]).all()}
+    for level, exposure in design.empty.get(factor, {}).items():
+        found[level] = [0.0, 0.0, _most_behind_zeros(exposure, estimate.overdispersion, alpha / 2)]
+    return {str(level): Interval(*study.bounded(np.array(found[level])).tolist()) for level in sorted(found)}
 
 
-def _most_behind_zeros(effort: Floats, overdispersion: float, tail: float) -> float:
-    """The rate at which counts with these efforts would all be zero with probability `tail`."""
-    poisson = float(-np.log(tail) / effort.sum())
+def _most_behind_zeros(exposure: Floats, overdispersion: float, tail: float) -> float:
+    """The rate at which counts with these exposures would all be zero with probability `tail`."""
+    poisson = float(-np.log(tail) / exposure.sum())
     if not overdispersion:
         return poisson
 
     def excess(log_rate: float) -> float:
-        surprise = np.logaddexp(0, log_rate + np.log(overdispersion * effort)).sum() / overdispersion
+        surprise = np.logaddexp(0, log_rate + np.log(overdispersion * exposure)).sum() / overdispersion
         return float(surprise + np.log(tail))
 
     highest = np.log(poisson) + 200
@@ -183,7 +168,7 @@ def _autoregression(estimate: Estimate) -> tuple[dict[int, float], float]:
     if design.spec.lags:
         chosen = np.isin(design.names, [f"lag{lag}" for lag in design.spec.lags])
         weights = np.zeros(len(chosen))
-        weights[chosen] = design.unit / design.units[chosen] / design.spreads[chosen]
+        weights[chosen] = design.unit / design.spreads[chosen]
         values = (weights * estimate.coefficients)[chosen].tolist()
         return dict(zip(design.spec.lags, values, strict=True)), float(_errors(estimate, weights[None])[0])
     kind = "ar" if design.spec.orders[0] else "sar"

@@ -8,26 +8,20 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.special import ndtri
+from statsmodels.stats.multitest import multipletests
 
 from reportgen.analysis import thresholds
+from reportgen.analysis.autocorrelation import lag1
 from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.trend import CovariateLink, Effect
-from reportgen.analysis.scale import Scale
-from reportgen.analysis.terms import lagged
-from reportgen.analysis.trend.regression import (
-    ROUNDING,
-    Estimate,
-    basis,
-    lag1,
-    normalised,
-    ols,
-    rms,
-    whitened,
-    without,
-)
+from reportgen.analysis.nan_statistics import rms, rounding_error, standardised, varies
+from reportgen.analysis.regression import partial_out, regress, side_by_side, whiten_ar1
+from reportgen.analysis.study import Study
+from reportgen.analysis.terms import lagged, line_through
+from reportgen.analysis.trend.pooled import Coefficient
 from reportgen.analysis.trend.sample import MOST_POINTS, take_sample
-from reportgen.analysis.trend.season import Season, ample_season, line_through
-from reportgen.analysis.trend.units import units_of
+from reportgen.analysis.trend.units import change_in_units
+from reportgen.analysis.waves import Waves, ample_waves
 from reportgen.arrays import Floats, Ints
 from reportgen.config.analysis import AnalysisConfig
 from reportgen.series.series import Series
@@ -36,15 +30,14 @@ LAGS_SHOWN = 12
 BATCHES = 12
 
 
-def link_covariates(series: Series, settings: AnalysisConfig, scale: Scale) -> dict[str, CovariateLink | Skipped]:
-    links = {
-        name: _link(series, covariate, _lags(name, settings), scale, settings.alpha)
-        for name, covariate in series.covariates.items()
-    }
+def link_covariates(study: Study) -> dict[str, CovariateLink | Skipped]:
+    settings = study.settings
+    links = {name: _link(study, values, _lags(name, settings)) for name, values in study.series.covariates.items()}
     tested = {name: link for name, link in links.items() if isinstance(link, CovariateLink)}
-    p_values = sorted(effect.p_value for link in tested.values() for effect in link.effects)
+    p_values = [effect.p_value for link in tested.values() for effect in link.effects]
+    adjusted = iter(multipletests(p_values, method="holm")[1].tolist() if len(p_values) > 1 else p_values)
     return links | {
-        name: replace(link, effects=tuple(_judge(effect, p_values, settings.alpha) for effect in link.effects))
+        name: replace(link, effects=tuple(_judge(e, next(adjusted), settings.alpha) for e in link.effects))
         for name, link in tested.items()
     }
 
@@ -54,97 +47,91 @@ def _lags(name: str, settings: AnalysisConfig) -> list[int]:
     return sorted(set(settings.covariate_lags.get(name) or in_models or [0]))
 
 
-def _judge(effect: Effect, p_values: list[float], alpha: float) -> Effect:
-    """Give the verdict by Holm's rule, from the sorted p-values of every test."""
-    adjusted = min(1.0, max((len(p_values) - rank) * p for rank, p in enumerate(p_values) if p <= effect.p_value))
+def _judge(effect: Effect, adjusted: float, alpha: float) -> Effect:
     if adjusted < alpha:
         effect = replace(effect, verdict="higher" if effect.change.estimate > 0 else "lower")
     return replace(effect, adjusted_p_value=adjusted)
 
 
-def _link(
-    series: Series, covariate: Floats, lags: list[int], scale: Scale, alpha: float
-) -> CovariateLink | Skipped:
-    results = {lag: _effect(series, covariate, lag, scale, alpha) for lag in lags}
+def _link(study: Study, covariate: Floats, lags: list[int]) -> CovariateLink | Skipped:
+    results = {lag: _effect(study, covariate, lag) for lag in lags}
     tested = [result for result in results.values() if not isinstance(result, Skipped)]
     untested = {lag: result for lag, result in results.items() if isinstance(result, Skipped)}
     if not tested:
         return untested[lags[0]]
     effects, seasons = zip(*tested, strict=True)
     most = max(effects[-1].lag, min(LAGS_SHOWN, effects[0].n // 4))
-    correlations, spread = _correlations(scale.apply(series.usable), covariate, seasons[0], most)
+    correlations, spread = _correlations(study.on_scale, covariate, seasons[0], most)
     return CovariateLink(
         after_season=any(any(season.pairs.values()) for season in seasons),
         effects=effects,
         correlation_by_lag=correlations,
-        band=min(1.0, float(-ndtri(alpha / 2) * spread / np.sqrt(effects[0].n))),
+        band=min(1.0, float(-ndtri(study.settings.alpha / 2) * spread / np.sqrt(effects[0].n))),
         untested_lags=tuple(untested),
     )
 
 
-def _effect(
-    series: Series, covariate: Floats, lag: int, scale: Scale, alpha: float
-) -> tuple[Effect, Season] | Skipped:
+def _effect(study: Study, covariate: Floats, lag: int) -> tuple[Effect, Waves] | Skipped:
     """The effect at one lag, still without its verdict, and the season that was removed."""
-    usable, earlier = series.usable, lagged(covariate, lag)
-    positions = np.flatnonzero(np.isfinite(usable) & np.isfinite(earlier))
+    earlier = lagged(covariate, lag)
+    positions = np.flatnonzero(np.isfinite(study.on_scale + earlier))
     if len(positions) < thresholds.FEWEST_FOR_TREND:
         return Skipped("too_short", thresholds.FEWEST_FOR_TREND, len(positions))
-    scaled = scale.apply(usable[positions])
-    values, (term, size) = normalised(scaled)[0], normalised(earlier[positions])
-    if min(np.ptp(values), np.ptp(term)) < ROUNDING:
+    values, driver = study.on_scale[positions], earlier[positions]
+    if not (varies(values) and varies(driver)):
         return Skipped("constant")
-    season = ample_season(series, positions, values, term)
-    fit = _fit(series, positions, values, term, season)
+    term = standardised(driver)
+    season = ample_waves(study.series, positions, values, term)
+    fit = _fit(study.series, positions, values, term, season)
     if isinstance(fit, Skipped):
         return fit
-    units, per = units_of(scaled, scale), _round_amount(covariate)
-    naive = ols(values, term, basis(np.ones_like(term)))[0].p_value
-    change = units.change(fit, per / size, alpha)
-    return Effect(lag, len(values), per, units.percent, change, fit.p_value, 1.0, naive, "no clear link"), season
+    per, percent = _round_amount(covariate), study.scale.name == "log"
+    naive = Coefficient.first_of(regress(values, term, np.ones((len(term), 1)))).p_value
+    change = change_in_units(values, study.scale, fit, per / driver.std(), study.settings.alpha)
+    return Effect(lag, len(values), per, percent, change, fit.p_value, 1.0, naive, "no clear link"), season
 
 
 def _round_amount(covariate: Floats) -> float:
     """The power of ten that is near the covariate's standard deviation: 1 for 0.4 to 4."""
-    values, size = normalised(covariate[np.isfinite(covariate)])
-    return float(f"1e{int(np.clip(np.floor(np.log10(2.5 * values.std()) + np.log10(size)), -307, 307))}")
+    return float(f"1e{int(np.floor(np.log10(2.5 * np.nanstd(covariate))))}")
 
 
-def _fit(series: Series, positions: Ints, values: Floats, term: Floats, season: Season) -> Estimate | Skipped:
+def _fit(series: Series, positions: Ints, values: Floats, term: Floats, season: Waves) -> Coefficient | Skipped:
     line = line_through(positions)
-    others = basis(season.columns(positions), line)
-    own, residuals = without(term, others), ols(values, term, others)[1]
-    if rms(own) < max(1e-6 * term.std(), ROUNDING):
+    others = side_by_side(season.columns(positions), line)
+    if (ols := regress(values, term, others)) is None:
         return Skipped("collinear")
-    if rms(residuals) < ROUNDING:
+    if rms(ols.resid) <= rounding_error(values):
         return Skipped("exact_fit")
-    memory = lag1(residuals, positions)
+    steps, phi = positions / np.median(np.diff(positions)), float(np.clip(lag1(ols.resid, positions), 0, 0.999))
     if len(values) > MOST_POINTS:
-        return _batched(*(whitened(part, positions, memory) for part in (values, term, others)))
+        return _batched(whiten_ar1(side_by_side(values, term, others), steps, phi)[0])
     fit = take_sample(series, positions, values, season).pooled(term, line)[0]
     # GLS takes the errors' size to be unrelated to the covariate's, but rain and mosquitoes both vary the most
     # in summer. The ratio of the HC3 standard error (MacKinnon and White, 1985) to the plain one covers that.
-    own, residuals = whitened(own, positions, memory), whitened(residuals, positions, memory)
+    own, residuals = whiten_ar1(side_by_side(ols.model.exog, ols.resid), steps, phi)[0].T
     leverage = np.minimum(own**2 / (own @ own), 0.9)
     return replace(fit, se=fit.se * max(1.0, rms(own * residuals / (1 - leverage)) / rms(own) / rms(residuals)))
 
 
-def _batched(values: Floats, term: Floats, others: Floats) -> Estimate:
+def _batched(table: Floats) -> Coefficient | Skipped:
     """Least squares on a long whitened record, with the error from the scatter among its consecutive parts.
 
-    Averaging into blocks, as for the trend, would blur the lags. See Bester, Conley and Hansen (2011).
+    The table holds the values, the term and the others. Averaging into blocks, as for the trend, would blur the
+    lags. See Bester, Conley and Hansen (2011).
     """
-    others = np.linalg.qr(others)[0]
-    (fit, residuals), own = ols(values, term, others), without(term, others)
-    starts = np.arange(BATCHES) * len(values) // BATCHES
+    if (ols := regress(table[:, 0], table[:, 1], table[:, 2:])) is None:
+        return Skipped("collinear")
+    fit, residuals, own = Coefficient.first_of(ols), ols.resid, ols.model.exog[:, 0]
+    starts = np.arange(BATCHES) * len(table) // BATCHES
     scores, weights = np.add.reduceat(own * residuals, starts), np.add.reduceat(own * own, starts)
     # Each score over the weight of the other parts is how far the estimate moves without that part.
-    shifts = scores / np.maximum(weights.sum() - weights, ROUNDING * weights.sum())
-    return Estimate(fit.value, max(fit.se, float(np.sqrt((BATCHES - 1) * shifts.var()))), BATCHES - 1)
+    shifts = scores / np.maximum(weights.sum() - weights, 1e-12 * weights.sum())
+    return Coefficient(fit.value, max(fit.se, float(np.sqrt((BATCHES - 1) * shifts.var()))), BATCHES - 1)
 
 
 def _correlations(
-    scaled: Floats, covariate: Floats, season: Season, most: int
+    scaled: Floats, covariate: Floats, season: Waves, most: int
 ) -> tuple[tuple[float | None, ...], float]:
     """The correlation at each lag, and the factor by which autocorrelation widens its chance scatter."""
     (response, memory), (driver, its_memory) = _anomalies(scaled, season), _anomalies(covariate, season)
@@ -153,16 +140,16 @@ def _correlations(
     return correlations, float(np.sqrt((1 + shared) / (1 - shared)))
 
 
-def _anomalies(values: Floats, season: Season) -> tuple[Floats, float]:
-    """What the season and a line leave, with the gaps kept, and its lag-one correlation."""
+def _anomalies(values: Floats, season: Waves) -> tuple[Floats, float]:
+    """What the season and a line leave, in standard deviations, and its lag-one correlation."""
     positions, left = np.flatnonzero(np.isfinite(values)), np.full(len(values), np.nan)
-    others = basis(season.columns(positions), line_through(positions))
-    left[positions] = without(normalised(values[positions])[0], others)
+    others = side_by_side(season.columns(positions), line_through(positions))
+    left[positions] = partial_out(values[positions], others)[0] / values[positions].std()
     return left, lag1(left[positions], positions)
 
 
 def _correlation(first: Floats, second: Floats) -> float | None:
     both = np.isfinite(first + second)
-    if both.sum() < thresholds.FEWEST_TO_MODEL or min(first[both].std(), second[both].std()) < ROUNDING:
+    if both.sum() < thresholds.FEWEST_TO_MODEL or min(first[both].std(), second[both].std()) < 1e-10:
         return None
     return float(np.corrcoef(first[both], second[both])[0, 1])

@@ -5,16 +5,21 @@ An error is the sum of an AR(1) process (φ), observation noise (λ) and a good 
     V(i, j) = φ^|t(i) − t(j)| / (1 − φ²) + λ·[i = j] + κ(1 + λ)·[i and j are in the same year]
 
 A Kalman filter whitens the design for the whole grid at once, in linear time and through gaps (Harvey, 1989,
-section 3.4). The rule that pools the fits is this project's own, calibrated by simulation: see docs/trend.md.
+section 3.4); statsmodels would take a fit for each of the 420 models.
+The rule that pools the fits is this project's own, calibrated by simulation: see docs/trend.md.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
+from scipy.linalg import orth
+from scipy.special import stdtr, stdtrit
 
-from reportgen.analysis.trend.regression import Estimate, nudged_cholesky, ols, rms, without
+from reportgen.analysis.nan_statistics import rms
+from reportgen.analysis.regression import COLLINEAR, regress
 from reportgen.arrays import Floats, Ints
 
 CHUNK = 32
@@ -22,7 +27,28 @@ CHUNK = 32
 
 
 @dataclass(frozen=True)
-class Grid:
+class Coefficient:
+    """An estimate whose error follows Student's t."""
+
+    value: float
+    se: float
+    df: int
+
+    @classmethod
+    def first_of(cls, fit: Any) -> "Coefficient":
+        """From statsmodels' results."""
+        return cls(float(fit.params[0]), float(fit.bse[0]), int(fit.df_resid))
+
+    @property
+    def p_value(self) -> float:
+        return float(2 * stdtr(self.df, -abs(self.value) / self.se)) if self.se else float(self.value == 0)
+
+    def margin(self, alpha: float) -> float:
+        return float(-stdtrit(self.df, alpha / 2) * self.se)
+
+
+@dataclass(frozen=True)
+class ErrorModels:
     """One entry for each error model."""
 
     persistence: Floats
@@ -32,39 +58,40 @@ class Grid:
 
 
 @cache
-def error_models(with_years: bool) -> Grid:
+def error_models(with_years: bool) -> ErrorModels:
     persistence = np.minimum(1 - (np.arange(20, -1, -1) / 20) ** 2, 1 - 1e-6)
     years = [0, 0.1, 0.4, 1.6] if with_years else [0.0]
     phi, noise, year = (axis.ravel() for axis in np.meshgrid(persistence, [0.0, 1, 4, 16, 64], years))
     weights = np.meshgrid([0.1, *[0.3 / 19] * 19, 0.6], [16, 4, 4, 2, 1], np.ones(len(years)))
-    return Grid(phi, noise, year * (1 + noise), np.log(np.prod(weights, axis=0)).ravel())
+    return ErrorModels(phi, noise, year * (1 + noise), np.log(np.prod(weights, axis=0)).ravel())
 
 
 def pooled_gls(
     values: Floats, term: Floats, others: Floats, times: Ints, years: Ints | None, ends: Sequence[int] = ()
-) -> list[Estimate]:
-    """The coefficient of `term` beside the `basis` of the others, from the rows before each of `ends`.
+) -> list[Coefficient]:
+    """The coefficient of `term` beside the others, from the rows before each of `ends`.
 
     `times` increase strictly, and `years` is None for errors without good and bad years. By default there is
     one estimate, from all the rows.
     """
     ends = ends or [len(values)]
-    plain, residuals = ols(values, term, others)
-    own = without(term, others)
-    if not rms(residuals) or not rms(own):
-        return [plain] * len(ends)
+    fit = regress(values, term, others)
+    if fit is None or not fit.ssr:
+        return [Coefficient(0.0, 0.0, 1) if fit is None else Coefficient.first_of(fit)] * len(ends)
+    plain, residuals, own = Coefficient.first_of(fit), fit.resid, fit.model.exog[:, 0]
     # Fitting only the correction to OLS keeps the digits that a strong trend would cancel.
-    rows = np.column_stack([others * np.sqrt(len(values)), own / rms(own), residuals / rms(residuals)])
+    basis = orth(others, rcond=COLLINEAR**0.5) * np.sqrt(len(values))
+    rows = np.column_stack([basis, own / rms(own), residuals / rms(residuals)])
     unit, grid = rms(residuals) / rms(own), error_models(years is not None)
     sums = _cross_products(_Filter(grid, rows.shape[1]), rows, times, years, ends)
     fits = [_pool(grid, *at_end, df=end - rows.shape[1] + 1) for end, at_end in zip(ends, sums, strict=True)]
-    return [Estimate(plain.value + fit.value * unit, fit.se * unit, fit.df) for fit in fits]
+    return [Coefficient(plain.value + fit.value * unit, fit.se * unit, fit.df) for fit in fits]
 
 
 class _Filter:
     """For each column and error model, the best guess of the AR(1) part and of the year's part so far."""
 
-    def __init__(self, grid: Grid, columns: int) -> None:
+    def __init__(self, grid: ErrorModels, columns: int) -> None:
         self.grid = grid
         self.stationary = 1 / (1 - grid.persistence**2)
         self.level, self.year = np.zeros((2, columns, len(grid.noise)))
@@ -120,13 +147,15 @@ def _cross_products(
             yield products, log_determinant
 
 
-def _pool(grid: Grid, products: Floats, log_determinant: Floats, df: int) -> Estimate:
+def _pool(grid: ErrorModels, products: Floats, log_determinant: Floats, df: int) -> Coefficient:
     """From cross-products whose last two columns are the term and the response."""
-    factor = nudged_cholesky(products)
+    # The nudge gives a factor even where a first part of the record leaves a column redundant.
+    identity = np.eye(products.shape[1])
+    factor = np.linalg.cholesky(products * (1 + 1e-11 * identity) + 1e-20 * identity)
     logs = np.log(np.diagonal(factor, axis1=1, axis2=2))
     slopes = factor[:, -1, -2] / factor[:, -2, -2]
     log_errors = logs[:, -1] - logs[:, -2] - np.log(df) / 2
     score = grid.log_prior - log_determinant / 2 - logs[:, :-1].sum(axis=1) - df * logs[:, -1]
     weights = np.exp(score - score.max())
     weights /= weights.sum()
-    return Estimate(float(weights @ slopes), float(np.exp(weights @ log_errors)), df)
+    return Coefficient(float(weights @ slopes), float(np.exp(weights @ log_errors)), df)

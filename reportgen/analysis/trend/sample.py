@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
+import pandas as pd
 
-from reportgen.analysis.trend.pooled import pooled_gls
-from reportgen.analysis.trend.regression import Estimate, basis, without
-from reportgen.analysis.trend.season import MOST_HARMONICS, Season, line_through
+from reportgen.analysis.regression import partial_out, side_by_side
+from reportgen.analysis.terms import line_through
+from reportgen.analysis.trend.pooled import Coefficient, pooled_gls
+from reportgen.analysis.waves import MOST_HARMONICS, Waves
 from reportgen.arrays import Floats, Ints
 from reportgen.calendars import DAY, Cycle
 from reportgen.series.series import Series
@@ -25,79 +27,77 @@ class Blocks:
     periods: int
     starts: Ints
     stops: Ints
+    numbers: Ints
+    """The block of each observation, counted along the calendar."""
 
     def average(self, columns: Floats) -> Floats:
         if self.periods == 1:
             return columns
-        # reduceat sums from each edge to the next, so every other sum is a block's.
-        edges = np.column_stack([self.starts, self.stops]).ravel()
-        sums = np.add.reduceat(columns, edges[edges < len(columns)])[::2]
-        return (sums.T / (self.stops - self.starts)).T
+        means = pd.DataFrame(columns).groupby(self.numbers).mean().loc[self.numbers[self.starts]]
+        return means.to_numpy().reshape(len(means), *columns.shape[1:])
 
 
 @dataclass(frozen=True)
 class Sample:
     positions: Ints
     values: Floats
-    """On the analysis scale, `normalised`."""
-    season: Season
+    """On the analysis scale."""
+    waves: Waves
     seasonal: Floats
-    """The `basis` of the constant and the season."""
+    """The constant and the seasonal terms."""
     blocks: Blocks
     points: Floats
     """The value of each block."""
     point_terms: Floats
-    """The seasonal terms of each block."""
+    """The same terms for each block."""
     years: Ints | None
 
     @property
     def line(self) -> Floats:
         return line_through(self.positions)
 
-    def pooled(self, term: Floats, *beside: Floats, ends: Sequence[int] = ()) -> list[Estimate]:
+    def pooled(self, term: Floats, *beside: Floats, ends: Sequence[int] = ()) -> list[Coefficient]:
         """The pooled GLS coefficient of `term`, after the season, from the blocks before each of `ends`."""
-        others = basis(self.point_terms, *map(self.blocks.average, beside))
-        times = (self.positions[self.blocks.starts] - self.positions[0]) // self.blocks.periods
+        others = side_by_side(self.point_terms, *map(self.blocks.average, beside))
+        times = self.blocks.numbers[self.blocks.starts]
         return pooled_gls(self.points, self.blocks.average(term), others, times, self.years, ends)
 
 
-def take_sample(series: Series, positions: Ints, values: Floats, season: Season) -> Sample:
-    blocks, year = _blocks(series, positions), season.year
+def take_sample(series: Series, positions: Ints, values: Floats, waves: Waves) -> Sample:
+    blocks, year = _blocks(series, positions), waves.year
     ramp = _ramp(series, positions, year)
-    waves = np.column_stack([season.columns(positions), ramp])
-    seasonal, points = basis(waves), values
+    seasonal = terms = side_by_side(waves.columns(positions), ramp)
+    points = values
     if blocks.periods > 1:
         # Averaging all but erases the terms of a day or a week, so those cycles are taken out first.
-        annual = np.column_stack([Season({year: season.pairs[year]} if year else {}).columns(positions), ramp])
-        line = line_through(positions)
-        slow = values - without(values, basis(annual, line))
-        points, waves = slow + without(values, basis(waves, line)), annual
+        terms = side_by_side(Waves({year: waves.pairs[year]} if year else {}).columns(positions), ramp)
+        fast, left = (partial_out(values, side_by_side(x, line_through(positions)))[0] for x in (terms, seasonal))
+        points = values - fast + left
     years = series.place(year, positions[blocks.starts])[0] if year else None
-    return Sample(
-        positions, values, season, seasonal, blocks, blocks.average(points), blocks.average(waves), years
-    )
+    return Sample(positions, values, waves, seasonal, blocks, blocks.average(points), blocks.average(terms), years)
 
 
 def _ramp(series: Series, positions: Ints, year: Cycle | None) -> Floats:
-    """Time within the year, as one more seasonal term for periods shorter than a month; otherwise no column.
+    """Time within the year, as one more term where it has more periods than waves can fit; or no column.
 
     Waves cannot follow the drop after a busy December. The good and bad years would take it up, and the climb
     within each year would then pass for the trend.
     """
-    if year is None or year.slots <= 2 * MOST_HARMONICS["year"]:
+    if year is None or year.slots <= 2 * MOST_HARMONICS["year"] + 1:
         return np.empty((len(positions), 0))
     return series.place(year, positions)[1][:, None] / year.slots
 
 
 def _blocks(series: Series, positions: Ints) -> Blocks:
     for periods in _block_lengths(series.calendar.seconds):
-        starts = np.flatnonzero(np.diff((positions - positions[0]) // periods, prepend=-1))
+        numbers = (positions - positions[0]) // periods
+        starts = np.flatnonzero(np.diff(numbers, prepend=-1))
         if len(starts) <= MOST_POINTS:
             break
     stops = np.append(starts[1:], len(positions))
     # The mean of a nearly empty block is far noisier than the rest, and the test takes all to be alike.
     full = stops - starts >= np.median(stops - starts) / 2
-    return Blocks(periods, starts[full], stops[full])
+    return Blocks(periods, starts[full], stops[full], numbers)
 
 
 def _block_lengths(seconds: int | None) -> Iterator[int]:

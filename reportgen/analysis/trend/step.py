@@ -4,10 +4,13 @@ The p-value allows for the search over dates (Miller and Siegmund, 1982).
 """
 
 import numpy as np
+from scipy.linalg import pinvh
 from scipy.special import ndtri
 
 from reportgen.analysis.findings.trend import Step
-from reportgen.analysis.trend.regression import ROUNDING, basis, normalised, ols, without
+from reportgen.analysis.nan_statistics import rms, rounding_error
+from reportgen.analysis.regression import COLLINEAR, partial_out, regress, side_by_side
+from reportgen.analysis.trend.pooled import Coefficient
 from reportgen.analysis.trend.sample import Sample
 from reportgen.series.series import Series
 
@@ -22,12 +25,12 @@ def find_step(series: Series, sample: Sample, alpha: float) -> Step | None:
     n, line = len(sample.values), sample.line
     edge = max(FEWEST_ON_A_SIDE, int(SHORTEST_SHARE * n))
     split, left = _best_split(sample, edge)
-    smooth = without(sample.values, basis(sample.seasonal * np.sqrt(n), line, line**2, line**3))
-    if left >= smooth @ smooth or smooth @ smooth < n * ROUNDING**2:
+    smooth = partial_out(sample.values, side_by_side(sample.seasonal, line, line**2, line**3))[0]
+    if left >= smooth @ smooth or rms(smooth) <= rounding_error(sample.values):
         return None
     after = (np.arange(n) >= split).astype(float)
-    plain = ols(sample.values, after, basis(sample.seasonal * np.sqrt(n), line))[0]
-    if _after_search(plain.p_value, edge / n) >= alpha:
+    plain = regress(sample.values, after, side_by_side(sample.seasonal, line))
+    if plain is None or _after_search(Coefficient.first_of(plain).p_value, edge / n) >= alpha:
         return None
     jump = sample.pooled(after, line)[0]
     p_value = _after_search(jump.p_value, edge / n)
@@ -41,9 +44,11 @@ def find_step(series: Series, sample: Sample, alpha: float) -> Step | None:
 
 def _best_split(sample: Sample, edge: int) -> tuple[int, float]:
     """The number of observations before the step that fits best beside the season, and its residual sum."""
-    n, residuals = len(sample.values), without(sample.values, sample.seasonal)
+    n, residuals = len(sample.values), partial_out(sample.values, sample.seasonal)[0]
     splits = np.arange(edge, n - edge + 1)
-    unexplained = splits - (np.cumsum(sample.seasonal, axis=0)[splits - 1] ** 2).sum(axis=1)
+    # Running sums give every date's fit at once.
+    sums = np.cumsum(sample.seasonal, axis=0)[splits - 1]
+    unexplained = splits - (sums @ pinvh(sample.seasonal.T @ sample.seasonal, rtol=COLLINEAR) * sums).sum(axis=1)
     gains = np.cumsum(residuals)[splits - 1] ** 2 / np.maximum(unexplained, 1e-6)
     return int(splits[gains.argmax()]), float(residuals @ residuals - gains.max())
 
@@ -59,9 +64,9 @@ def _after_search(p_value: float, trimmed: float) -> float:
 
 def _levels(series: Series, sample: Sample, split: int) -> tuple[float, float]:
     """The means before and after, in the data's units, as if both sides had seen the same times of year."""
-    values, size = normalised(series.usable[sample.positions])
+    values = series.usable[sample.positions]
     after = (np.arange(len(values)) >= split).astype(float)
-    jump = ols(values, after, sample.seasonal)[0].value
+    jump = regress(values, after, sample.seasonal).params[0]
     levels = values.mean() + jump * (np.array([0, 1]) - after.mean())
-    before, later = (np.clip(levels, values.min(), values.max()) * size).tolist()
+    before, later = np.clip(levels, values.min(), values.max()).tolist()
     return before, later

@@ -1,73 +1,82 @@
 """Is it really going up? One verdict, from the pooled GLS, with what ordinary least squares would have said."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from reportgen.analysis import thresholds
+from reportgen.analysis.autocorrelation import lag1
 from reportgen.analysis.findings.common import Interval, Skipped
 from reportgen.analysis.findings.trend import Evidence, Per, Settling, Trend
-from reportgen.analysis.scale import Scale
-from reportgen.analysis.trend.regression import ROUNDING, Estimate, lag1, normalised, ols, rms
+from reportgen.analysis.nan_statistics import rms, rounding_error, varies
+from reportgen.analysis.regression import regress
+from reportgen.analysis.study import Study
+from reportgen.analysis.trend.pooled import Coefficient
 from reportgen.analysis.trend.sample import Sample, take_sample
-from reportgen.analysis.trend.season import FEWEST_YEARS, choose_season, years_covered
 from reportgen.analysis.trend.step import find_step
-from reportgen.analysis.trend.units import LARGEST, Units, units_of
+from reportgen.analysis.trend.units import change_in_units
+from reportgen.analysis.waves import FEWEST_YEARS, Waves, fullest_waves, needed_waves, years_covered
 from reportgen.analysis.years import season_years
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Ints
 from reportgen.calendars import DAYS_A_YEAR, TWO_TURNS
-from reportgen.config.analysis import AnalysisConfig
 from reportgen.series.series import Series
 
 SETTLING_POINTS = 10
 IN_A_YEAR: dict[Per, float] = {"month": 12, "week": DAYS_A_YEAR / 7, "day": DAYS_A_YEAR, "hour": 24 * DAYS_A_YEAR}
 
 
-def assess_trend(series: Series, settings: AnalysisConfig, scale: Scale) -> Trend:
-    usable = series.usable
-    positions = np.flatnonzero(np.isfinite(usable))
-    n = len(positions)
+def assess_trend(study: Study) -> Trend:
+    series, at, n = study.series, study.at, len(study.at)
     if n < thresholds.FEWEST_FOR_TREND:
         return Trend("too short", "none", n, True, Skipped("too_short", thresholds.FEWEST_FOR_TREND, n))
-    scaled = scale.apply(usable[positions])
-    values, size = normalised(scaled)
-    if np.ptp(values) < ROUNDING:
+    values = study.on_scale[at]
+    if not varies(values):
         return Trend("no clear trend", "constant", n, n < thresholds.SHORT_RECORD_POINTS)
-    sample = take_sample(series, positions, values, choose_season(series, positions, values))
-    return _test(series, sample, scale, size, units_of(scaled, scale), settings.alpha)
+    allowed = {
+        cycle: most for cycle, most in fullest_waves(series, at).pairs.items() if not study.rules_out(cycle)
+    }
+    sample = take_sample(series, at, values, needed_waves(Waves(allowed), at, values, study.evident))
+    if (ols := regress(values, sample.line, sample.seasonal)) is None:
+        # The record is a few short bursts, between which the waves could take the line's place.
+        sample = take_sample(series, at, values, Waves({}))
+        ols = regress(values, sample.line, sample.seasonal)
+    return _test(study, sample, ols)
 
 
-def _test(series: Series, sample: Sample, scale: Scale, size: float, units: Units, alpha: float) -> Trend:
-    plain, residuals = ols(sample.values, sample.line, sample.seasonal)
-    exact, ends = rms(residuals) < ROUNDING, _settling_ends(sample)
-    if exact:
-        plain = Estimate(plain.value if abs(plain.value) > 100 * ROUNDING else 0.0, 0.0, plain.df)
+def _test(study: Study, sample: Sample, ols: Any) -> Trend:
+    series, alpha, plain = study.series, study.settings.alpha, Coefficient.first_of(ols)
+    rounding, ends = rounding_error(sample.values), _settling_ends(sample)
+    if exact := rms(ols.resid) <= rounding:
+        plain = Coefficient(plain.value if abs(plain.value) > 100 * rounding else 0.0, 0.0, plain.df)
     fits = [plain] if exact else sample.pooled(sample.line, ends=ends)
     fit, span = fits[-1], int(sample.positions[-1] - sample.positions[0])
     evidence: Evidence = "exact" if exact else _evidence(fit, plain, alpha)
     per, periods = _rate_unit(series, sample.positions)
-    change = units.change(fit, periods / span, alpha)
+    by_ols, *changes = (
+        change_in_units(sample.values, study.scale, f, periods / span, alpha) for f in (plain, *fits)
+    )
     trend = replace(
         _about_record(series, sample),
         verdict=_direction(fit) if evidence in ("clear", "some", "exact") else "no clear trend",
         evidence=evidence,
         per=per,
-        percent=units.percent,
-        change=change,
-        change_per_year=change if per == "year" else None,
-        slope=fit.value / span * size,
-        se=fit.se / span * size,
-        line=_drawn_line(series, sample, plain.value / span, size, scale),
+        percent=study.scale.name == "log",
+        change=changes[-1],
+        change_per_year=changes[-1] if per == "year" else None,
+        slope=fit.value / span,
+        se=fit.se / span,
+        # The least-squares line follows the points more closely than the pooled slope need do.
+        line=study.restore(sample.values.mean() + plain.value / span * (series.positions - study.at.mean())),
     )
     if exact:
         return trend
-    settling = _settling(sample, ends, fits, units, periods / span, alpha)
+    settling = _settling(sample, ends, changes)
     trend = replace(trend, p_value=fit.p_value, step=find_step(series, sample, alpha), settling=settling)
-    return _beside_ols(trend, units.change(plain, periods / span, alpha), plain, lag1(residuals, sample.positions))
+    return _beside_ols(trend, by_ols, plain, lag1(ols.resid, sample.positions))
 
 
-def _beside_ols(trend: Trend, change: Interval, plain: Estimate, memory: float) -> Trend:
+def _beside_ols(trend: Trend, change: Interval, plain: Coefficient, memory: float) -> Trend:
     """Add what OLS claims, and the number of independent values that its residuals are worth."""
     effective = max(1.0, trend.n * (1 - max(memory, 0)) / (1 + max(memory, 0)))
     return replace(
@@ -85,18 +94,18 @@ def _about_record(series: Series, sample: Sample) -> Trend:
         "none",
         n,
         short_record=n < thresholds.SHORT_RECORD_POINTS or few_seasons or may_be_seasonal,
-        harmonics=sum(sample.season.pairs.values()),
-        cycles=tuple(cycle.name for cycle, pairs in sample.season.pairs.items() if pairs),
+        harmonics=sum(sample.waves.pairs.values()),
+        cycles=tuple(cycle.name for cycle, pairs in sample.waves.pairs.items() if pairs),
         may_be_seasonal=may_be_seasonal,
         block=sample.blocks.periods,
     )
 
 
-def _direction(fit: Estimate) -> Literal["rising", "falling", "no clear trend"]:
+def _direction(fit: Coefficient) -> Literal["rising", "falling", "no clear trend"]:
     return "rising" if fit.value > 0 else "falling" if fit.value < 0 else "no clear trend"
 
 
-def _evidence(fit: Estimate, plain: Estimate, alpha: float) -> Evidence:
+def _evidence(fit: Coefficient, plain: Coefficient, alpha: float) -> Evidence:
     if fit.p_value >= alpha:
         return "fluctuation" if plain.p_value < alpha else "none"
     if _direction(fit) != _direction(plain):
@@ -113,28 +122,18 @@ def _rate_unit(series: Series, positions: Ints) -> tuple[Per, float]:
     return per, per_year / IN_A_YEAR[per]
 
 
-def _drawn_line(series: Series, sample: Sample, slope: float, size: float, scale: Scale) -> Floats:
-    """The least-squares line, which follows the points more closely than the pooled slope need do."""
-    with np.errstate(over="ignore"):
-        line = (sample.values.mean() + slope * (series.positions - sample.positions.mean())) * size
-        return np.clip(scale.invert(line), -LARGEST, LARGEST)
-
-
 def _settling_ends(sample: Sample) -> list[int]:
     """Evenly spaced counts of points, from the fewest that could be tested to all."""
     points = len(sample.points)
-    first = max(thresholds.FEWEST_FOR_TREND, points // 5, 3 * sample.point_terms.shape[1])
-    if year := sample.season.year:
+    first = max(thresholds.FEWEST_FOR_TREND, points // 5, 3 * (sample.point_terms.shape[1] - 1))
+    if year := sample.waves.year:
         elapsed = sample.positions[sample.blocks.starts] - sample.positions[0]
         first = max(first, int(np.searchsorted(elapsed, 2 * year.length)))
     return np.unique(np.linspace(min(first, points), points, SETTLING_POINTS).round().astype(int)).tolist()
 
 
-def _settling(
-    sample: Sample, ends: list[int], fits: list[Estimate], units: Units, amount: float, alpha: float
-) -> Settling | None:
+def _settling(sample: Sample, ends: list[int], changes: list[Interval]) -> Settling | None:
     if len(ends) < 3:
         return None
-    changes = [units.change(fit, amount, alpha) for fit in fits]
     estimate, low, high = np.array([(change.estimate, change.low, change.high) for change in changes]).T
     return Settling(sample.positions[sample.blocks.stops[np.array(ends) - 1] - 1], estimate, low, high)

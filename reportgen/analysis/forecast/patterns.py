@@ -11,12 +11,9 @@ from itertools import product
 import numpy as np
 
 from reportgen.analysis.forecast.histories import Histories
-from reportgen.analysis.observed import ratio
+from reportgen.analysis.nan_statistics import ratio
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.calendars import Cycle
-
-FEWEST_TURNS = 1.4
-"""Two summers of trapping span a year and a half."""
 
 MEMORIES = (0.9, 0.6)
 """A turn's weight relative to the next nearer one, for a steady pattern and for one that changes."""
@@ -39,15 +36,11 @@ def longest_hole(slots: int) -> int:
     return slots // 26
 
 
-def shows(histories: Histories, cycle: Cycle) -> Bools:
-    return histories.span >= FEWEST_TURNS * cycle.length
-
-
 def find_patterns(histories: Histories) -> list[Pattern]:
     """A pattern for each cycle that some row shows, shortest first, each found after removing the one before."""
     patterns, values = [], histories.values
     for cycle in histories.series.calendar.cycles:
-        if cycle.slots > 1 and shows(histories, cycle).any():
+        if histories.shows(cycle).any():
             patterns.append(_find_pattern(histories, values, cycle))
             values = values - patterns[-1].effect[:, : histories.width]
     return patterns
@@ -59,7 +52,7 @@ def _find_pattern(histories: Histories, values: Floats, cycle: Cycle) -> Pattern
     rough = table.slot_means(values - _local_line(values, known, width))
     detrended = values - _local_line(values - rough, known, round(TREND_TURNS * cycle.length))
     effect, parameters = table.best_pattern(detrended)
-    shown = shows(histories, cycle)
+    shown = histories.shows(cycle)
     return Pattern(cycle, effect * shown[:, None], parameters * shown)
 
 

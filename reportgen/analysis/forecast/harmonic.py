@@ -6,8 +6,8 @@ The numbers of harmonics and of lags are chosen together by the corrected AIC (H
 import numpy as np
 
 from reportgen.analysis.forecast.histories import Histories, Prediction, fit_line, since_known
-from reportgen.analysis.forecast.seasons import Pattern, shows
-from reportgen.analysis.observed import ratio
+from reportgen.analysis.forecast.patterns import Pattern
+from reportgen.analysis.nan_statistics import ratio
 from reportgen.analysis.terms import harmonics
 from reportgen.arrays import Bools, Floats, Ints
 
@@ -23,7 +23,7 @@ RIDGE = 1e-7
 """Keeps the equations solvable where an off-season leaves some waves undetermined."""
 
 
-def regress(histories: Histories, patterns: list[Pattern]) -> dict[str, Prediction]:
+def harmonic(histories: Histories, patterns: list[Pattern]) -> dict[str, Prediction]:
     """The waves follow the year. The pattern of a week or a day, which is seldom smooth, is removed first."""
     width = histories.width
     time = np.arange(1 - width, histories.horizon + 1)
@@ -31,7 +31,7 @@ def regress(histories: Histories, patterns: list[Pattern]) -> dict[str, Predicti
     other = sum((p.effect for p in patterns if p is not waved), np.zeros((len(histories.values), len(time))))
     waves = harmonics(time, waved.cycle.length, MOST_HARMONICS) if waved else {}
     sizes = np.array([0, *(index + 1 for index, name in enumerate(waves) if name.startswith("cos"))])
-    allowed = (sizes == 0) | (shows(histories, waved.cycle)[:, None] if waved else False)
+    allowed = (sizes == 0) | (histories.shows(waved.cycle)[:, None] if waved else False)
     values, predictions = histories.values - other[:, :width], {}
     for name, base in (("trend_ar", [np.ones(len(time)), time / 100]), ("climatology_ar", [np.ones(len(time))])):
         design = np.column_stack([*base, *waves.values()])

@@ -1,23 +1,16 @@
-"""The values that were really seen, and statistics of arrays that have gaps."""
+"""Statistics of arrays in which NaN is a gap.
+
+NumPy's own warn of an empty row, and its quantiles loop over the rows, of which an alert or a backtest has
+thousands.
+"""
 
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.series.series import Series, Status
-
-
-def observed(series: Series) -> Floats:
-    """The usable values without the interpolated ones, which were never seen and depend on later periods.
-
-    A period that was filled with zero stays: there, no row means that nothing happened.
-    """
-    filled = series.status == Status.FILLED
-    interpolated = any(notice.code == "interpolated" for notice in series.about.notices)
-    return np.where(filled & (interpolated | (series.value != 0)), np.nan, series.usable)
 
 
 def quantiles(values: Floats, *levels: float) -> list[Floats]:
-    """`np.nanquantile` along the last axis, without its loop over rows or its warning on empty ones."""
+    """`np.nanquantile` along the last axis."""
     ordered = np.sort(values, axis=-1)
     last = np.maximum((~np.isnan(ordered)).sum(axis=-1, keepdims=True) - 1, 0)
     found = []
@@ -38,11 +31,27 @@ def ratio(top: np.ndarray, bottom: np.ndarray, otherwise: float = 0.0) -> Floats
 
 
 def mean(values: Floats, axis: int | tuple[int, ...] = -1) -> Floats:
-    """`np.nanmean` without its warning on empty rows."""
     known = ~np.isnan(values)
     return ratio(np.where(known, values, 0).sum(axis), known.sum(axis), np.nan)
 
 
-def finite(values: Floats | float) -> Floats:
-    """Hold to the largest number that can be written."""
-    return np.clip(values, -np.finfo(float).max, np.finfo(float).max)
+def rms(values: Floats) -> float:
+    return float(np.sqrt(mean(values**2)))
+
+
+def varies(values: Floats) -> bool:
+    """Whether the values differ by more than rounding."""
+    high, low = np.fmax.reduce(values, initial=-np.inf), np.fmin.reduce(values, initial=np.inf)
+    return bool(high > low and high - low > 1e-13 * max(abs(high), abs(low)))
+
+
+def standardised(values: Floats) -> Floats:
+    """Mean 0 and variance 1, for values that vary."""
+    known = values[~np.isnan(values)]
+    return (values - known.mean()) / known.std()
+
+
+def rounding_error(values: Floats) -> float:
+    """The size below which what a fit leaves of these values is only rounding."""
+    known = values[~np.isnan(values)]
+    return float(1e-10 * known.std() + 1e-14 * np.abs(known).max())

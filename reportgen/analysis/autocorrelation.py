@@ -1,5 +1,6 @@
 """How much a value says about those that follow. Only true calendar neighbours are paired.
 
+statsmodels' `acf` and `acorr_ljungbox` do not count the pairs that gaps leave at each lag, so those two are ours.
 Ljung and Box (1978), Biometrika 65, 297-303; with gaps, Stoffer and Toloi (1992), Stat. Probab. Lett. 13, 391-396.
 """
 
@@ -7,14 +8,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.linalg import solve_toeplitz
 from scipy.special import chdtrc, ndtri
+from statsmodels.tsa.stattools import levinson_durbin
 
 from reportgen.analysis.findings.common import Skipped, Test
 from reportgen.analysis.findings.description import Memory
-from reportgen.analysis.regression import standardised, varies
+from reportgen.analysis.nan_statistics import rms, standardised, varies
 from reportgen.analysis.thresholds import FEWEST_TO_MODEL
-from reportgen.arrays import Floats
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.calendars import Calendar
 
 FEWEST_PAIRS = 4
@@ -62,11 +63,25 @@ def correlogram(values: Floats, calendar: Calendar) -> Correlogram:
     """For values that vary, with NaN at the gaps."""
     known = ~np.isnan(values)
     n, present, filled = int(known.sum()), known.astype(float), np.where(known, standardised(values), 0)
-    joint_lags = 12 if calendar.every == "month" and n >= 30 else min(10, n * 3 // 5)
+    joint_lags = 12 if calendar.per_year == 12 and n >= 30 else min(10, n * 3 // 5)
     past_a_cycle = [round(1.15 * cycle.slots) for cycle in calendar.cycles if cycle.slots <= 52]
     lags = range(1, max(min(max([24, *past_a_cycle]), (n - 1) // 2), joint_lags) + 1)
     products = np.array([filled[lag:] @ filled[:-lag] for lag in lags]) / n
     return Correlogram(n, products, np.array([present[lag:] @ present[:-lag] for lag in lags]), joint_lags)
+
+
+def neighbours(positions: Ints) -> Bools:
+    """For each observation but the last, whether the next is no further off than is usual."""
+    gaps = np.diff(positions)
+    return gaps <= np.median(gaps)
+
+
+def lag1(residuals: Floats, positions: Ints) -> float:
+    """The correlation between `neighbours`."""
+    near = neighbours(positions)
+    earlier, later = residuals[:-1][near], residuals[1:][near]
+    spread = rms(earlier) * rms(later)
+    return float(np.clip(earlier @ later / len(later) / spread, -1, 1)) if spread else 0.0
 
 
 def measure_memory(values: Floats, calendar: Calendar, alpha: float) -> Memory | Skipped:
@@ -81,32 +96,26 @@ def measure_memory(values: Floats, calendar: Calendar, alpha: float) -> Memory |
         return Skipped("too_many_gaps")
     if not (varies(later) and varies(earlier)):
         return Skipped("not_applicable")
-    lag1 = float(np.clip(standardised(later) @ standardised(earlier) / pairs, -1, 1))
+    first = float(np.clip(standardised(later) @ standardised(earlier) / pairs, -1, 1))
     found = correlogram(values, calendar)
     acf, band, joint = found.acf, found.band(alpha), found.ljung_box()
-    return Memory(pairs, lag1, acf, _partial(acf), band, joint, _verdict(joint, lag1, pairs, band, alpha))
+    return Memory(pairs, first, acf, _partial(acf), band, joint, _verdict(joint, first, pairs, band, alpha))
 
 
 def _partial(acf: tuple[float | None, ...]) -> tuple[float | None, ...]:
-    """Yule-Walker, for as long as the correlations, which gaps can make contradict, allow.
-
-    statsmodels' own would import `scipy.signal`, which takes longer than the whole analysis.
-    """
+    """For as long as the correlations, which gaps can make contradict, allow."""
     known = np.array([1.0, *acf[: acf.index(None) if None in acf else None]])
-    partial: list[float] = []
-    for lag in range(1, len(known)):
-        last = float(solve_toeplitz(known[:lag], known[1 : lag + 1], check_finite=False)[-1])
-        if not abs(last) < 1 - 1e-9:
-            break
-        partial.append(last)
+    with np.errstate(all="ignore"):
+        found = levinson_durbin(known, len(known) - 1, isacov=True).pacf[1:]
+    partial = found[np.logical_and.accumulate(np.abs(found) < 1 - 1e-9)].tolist()
     return (*partial, *[None] * (len(acf) - len(partial)))
 
 
 def _verdict(
-    joint: Test | Skipped, lag1: float, pairs: int, band: float, alpha: float
+    joint: Test | Skipped, first: float, pairs: int, band: float, alpha: float
 ) -> Literal["strong", "some", "alternating", "not detected", "cannot tell"]:
     if isinstance(joint, Skipped) or joint.p_value is None:
         return "cannot tell"
     if joint.p_value >= alpha:
         return "not detected" if pairs >= PAIRS_TO_RULE_OUT else "cannot tell"
-    return "strong" if lag1 >= STRONG_MEMORY else "alternating" if lag1 < -band else "some"
+    return "strong" if first >= STRONG_MEMORY else "alternating" if first < -band else "some"

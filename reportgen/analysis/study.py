@@ -1,0 +1,100 @@
+"""What every stage starts from: the values that may be used, and the one judgement of their scale and season."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.analysis.findings.description import Profile
+from reportgen.analysis.profiles import profile
+from reportgen.analysis.scale import Scale
+from reportgen.analysis.scale_choice import choose_scale
+from reportgen.arrays import Floats, Ints
+from reportgen.calendars import Cycle
+from reportgen.config.analysis import AnalysisConfig
+from reportgen.errors import InputError
+from reportgen.series.series import Series, Status
+
+SMALLEST, LARGEST = 1e-50, 1e50
+"""Between these sizes no power or product of values that the analysis takes can overflow or vanish."""
+MOST_CORRECTIONS = 0.25
+"""Falls for each rise. A running total that falls more often is a balance, and its falls are amounts."""
+
+
+@dataclass(frozen=True)
+class Study:
+    reported: Series
+    series: Series
+    """The same, but a running total's corrections are partial periods, which fits and baselines leave out."""
+    settings: AnalysisConfig
+    scale: Scale
+    profiles: dict[Cycle, Profile]
+    """For each cycle that the record shows twice, the main one first."""
+
+    @cached_property
+    def on_scale(self) -> Floats:
+        return self.scale.apply(self.series.usable)
+
+    @cached_property
+    def at(self) -> Ints:
+        """The positions of the usable periods."""
+        return np.flatnonzero(~np.isnan(self.on_scale))
+
+    @property
+    def evident(self) -> list[Cycle]:
+        return [cycle for cycle, found in self.profiles.items() if found.evident]
+
+    def rules_out(self, cycle: Cycle) -> bool:
+        """Whether the report says that there is no such pattern. Of a cycle not yet seen twice it says nothing."""
+        return cycle in self.profiles and not self.profiles[cycle].evident
+
+    def bounded(self, values: Floats) -> Floats:
+        return np.clip(values, *self.series.measure.bounds)
+
+    def restore(self, on_scale: Floats) -> Floats:
+        """Back to the data's units, and within what the values can be."""
+        return self.bounded(self.scale.invert(on_scale))
+
+
+def study_of(reported: Series, settings: AnalysisConfig) -> Study:
+    _check_sizes(reported)
+    series = _without_corrections(reported)
+    scale = choose_scale(series, settings.transform)
+    cycles = sorted(series.cycles, key=lambda cycle: cycle != series.cycle)
+    return Study(reported, series, settings, scale, {cycle: profile(series, cycle, scale) for cycle in cycles})
+
+
+def observed(series: Series) -> Floats:
+    """The usable values without the interpolated ones, which were never seen and depend on later periods.
+
+    A period that was filled with zero stays: there, no row means that nothing happened.
+    """
+    filled = series.status == Status.FILLED
+    interpolated = any(notice.code == "interpolated" for notice in series.about.notices)
+    return np.where(filled & (interpolated | (series.value != 0)), np.nan, series.usable)
+
+
+def counted(series: Series, at: Ints) -> bool:
+    """Whether these periods' totals are numbers of things. A level or a bare share is not, even if whole."""
+    kind, totals = series.measure.kind, (series.value if series.total is None else series.total)[at]
+    amounts = kind != "level" and (kind != "share" or series.total is not None)
+    return amounts and not ((totals < 0).any() or (totals % 1).any())
+
+
+def _without_corrections(series: Series) -> Series:
+    """A fall takes back what was reported earlier, and hides the period's own amount."""
+    falls = series.usable < 0
+    if series.measure.kind != "running_total" or falls.sum() > MOST_CORRECTIONS * np.sum(series.usable > 0):
+        return series
+    return replace(series, status=np.where(falls, Status.PARTIAL, series.status))
+
+
+def _check_sizes(series: Series) -> None:
+    for name, values in [("The value", series.value), *series.covariates.items()]:
+        sizes = np.abs(values)
+        for at in np.flatnonzero((sizes > LARGEST) | ((sizes < SMALLEST) & (sizes > 0)))[:1].tolist():
+            raise InputError(
+                f"{name} is {values[at]:g} in the period of {series.date(at)}. Numbers other than 0 must be "
+                f"between {SMALLEST:g} and {LARGEST:g} in size. Use another unit, or, if this one stands for "
+                "a missing value, leave its cell empty."
+            )
