@@ -74,7 +74,7 @@ def _moving_average(series: Series, chosen: int | None) -> MovingAverage | Skipp
     if (found := int(values.count())) <= width:
         return Skipped("too_short", width + 1, found)
     unbroken = (values.notna() | series.closed).rolling(width).min() == 1
-    trailing = values.rolling(width, min_periods=1).mean().where(unbroken)
+    trailing = values.rolling(width, min_periods=1).mean() * np.where(unbroken, 1, np.nan)
     if not trailing.count():
         return Skipped("too_many_gaps")
     middle = trailing if width % 2 else trailing.rolling(2).mean()

@@ -133,11 +133,12 @@ def test_values_below_zero_can_be_far_above_usual():
     assert judge(np.r_[np.random.default_rng(0).normal(-30, 1, 60), -15]).status == "far above usual"
 
 
-@pytest.mark.parametrize("kind", ["rain", "temperature", "catch"])
+@pytest.mark.parametrize("kind", ["rain", "dry", "temperature", "catch"])
 def test_false_alarms_are_rare_on_other_simulated_days(kind):
     rng, season = np.random.default_rng(0), np.sin(np.arange(3000) * 2 * np.pi / 365.25)
     values = {
         "rain": rng.gamma(0.6, 8, 3000) * (rng.random(3000) < 0.3),
+        "dry": rng.gamma(0.6, 8, 3000) * (rng.random(3000) < 0.12),
         "temperature": 10 * season + rng.normal(0, 3 - season),
         "catch": rng.negative_binomial(1, 1 / (1 + 200 * np.maximum(season - 0.3, 0))) / 7,
     }[kind]

@@ -34,6 +34,9 @@ SMALL_COUNT = 10
 HANDFUL = 2
 """So many counted things are never an alarm."""
 
+DRY_LEVEL = 0.97
+"""Where a measurement is usually zero, the alert is at least this quantile of the past at such times."""
+
 LEAST_SPREAD = 0.02
 """Of the level, where the past never varied."""
 
@@ -69,9 +72,21 @@ def set_alerts(past: Floats, settled: Bools, values: Floats, unit: Floats) -> Al
     if past.shape[-1] == 1 and past.shape[1] >= SMOOTH_SLOTS:
         centre = _borrow(centre, ratio(sd**2, (~np.isnan(past)).sum(axis=(2, 3))))
     limit = centre + stdtrit(freedom + EXTRA_FREEDOM, LEVEL)[:, None] * sd * rise
-    alert = np.maximum(scale.invert(limit), np.where(unit > 0, HANDFUL * unit, -np.inf))
+    alert = np.maximum(
+        scale.invert(limit), np.where(unit > 0, HANDFUL * unit, _least_for_measurements(past, settled))
+    )
     growth = np.maximum(scale.invert(middle) - scale.invert(plain), 0)
     return Alerts(alert, growth, ratio(scale.apply(values) - middle, sd + 1e-200))
+
+
+def _least_for_measurements(past: Floats, settled: Bools) -> Floats:
+    """Where the spread says too little. In whole numbers, the next one up may be rounding. Among zeros, every
+    shower is cut off as an outlier, and would be an alarm."""
+    middle, high = quantiles(_pooled(past), 0.5, 0.75)
+    at_dry_times = np.where(settled & (middle == 0)[..., None, None], past, np.nan)[..., past.shape[-1] // 2]
+    wet = np.nan_to_num(quantiles(_pooled(at_dry_times), DRY_LEVEL)[0])[:, None]
+    whole = np.nansum(np.where(settled, past, 0) % 1, axis=(1, 2, 3))[:, None] == 0
+    return np.where(whole, high + 1, np.where(middle == 0, wet, -np.inf))
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ def _compare(study: Study, baseline: Baseline, values: Floats, latest: int) -> t
     unit = _unit(baseline.series, values, periods)
     settled = positions < periods[:, :1, None, None]
     alerts = set_alerts(past, settled, judged, unit)
-    alert, growth = study.bounded(np.maximum(alerts.alert, high + _last_digit(past, unit))), alerts.growth
+    alert, growth = study.bounded(np.maximum(alerts.alert, high)), alerts.growth
     at = -1, int(np.argmax(periods[-1] == latest))
     used = positions[at][~np.isnan(past[at])]
     usual = Usual(
@@ -96,11 +96,6 @@ def _unit(series: Series, values: Floats, periods: Ints) -> Floats:
         return np.ones(periods.shape)
     units = np.where(np.isnan(values), np.nan, ratio(np.ones(1), series.exposure, np.nan))
     return np.nan_to_num(take(units, periods), nan=float(np.nan_to_num(median(units))))
-
-
-def _last_digit(past: Floats, unit: Floats) -> Floats:
-    """1 for a measurement in whole numbers, of which the next one up may be rounding and is no alarm."""
-    return np.where(np.nansum(past % 1, axis=(1, 2, 3))[:, None] + unit > 0, 0.0, 1.0)
 
 
 def _percent(series: Series, value: float, unit: float, past: Floats) -> float | None:
