@@ -74,4 +74,4 @@ def _names(language: str) -> dict[str, str]:
 
 def _plain(word: str) -> str:
     """Without case or accents. Upper case comes first, for the Turkish dotless i."""
-    return "".join(filter(str.isalpha, unicodedata.normalize("NFD", word.upper().casefold())))
+    return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", word.upper().casefold())))

@@ -27,7 +27,7 @@ from reportgen.table.guess.date_parts import (
     places_in_year,
     sample,
 )
-from reportgen.table.guess.vocabulary import mentions
+from reportgen.table.guess.vocabulary import date_part, mentions
 from reportgen.table.readers.base import Cells, Table
 from reportgen.table.readers.names import distinct_names
 from reportgen.table.spacing import evenness
@@ -74,7 +74,8 @@ def _with_figures(table: Table, headers: DateHeaders) -> DateHeaders:
 def _combination(headers: DateHeaders, columns: dict[int, Column]) -> tuple[str, dict[str, int]] | None:
     """The part of the date that the headers give, and the columns that give the rest. None for a long table."""
     before = {at: column for at, column in columns.items() if at < headers.positions[0]}
-    parts = {part: at for at, column in reversed(before.items()) if (part := _part(column))}
+    named = {part: at for at, column in columns.items() if (part := date_part(column.name)) and part == _part(column)}
+    parts = named | {part: at for at, column in reversed(before.items()) if (part := _part(column))}
     count = len(headers.positions)
     part = headers.part
     if part == "number":

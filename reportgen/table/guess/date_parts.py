@@ -162,6 +162,8 @@ def join_parts(name: str, parts: Mapping[str, Column]) -> Column:
 def _bare_part(part: str | None, text: str) -> str:
     if part in ("week", "quarter"):
         text = re.sub(r"^[A-Za-z ]+(?=\d)|(?<=^\d)\W* [A-Za-z]+$", "", text)
+    if part == "year":
+        text = re.sub(r"^([12])[.,](\d{3})$", r"\1\2", text)
     if part == "clock" and text.isdecimal():
         return f"{int(text) // 100}:{int(text) % 100:02}"
     number = None if part in ("date", "clock") else split_number(text)

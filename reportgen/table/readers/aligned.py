@@ -133,10 +133,10 @@ def _header_lines(lines: list[str], grid: _Grid) -> list[list[str]]:
     for count, at in enumerate(worded[::-1][:4]):
         mark = COMMENT.match(lines[at])
         bare = " " * mark.end() + lines[at][mark.end() :] if mark else lines[at]
-        cells = _over_columns(re.sub(r",(?= |$)", " ", bare), grid, nearest=not count)
+        cells = _over_columns(bare, grid, nearest=not count)
         if cells is None or (count and at + 1 < worded[-count] and not lines[at + 1].strip("#% ")):
             break
-        split[at] = ["# " * bool(mark) + cells[0], *cells[1:]]
+        split[at] = [cell.rstrip(",") for cell in ("# " * bool(mark) + cells[0], *cells[1:])]
     return split
 
 
@@ -151,4 +151,5 @@ def _over_columns(line: str, grid: _Grid, nearest: bool) -> list[str] | None:
     if grid.spans is None or line.startswith('"'):
         # R leaves the column of row names without one.
         return ["", *(word[0] for word in words)] if nearest and len(words) == grid.width - 1 else None
-    return grid.placed(words) if gaps > 1 or (not from_left and (gaps or nearest)) else None
+    spaced = gaps > 1 or (not from_left and (gaps or nearest))
+    return grid.placed(words) if spaced and len(words) <= 2.5 * max(gaps + 1, grid.width / 2) else None

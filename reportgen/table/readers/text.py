@@ -72,7 +72,7 @@ def _lines(start: str) -> list[str]:
 def _sample(lines: list[str]) -> list[str]:
     """The first whole lines of the table. Comments are prose, whose commas separate nothing."""
     rows = [line for line in lines if not COMMENT.match(line)] or lines
-    rows = [line for line in rows[:HEAD_ROWS] if len(line) < 5 * _SAMPLE]
+    rows = [line.replace("\0", "") for line in rows[:HEAD_ROWS] if len(line) < 5 * _SAMPLE]
     return rows[: max(5, sum(length < _SAMPLE for length in accumulate(map(len, rows))))]
 
 
