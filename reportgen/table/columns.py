@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from reportgen.arrays import Bools, Ints
@@ -61,11 +62,11 @@ def stack(name: str, parts: Sequence[Column]) -> Column:
     """One column after another."""
     if len(parts) == 1:
         return Column(name, parts[0].codes, parts[0].texts)
-    seen: dict[str, int] = {}
-    codes = [
-        np.array([seen.setdefault(text, len(seen)) for text in part.texts], np.int32)[part.codes] for part in parts
-    ]
-    return Column(name, np.concatenate(codes), list(seen))
+    every = pa.chunked_array([part.texts for part in parts], pa.large_string())
+    merged = every.combine_chunks().dictionary_encode()
+    recoded = np.split(merged.indices.to_numpy(), np.cumsum([len(part.texts) for part in parts[:-1]]))
+    codes = [new[part.codes] for new, part in zip(recoded, parts, strict=True)]
+    return Column(name, np.concatenate(codes), merged.dictionary.to_pylist())
 
 
 def _pack(keys: Iterable[NDArray[np.integer]], rows: int) -> tuple[Ints, int]:

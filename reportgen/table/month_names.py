@@ -9,8 +9,12 @@ from reportgen.table.cells import DATE_WORD, MONTHS
 
 LANGUAGES = "de de_AT fr es pt it nl pl ru uk tr sv da nb fi cs hu ro el id ms ca ar"
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_LONGEST = 48
-"""No date is written with more characters."""
+_DAY, _NAME, _YEAR = r"\d\d?(?:er|º)?", r"[^\W\d_]{3,12}", r"(?:1[5-9]|2[01])\d\d"
+_WITH_NAME = re.compile(
+    rf"(?:[\w-]+,? (?=\d))?(?P<day>{_DAY}\W{{0,2}}(?:de )?)?{_NAME}\W{{0,3}}(?:del? )?(?:{_DAY},? )?"
+    rf"(?:{_YEAR}|\d\d)\W*г?\W*|(?:{_YEAR}\W{{0,3}})?{_NAME}\W{{0,3}}|(?P<last>{_YEAR}\W{{0,3}}{_NAME}\W+{_DAY}\W?)"
+)
+"""The shapes that a month's name has alone or in a date. Only these are worth loading other languages for."""
 _INITIALS = "DJFMAMJJASONDJ"
 _RUNNING_SEASONS = {_INITIALS[at : at + 3]: month for at, month in enumerate(MONTHS)}
 """Climate indices date a running mean of three months, such as `DJF`, by the middle one."""
@@ -18,10 +22,13 @@ _RUNNING_SEASONS = {_INITIALS[at : at + 3]: month for at, month in enumerate(MON
 
 def in_english(texts: list[str]) -> list[str]:
     """The texts of one column, whose months are all in one language. Other words are left as they are."""
-    counts = Counter(word for text in texts if len(text) <= _LONGEST for word in _WORD.findall(text))
+    shaped = [match for text in texts if (match := _WITH_NAME.fullmatch(text))]
+    counts = Counter(word for match in shaped for word in _WORD.findall(match[0]))
     unknown = {word for word in counts if not DATE_WORD.fullmatch(word.lower())}
     # Swedish differs from English in two months of twelve. Fewer strange words are a footnote's.
     if not unknown or len(unknown) > 60 or 13 * sum(counts[word] for word in unknown) < len(texts):
+        return texts
+    if len(counts) == 1 and not any(match["day"] or match["last"] for match in shaped):
         return texts
     seasons = len(unknown & _RUNNING_SEASONS.keys()) > 8
     english = _RUNNING_SEASONS if seasons else _translate(counts, unknown)

@@ -74,7 +74,9 @@ def _with_figures(table: Table, headers: DateHeaders) -> DateHeaders:
 def _combination(headers: DateHeaders, columns: dict[int, Column]) -> tuple[str, dict[str, int]] | None:
     """The part of the date that the headers give, and the columns that give the rest. None for a long table."""
     before = {at: column for at, column in columns.items() if at < headers.positions[0]}
-    named = {part: at for at, column in columns.items() if (part := date_part(column.name)) and part == _part(column)}
+    named = {
+        part: at for at, column in columns.items() if (part := date_part(column.name)) and part == _part(column)
+    }
     parts = named | {part: at for at, column in reversed(before.items()) if (part := _part(column))}
     count = len(headers.positions)
     part = headers.part
@@ -146,9 +148,10 @@ class LongTable:
         limits.check_rows(f"{self.file.name}, with a row for each date,", rows * width)
         parts = dict(zip(self._parts, columns[len(self._labels) :], strict=True))
         values = [self._values(dates, rows) for dates in self._measures]
-        filled = np.any([~column.test(is_missing) for column in values], axis=0).reshape(rows, width)
-        figured = np.any([column.test(_starts_as_number) for column in values], axis=0).reshape(rows, width).any(1)
-        row, header = np.nonzero(filled & _rows_of_data(figured, parts.get("year"), numbers)[:, None])
+        held = np.max([_holding(column) for column in values], axis=0).reshape(rows, width)
+        row, header = np.nonzero(
+            (held > 0) & _rows_of_data((held == 2).any(1), parts.get("year"), numbers)[:, None]
+        )
         values = [_taken(column, row * width + header) for column in values]
         spread = {part: _taken(column, row) for part, column in parts.items()}
         date = self._date(spread, Column("", header.astype(np.int32), self._dates), parts)
@@ -206,8 +209,10 @@ def _is_label(column: Column, after_dates: bool) -> bool:
     return any(column.texts)
 
 
-def _starts_as_number(text: str) -> bool:
-    return text[:1].isdigit() or (text[1:2].isdigit() and not text[0].isalpha()) or is_figure(text)
+def _holding(column: Column) -> np.ndarray:
+    """For each row: 2 for a figure, 1 for other text, and 0 for nothing."""
+    kinds = [2 if text[:1].isdigit() or is_figure(text) else not is_missing(text) for text in column.texts]
+    return np.array(kinds, np.int8)[column.codes]
 
 
 def _rows_of_data(figured: Bools, years: Column | None, numbers: np.ndarray) -> Bools:

@@ -67,8 +67,12 @@ def _parts(names: Sequence[str]) -> DateHeaders | None:
     if len(clocks := {at: name for at, name in enumerate(names) if re.fullmatch(r"\d\d?:\d\d(:00)?", name)}) >= 8:
         return DateHeaders("clock", {"": clocks})
     plain = [at for at, name in enumerate(names) if name.rstrip(".").isalpha() and len(name) < 13]
-    # Only a year's worth of short names is worth a search through other languages.
-    english = dict(zip(plain, in_english([names[at] for at in plain]), strict=True)) if len(plain) >= 12 else {}
+    # Only twelve short names in a row, and few besides, are worth a search through other languages.
+    monthlike = len(names) <= 24 and any(
+        last - first == 11 for first, last in zip(plain, plain[11:], strict=False)
+    )
+    monthlike &= sum(bare(name) in MONTHS for name in names) < 12
+    english = dict(zip(plain, in_english([names[at] for at in plain]), strict=True)) if monthlike else {}
     words = [bare(english.get(at, name)) for at, name in enumerate(names)]
     for part, (pattern, fewest) in _PARTS.items():
         matches = {at: match for at, word in enumerate(words) if (match := pattern.fullmatch(word))}

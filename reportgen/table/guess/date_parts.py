@@ -63,9 +63,6 @@ def as_dates(column: Column) -> Glance | None:
     numeric = 2 * sum(bool(_NUMBER.fullmatch(text)) for text in texts) > len(texts)
     if numeric and (is_quantity(column.name) or not named):
         return None
-    # Codes such as `Trap 12` are not worth a search through other languages' months.
-    if not (named or numeric or any(re.search(r"\d{4}|\d\W.*\d|\w-\d\d$", text) for text in texts)):
-        return None
     seen = glance(texts, column.name)
     return seen if 2 * seen.found >= len(texts) else None
 

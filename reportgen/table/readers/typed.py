@@ -45,6 +45,8 @@ def from_pandas(cells: Any) -> Column:
     if isinstance(distinct, pd.DatetimeIndex) and distinct.tz is None:
         daily = distinct.is_normalized
         texts = np.datetime_as_string(distinct.to_numpy(), unit="D" if daily else "s").tolist()
+    elif distinct.dtype.kind in "iu" or distinct.dtype == np.float64:
+        texts = [text.removesuffix(".0") for text in map(repr, distinct.tolist())]
     else:
         narrow = distinct.dtype == np.float32
         texts = [as_text(cell) for cell in (np.asarray(distinct) if narrow else distinct.tolist())]
