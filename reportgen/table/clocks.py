@@ -17,6 +17,7 @@ _DAY_AND_CLOCK = (
 _PACKED = re.compile(
     r"((?:18|19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]))[T:_ ]?([01]\d|2[0-4])(?::?([0-5]\d))?([0-5]\d)?Z?"
 )
+_RANGE = re.compile(r"(?=.{0,12}\d{4})(.{8,25}?)(?: (?:-|–|to|bis) |/(?=\d{4}-))(?=.{0,12}\d{4}).{8,35}")
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,19 @@ class Split:
     offsets: Ints | None = None
 
 
-def unpacked(texts: list[str]) -> list[str]:
+def split_clock(texts: list[str], packed: bool = True) -> Split:
+    """A range is dated by its start. Runs of digits are days and hours only if they may be `packed`."""
+    texts = _starts(texts)
+    return _split(_unpacked(texts) if packed else texts)
+
+
+def _starts(texts: list[str]) -> list[str]:
+    if not any(map(_RANGE.fullmatch, texts[:: max(1, len(texts) // 20)])):
+        return texts
+    return [match[1] if (match := _RANGE.fullmatch(text)) else text for text in texts]
+
+
+def _unpacked(texts: list[str]) -> list[str]:
     """`2024040113` as `20240401 13:00:00`, if nearly all are like it. Unix times fit only now and then."""
     sample = [text for text in texts[:: max(1, len(texts) // 200)] if text[:8].isdigit()]
     if sum(bool(_PACKED.fullmatch(text)) for text in sample) <= 0.9 * len(sample):
@@ -40,7 +53,7 @@ def unpacked(texts: list[str]) -> list[str]:
     ]
 
 
-def split_clock(texts: list[str]) -> Split:
+def _split(texts: list[str]) -> Split:
     if not any(":" in text or "[" in text for text in texts):
         return Split(texts, np.arange(len(texts)), np.zeros(len(texts), np.int64))
     parts = pc.extract_regex(pa.array(texts, pa.string()), _DAY_AND_CLOCK)

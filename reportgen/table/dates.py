@@ -10,11 +10,11 @@ from reportgen.calendars import MONTHS
 from reportgen.errors import InputError
 from reportgen.questions import Answer, Question
 from reportgen.table import spellings
-from reportgen.table.clocks import Split, split_clock, unpacked
+from reportgen.table.clocks import Split, split_clock
 from reportgen.table.columns import Codes, Column
 from reportgen.table.guess.vocabulary import DATE_PARTS, mentions
 from reportgen.table.month_names import in_english
-from reportgen.table.period_codes import read_periods, without_double_meanings
+from reportgen.table.period_codes import read_periods, with_october, without_double_meanings
 from reportgen.table.spacing import evenness
 from reportgen.table.spellings import ISO, LAST_RESORTS, NAMED_FORMATS, NAT, WEEK_SYSTEMS
 
@@ -50,7 +50,7 @@ class Dates:
 
 def read_dates(column: Column, given: str | None, every: str | None, key: str = "series.date_format") -> Dates:
     """Parse a column by the given format, or by the only one that fits. ISO dates are read as such beside it."""
-    split = split_clock(column.texts if given == "unix" else unpacked(column.texts))
+    split = split_clock(column.texts, packed=given != "unix")
     texts = _standard(split)
     day_before_month = (given or "").startswith("%Y-%d")
     days = np.full(len(texts), NAT) if day_before_month else spellings.read_iso(texts)
@@ -71,7 +71,7 @@ def read_dates(column: Column, given: str | None, every: str | None, key: str = 
 
 
 def _standard(split: Split) -> list[str]:
-    return without_double_meanings(in_english(split.days))
+    return with_october(without_double_meanings(in_english(split.days)))
 
 
 def _with_other_periods(texts: list[str], days: Times, spelling: str | None) -> tuple[Times, Times | None]:
@@ -107,7 +107,7 @@ class Glance:
 
 
 def glance(texts: list[str], name: str = "") -> Glance:
-    split = split_clock(unpacked(texts))
+    split = split_clock(texts)
     days, spelling = spellings.read_iso(split.days), ISO
     if 2 * np.isnat(days).sum() > len(days):
         standard = _standard(split)

@@ -15,6 +15,7 @@ _PART = re.compile(
     rf"(?:(?P<half>{HALF_WORD})|{QUARTER_WORD}) (?P<number>\d\d?)"
     rf"|(?P<ordinal>[1-4]|iv|i+) (?:(?P<half2>{HALF_WORD})|{QUARTER_WORD})|(?P<roman>iv|i+)"
 )
+_MONTH_TO_MONTH = re.compile("({0})(?: to)? ({0})".format("|".join(MONTHS)))
 _SHORT_QUARTER = re.compile(r"(q [1-4]|[1-4] q) (\d\d)")
 
 
@@ -31,6 +32,14 @@ def without_double_meanings(texts: list[str]) -> list[str]:
     letters = {"kw": "Q", "s": "H"} if highest <= 4 and company else {"kw": "W", "s": "W"}
     plain = {text: f"{match[1]} {letters[match[2].lower()]}{match[3]}" for text, match in found.items()}
     return [plain.get(text, text) for text in texts]
+
+
+def with_october(texts: list[str]) -> list[str]:
+    """Where months are the numbers 1871.01 to 1871.12, October has lost its last zero."""
+    fractions = {text[5:] for text in texts if text[4:5] == "." and text[:4].isdigit()}
+    if "09" not in fractions or not fractions <= {"1", *(f"{month:02}" for month in range(1, 13))}:
+        return texts
+    return [text + "0" * (text[4:] == ".1") for text in texts]
 
 
 def period_of(text: str) -> tuple[int, int] | None:
@@ -50,6 +59,9 @@ def _within_year(words: str) -> tuple[int, int] | None:
         return 0, 12
     if words in MONTHS:
         return MONTHS.index(words), 1
+    if ends := _MONTH_TO_MONTH.fullmatch(words):
+        first, length = MONTHS.index(ends[1]), MONTHS.index(ends[2]) - MONTHS.index(ends[1]) + 1
+        return (first, length) if length in (3, 6, 12) and not first % length else None
     if part := _PART.fullmatch(words):
         words = part["number"] or part["ordinal"] or part["roman"]
     length = 1 if not part else 6 if part["half"] or part["half2"] else 3

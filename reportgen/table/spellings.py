@@ -25,8 +25,7 @@ NAT = np.datetime64("NaT", "s")
 LAST_SHORT_YEAR = 2049
 """A two-digit year is read as this year or one of the 99 before it."""
 
-_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?: ?(?:/|-|–|to) ?\d{4}-\d\d-\d\d)?", re.ASCII)
-"""A range of days is dated by its first."""
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 _CODES = {"%Y": r"\d{4}", "%y": r"\d\d", "%m": r"\d\d?", "%d": r"\d\d?", "%b": "[a-z]{3}", "%j": r"\d{1,3}"}
 _FORMATS = (
     *("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%y %m %d"),
@@ -94,7 +93,7 @@ def grain(spelling: str) -> str | None:
 
 
 def read_iso(texts: list[str]) -> Times:
-    shaped = [text[:10] if _ISO_DAY.fullmatch(text) else "NaT" for text in texts]
+    shaped = [text if _ISO_DAY.fullmatch(text) else "NaT" for text in texts]
     with suppress(ValueError):
         return np.array(shaped, "datetime64[s]")
     return strptime(shaped, ISO)
@@ -151,7 +150,7 @@ def _period(text: str, length: int) -> np.datetime64 | None:
 
 def _season(text: str) -> str | None:
     """`2019/20` and `2019-2020` are dated by the year in which they begin."""
-    match = re.fullmatch(r"([0-9]{4}) ?[-/–] ?(?:\d\d)?(\d\d)", text)
+    match = re.fullmatch(r"(?:FY ?)?([0-9]{4}) ?[-/–] ?(?:\d\d)?(\d\d)[ *]*", text)
     return match[1] if match and (int(match[1]) + 1) % 100 == int(match[2]) else None
 
 

@@ -39,6 +39,7 @@ def test_titles_units_and_a_footer_around_unnamed_years_and_months(tmp_path):
         (["STN,DATE,TG", "#loc,#date,#indicator"], ("STN", "DATE", "TG"), ""),
         (["#,DATE,TG"], ("#", "DATE", "TG"), ""),
         (["TOA5,Hut,CR1000", "STN,DATE,TG", ",TS,Deg C", ",,Avg"], ("STN", "DATE", "TG"), "Deg C"),
+        (["lat,lon,height,timezone", "52.5,13.4,38,GMT", "", "STN,DATE,TG"], ("STN", "DATE", "TG"), ""),
         (["STN,DATE,TG", ",,[°C]"], ("STN", "DATE", "TG"), "°C"),
     ],
 )
@@ -145,6 +146,17 @@ def test_spaces_may_be_single_and_labels_may_hold_them(tmp_path, header, row):
 def test_one_column_of_dates_is_not_split_at_its_spaces(tmp_path, spelling):
     source = opened(saved(tmp_path, lines("Onset date", *days("2022-01-01", 20, spelling=spelling))))
     assert (source.names, len(source.preview)) == (("Onset date",), 20)
+
+
+def test_a_minus_sign_may_fill_the_space_between_two_numbers(tmp_path):
+    rows = [f" {day}   20.5{at / 10 - 1:4.1f}" for day, at in DAILY]
+    source = opened(saved(tmp_path, lines(" Week          SST SSTA", *rows)))
+    assert readings(source, "SSTA") == [(day, round(at / 10 - 1, 1)) for day, at in DAILY]
+
+
+def test_a_note_among_rows_without_a_header_is_no_header(tmp_path):
+    source = opened(saved(tmp_path, lines(*DAILY[:12], "gauge,moved", *DAILY[12:])))
+    assert (source.has_header, readings(source, "column 2")) == (False, DAILY)
 
 
 def test_a_fault_in_aligned_text_is_named_by_its_line(tmp_path):

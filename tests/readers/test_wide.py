@@ -40,6 +40,11 @@ def test_years_by_months_leave_out_their_summaries(tmp_path):
     )
 
 
+def test_the_year_may_follow_its_months(tmp_path):
+    source = opened(saved(tmp_path, lines(*(row[::-1] for row in [("Year", *MONTHS), *YEARS]))))
+    assert readings(source, "value") == monthly("2018-01", range(36))
+
+
 def test_a_config_that_names_a_column_as_issued_keeps_the_table_so(tmp_path):
     path = saved(tmp_path, lines(("Year", *MONTHS, "J-D"), *((*row, row[0] - 2000) for row in YEARS)))
     assert values(build_file(path, date="Year", value="J-D", aggregate="mean").groups[0]) == [18, 19, 20]

@@ -26,6 +26,8 @@ SAVED = {
     "no last line end": CLEAN.strip(),
     "semicolons": CLEAN.replace(",", ";").replace(".", ","),
     "semicolons and all commas": CLEAN.replace(",", ";").replace(".", ",").replace(";7", ";7,0"),
+    "padded with nul": CLEAN.replace("Muñoz,7", "Muñoz\0,7"),
+    "marks": CLEAN.replace(",7", ",7*").replace(",-3", ",-3 p").replace(",0", ",0 (e)"),
     "pipes": CLEAN.replace(",", "|"),
     "spaces": CLEAN.replace(",", " , "),
     "capitals": CLEAN.replace(HEADER, "DATE, Site ,SALES"),

@@ -32,6 +32,7 @@ TEMPLATES = {
 """The parts that make a date, finest first."""
 SHIFTED_YEARS = frozenset({"fiscal", "financial", "academic", "school", "water"})
 CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.IGNORECASE)
+_DOTTED_CLOCK = re.compile(r"\d\d?\.[0-5][05]\.00")
 YEAR = re.compile(r"(1[5-9]|2[01])\d\d")
 _NUMBER = re.compile(r"-?\d*[.,]?\d*")
 _UNNAMED = re.compile(r"column \d+|index")
@@ -76,7 +77,7 @@ def holds_years(column: Column) -> bool:
 def part_of(column: Column) -> str | None:
     """By the column's name if its cells agree, or by cells that can mean nothing else."""
     texts = sample(column)
-    if _mostly(CLOCK, texts):
+    if _mostly(CLOCK, texts) or _mostly(_DOTTED_CLOCK, texts, 0.9):
         return "clock"
     part = date_part(column.name)
     digits = [sum(map(str.isdigit, _bare_part(part, text))) for text in texts] or [0]
@@ -161,6 +162,8 @@ def _bare_part(part: str | None, text: str) -> str:
         text = re.sub(r"^[A-Za-z ]+(?=\d)|(?<=^\d)\W* [A-Za-z]+$", "", text)
     if part == "year":
         text = re.sub(r"^([12])[.,](\d{3})$", r"\1\2", text)
+    if part == "clock" and _DOTTED_CLOCK.fullmatch(text):
+        return text.replace(".", ":")
     if part == "clock" and text.isdecimal():
         return f"{int(text) // 100}:{int(text) % 100:02}"
     number = None if part in ("date", "clock") else split_number(text)

@@ -12,8 +12,8 @@ from reportgen.table.readers.header import COMMENT
 
 Span = tuple[int, int]
 _WORD = re.compile(r'"[^"]*"|\S+')
-_CELL = re.compile(r'"[^"]*"|[^\W\d_][^\s\d]*(?: [^\W\d_][^\s\d]*)+(?!\S)|\S+')
-"""Words with single spaces between them, as in `New York`, are one cell."""
+_CELL = re.compile(r'"[^"]*"|-?\d*\.\d+(?=-\d*\.\d)|[^\W\d_][^\s\d]*(?: [^\W\d_][^\s\d]*)+(?!\S)|\S+')
+"""Words with single spaces between them, as in `New York`, are one cell. `23.4-0.4` is two."""
 _GAP = re.compile(r"\S  +\S")
 _SAMPLE = 2000
 

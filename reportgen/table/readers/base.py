@@ -21,7 +21,7 @@ class Heading:
     units: dict[str, str] = field(default_factory=dict)
     """By the column's name."""
     aliases: dict[str, str] = field(default_factory=dict)
-    """Where a name is joined from several rows, the column's own cell finds it too."""
+    """A header's other cells, such as a series' code, find their column too."""
     has_header: bool = True
     from_1904: bool = False
 

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from statistics import mode
 
 import numpy as np
 
@@ -55,9 +57,20 @@ def find_layout(rows: list[list[str]], file: str, wrapped: bool = False) -> Layo
     used = {header, *(block if joined else ()), *(at for at in unit_rows if not head.is_labelled(at))}
     captions = head.captions([at for at in (*range(header), *below) if at not in used])
     units = units_in(head.rows[unit_rows[0]], names) if unit_rows else {}
-    written = [at for at in range(header, skip) if at == header or _is_formats(rows[at])]
-    aliases = {cell: name for at in written for cell, name in zip(distinct_names(rows[at]), names, strict=False)}
+    written = [at for at in range(header, skip) if at not in unit_rows and (at == header or all(rows[at]))]
+    aliases = {
+        cell: name for at in written[::-1] for cell, name in zip(distinct_names(rows[at]), names, strict=False)
+    }
     return Layout(skip, names, Heading(captions, units, aliases))
+
+
+def _is_datum(cell: str) -> bool:
+    """A figure, but not an index's base such as `2015=100`."""
+    return is_figure(cell) and "=" not in cell[1:]
+
+
+def _extent(row: list[str]) -> int:
+    return max((at for at, cell in enumerate(row, 1) if cell), default=0)
 
 
 def _is_formats(row: list[str]) -> bool:
@@ -81,7 +94,7 @@ class _Head:
             [row[0][marks[at].end() :].strip(), *row[1:]] if at in marks else row for at, row in enumerate(rows)
         ]
         self.figures = [
-            set() if at in marks else {column for column, cell in enumerate(row) if is_figure(cell)}
+            set() if at in marks else {column for column, cell in enumerate(row) if _is_datum(cell)}
             for at, row in enumerate(rows)
         ]
         self.dated: set[int] = set()
@@ -135,28 +148,34 @@ class _Head:
         """The row that best names the columns which hold figures; None if the table starts without one."""
         if not self.body:
             return max(range(len(self.rows)), key=lambda at: sum(map(bool, self.rows[at])))
-        width = Counter(len(self.rows[at]) for at in self.body).most_common(1)[0][0]
+        width = mode(len(self.rows[at]) for at in self.body)
 
         def named(at: int) -> int:
             return sum(is_words(self.cell(at, column)) for column in self.numeric) + (at in self.dated)
-
-        def merit(at: int) -> tuple[int, ...]:
-            row = self.rows[at]
-            words = {
-                cell for cell in row if (is_words(cell) and cell[0] not in "([#") or (cell and at in self.dated)
-            }
-            touches_body = all(map(any, self.rows[at : next(row for row in self.body if row > at)]))
-            about_time = at in self.dated or any(map(_ABOUT_TIME.search, words))
-            repeats = len(set(row[1:])) < len(row[1:]) and self.is_labelled(at)
-            return min(len(words), width), at not in self.comments, touches_body, about_time and not repeats, -at
 
         headers = [at for at in range(self.body[-1]) if named(at) > len(self.figures[at] & set(self.numeric))]
         # A header may itself hold figures, such as the numbers of traps.
         headers += [at for at in self.body[:1] if at < self.body[-1] and named(at)]
         headers = [at for at in headers if self._spans_columns(at, width)]
-        # Rows of words further down are notes, or the header again.
-        late = self.body[len(self.body) // 2] if len(self.body) > 20 and not self.body[0] else len(self.rows)
-        return max((at for at in headers if at < late), key=merit, default=None)
+        rows_above = sum(self.figures[at] >= set(self.numeric) for at in range(min(headers, default=0)))
+        # Words below many rows of data are a note, and the table has no header.
+        if rows_above >= 10 and self.numeric[0] == 0:
+            return None
+        extent = mode(_extent(self.rows[at]) for at in self.body)
+        return max(headers, key=lambda at: self._merit(at, width, extent), default=None)
+
+    def _merit(self, at: int, width: int, extent: int) -> tuple[int, ...]:
+        row, dated = self.rows[at], at in self.dated
+        words = {cell for cell in row if (is_words(cell) and cell[0] not in "([#") or (cell and dated)}
+        following = range(at + 1, min(at + 4, len(self.rows)))
+        blank_corner = not row[0] and len(words) == width - 1 and any(map(self.is_labelled, following))
+        touches_body = all(map(any, self.rows[at : next(row for row in self.body if row > at)]))
+        repeats = self.is_labelled(at) and len(set(row[1:])) < len(row[1:])
+        about_time = dated or (any(map(_ABOUT_TIME.search, words)) and not repeats)
+        # A wider table of a row or two, such as the station's position, may come first.
+        apart = _extent(row) > extent and not all(any(self.rows[below]) for below in following)
+        named = min(len(words) + blank_corner, width)
+        return named, at not in self.comments, touches_body, about_time, not apart, -at
 
     def _spans_columns(self, at: int, width: int) -> bool:
         row = self.rows[at]
@@ -200,6 +219,6 @@ class _Head:
         below = [] if sum(map(self.is_labelled, below)) > 1 else below
         return [at for at in rows if at not in unit_rows] + [at for at in below[:2] if any(self.rows[at])]
 
-    def captions(self, rows: "list[int] | range") -> tuple[str, ...]:
+    def captions(self, rows: Iterable[int]) -> tuple[str, ...]:
         lines = (": ".join(" ".join(cell.split()).rstrip(":") for cell in self.rows[at] if cell) for at in rows)
         return tuple(line for line in lines if re.search(r"[^\W_]", line) and not line.startswith("sep="))

@@ -7,7 +7,7 @@ from reportgen.table.cells import is_figure, name_key
 from reportgen.table.guess.date_parts import YEAR
 
 _UNIT = re.compile(
-    r"(?i)[(\[].*[)\]]|.*[%°‰=^/µ²³$€£].*|deg\w*( \w)?|in .*|[kcmMG]?(m|g|l|w|wh|pa|v|j|b|t|s)|[cfk]|hpa|pp[mb]"
+    r"(?i)[(\[].*[)\]]|.*[%°‰=^µ²³$€£].*|\S+/\S+|deg\w*( \w)?|in .*|[kcmMG]?(m|g|l|w|wh|pa|v|j|b|t|s)|[cfk]|hpa|pp[mb]"
     r"|y{2,4}|yr|mo|d[dy]|hr|mn|(day|hour|minute|second|tonne|ton|unit|person|number|thousand)s?"
     r"|([mb]illion|dollar)s?|per ?cent|celsius|usd|eur|gbp|ft|cfs|mph|in|mbar|utc"
 )
