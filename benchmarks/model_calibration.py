@@ -43,6 +43,7 @@ KINDS = {
     "Random walk": lambda rng, n, period: noise(rng, n, 1),
     "AR(1), 0.9, plus noise": lambda rng, n, period: noise(rng, n, 0.9) + 2 * noise(rng, n, 0),
     "Curved trend": lambda rng, n, period: 20 * np.linspace(0, 1, n) ** 2 + noise(rng, n, 0.3),
+    "Rare counts, mean 0.2": lambda rng, n, period: rng.poisson(0.2, n).astype(float),
     "Wave of amplitude 2 in AR(1), 0.5": lambda rng, n, period: 2 * wave(n, period) + noise(rng, n, 0.5),
 }
 

@@ -22,7 +22,7 @@ STRONG_DRIFT = 0.5
 PERSISTENCES = (-0.8, -0.5, -0.25, 0, 0.2, 0.4, 0.55, 0.7, 0.8, 0.9, 0.96, 0.995)
 MOST_TURNS_TESTED = 200
 FEWEST_EVENTS = 12
-"""Where every slot's median is the same, so many other values are needed before chance is a fair rival."""
+"""Where every slot's median is the same, the means are compared, given so many other values."""
 
 
 def profile(series: Series, cycle: Cycle, scale: Scale) -> Profile:
@@ -34,17 +34,9 @@ def profile(series: Series, cycle: Cycle, scale: Scale) -> Profile:
         values = _levelled(values, scale.invert(on_scale - drift))
     # A day of the year is pooled with the rest of its week, or the profile would show which weekday it fell on.
     reach = np.arange(-3, 4) if cycle.name == "year" and series.calendar.seconds == DAY else np.zeros(1, int)
-    pooled = (slots[:, None] + reach).ravel() % cycle.slots
-    by_slot, counts = pd.Series(values.repeat(len(reach))).groupby(pooled), np.bincount(pooled, None, cycle.slots)
-    low, median, high = (on_grid(by_slot.quantile(level), cycle.slots) for level in (0.25, 0.5, 0.75))
-    typical, spread = median, high - low
-    # A slot that was hardly ever sampled is not named as the peak or the trough.
-    eligible = counts >= np.median(counts[counts > 0]) / 2
-    if not varies(median[eligible]) and np.sum(values != median[eligible][0]) >= FEWEST_EVENTS:
-        typical, spread = on_grid(by_slot.mean(), cycle.slots), on_grid(by_slot.std(ddof=0), cycle.slots)
-    typical = np.where(eligible, typical, np.nan)
+    low, median, high, typical, notch = _by_slot(values, (slots[:, None] + reach) % cycle.slots, cycle.slots)
     peak, trough = int(np.nanargmax(typical)), int(np.nanargmin(typical))
-    margin = np.minimum(_margins(spread, counts), (typical[peak] - typical[trough]) / 4)
+    margin = np.minimum(notch, (typical[peak] - typical[trough]) / 4)
     p_value = _cycle_p_value(series, cycle, on_scale, at, turns * cycle.slots + slots)
     return Profile(
         cycle=cycle.name,
@@ -80,9 +72,18 @@ def _within(columns: Floats, groups: Ints) -> Floats:
     return columns - pd.DataFrame(columns).groupby(groups).transform("mean").to_numpy().reshape(columns.shape)
 
 
-def _margins(spread: Floats, counts: Ints) -> Floats:
-    """A box plot's notch, about doubled as it is set beside an extreme, with a floor for lucky few values."""
-    return 3 * np.fmax(spread, np.nanmedian(spread) / 2) / np.sqrt(np.maximum(counts, 1))
+def _by_slot(values: Floats, slots: Ints, size: int) -> tuple[Floats, ...]:
+    """The quartiles, the typical value by which a peak is named, and its margin. Each value has a row of slots."""
+    groups = pd.Series(values.repeat(slots.shape[1])).groupby(slots.ravel())
+    low, median, high = (on_grid(groups.quantile(level), size) for level in (0.25, 0.5, 0.75))
+    typical, spread, counts = median, high - low, on_grid(groups.size(), size)
+    # A slot that was hardly ever sampled is not named as the peak or the trough.
+    eligible = counts >= np.nanmedian(counts) / 2
+    if not varies(median[eligible]) and np.sum(values != median[eligible][0]) >= FEWEST_EVENTS:
+        typical, spread = on_grid(groups.mean(), size), on_grid(groups.std(ddof=0), size)
+    # A box plot's notch, about doubled as it is set beside an extreme, with a floor for lucky few values.
+    notch = 3 * np.fmax(spread, np.nanmedian(spread) / 2) / np.sqrt(counts)
+    return low, median, high, np.where(eligible, typical, np.nan), notch
 
 
 def _span(near: Bools) -> tuple[int, int] | None:
@@ -104,7 +105,7 @@ def _levelled(values: Floats, adjusted: Floats) -> Floats:
 def _strong_drift(values: Floats, at: Ints, slots: Ints, cycle: Cycle) -> Floats | None:
     """The level's departure from its mean, where that would blur or tilt the profile."""
     spread = _within(values, slots)
-    if not varies(values) or np.abs(spread).max() <= rounding_error(values):
+    if np.abs(spread).max() <= rounding_error(values):
         return None
     turns = (at[-1] - at[0] + 1) / cycle.length
     if cycle.name == "year" or turns < 8:
@@ -123,8 +124,6 @@ def _cycle_p_value(series: Series, cycle: Cycle, values: Floats, at: Ints, place
 
     Averaging first keeps the short memory of finely spaced data from passing for a cycle.
     """
-    if not varies(values):
-        return None
     shorter = [other for other in series.calendar.cycles if other.length < cycle.length]
     groups = series.place(shorter[0], at)[1] if shorter else np.zeros_like(at)
     within = _within(side_by_side(values, at.astype(float)), groups)

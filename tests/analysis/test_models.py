@@ -225,6 +225,7 @@ def test_dummies_on_few_years_are_not_faulted_for_the_correlation_that_they_caus
     checks = [fit(noise(36, seed=seed), {"season": "dummies"}).checks for seed in range(60)]
     assert sum(found.ljung_box.p_value < 0.05 for found in checks) > 15
     assert sum(found.independence == "fails" for found in checks) <= 5
+    assert sum(found.independence == "holds" for found in checks) >= 45
 
 
 def test_independence_is_not_tested_without_neighbours():

@@ -8,11 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import trend_calibration as calibration
+from reportgen.analysis.coefficient import Coefficient
 from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.regression import regress
 from reportgen.analysis.terms import harmonics
 from reportgen.analysis.trend.covariates import link_covariates
-from reportgen.analysis.trend.pooled import Coefficient, error_models, pooled_gls
+from reportgen.analysis.trend.pooled import error_models, pooled_gls
 from reportgen.analysis.trend.verdict import assess_trend
 from reportgen.series.series import Status
 from tests.analysis.studies import make_study
@@ -82,7 +83,7 @@ def test_the_pooled_test_matches_the_reference(key, name, column):
     values = np.log(values[times]) if "log" in key else values[times]
     others = np.column_stack([np.ones(len(times)), *harmonics(times, 12, expected["harmonics"]).values()])
     [fit] = pooled_gls(values, times * 1.0, others, times, times // 12 if expected["period"] else None)
-    found = fit.value, fit.se, fit.df, fit.p_value, fit.value - fit.margin(0.05)
+    found = fit.value, fit.se, fit.df, fit.p_value, fit.interval(0.05)[1]
     assert found == pytest.approx([expected[field] for field in ("slope", "se", "df", "p", "lo")], rel=1e-5, abs=0)
     plain = Coefficient.first_of(regress(values, times * 1.0, others))
     assert plain.p_value == pytest.approx(expected["p_ols"], rel=1e-6, abs=1e-300)
@@ -197,6 +198,7 @@ def test_odd_data_gives_finite_findings(name, every):
     covariates = {"same": values, "noise": noise(len(values), 5), "spike": np.arange(len(values)) == 0}
     findings = [trend_of(values, every), *links_of(values, covariates, every).values()]
     text = json.dumps([asdict(finding) for finding in findings], default=np.ndarray.tolist)
+    assert (findings[0].change is None) == (name in ("empty", "one", "constant"))
     assert "NaN" not in text
     assert "Infinity" not in text
 

@@ -19,6 +19,7 @@ from reportgen.analysis.findings.models import Checks, Fit, Outlier, Verdict
 from reportgen.analysis.models.estimate import Estimate
 from reportgen.analysis.nan_statistics import standardised, varies
 from reportgen.analysis.regression import regress, side_by_side
+from reportgen.analysis.terms import lagged
 from reportgen.analysis.thresholds import CLEAR_EVIDENCE, FEWEST_TO_MODEL
 from reportgen.arrays import Floats
 from reportgen.series.series import Series
@@ -42,7 +43,10 @@ def check(estimate: Estimate, fit: Fit, series: Series, alpha: float) -> Checks 
     memory, columns = correlogram(on_calendar, series.calendar), estimate.whiten(design.columns)
     (reset, curve_in_time), shapiro_wilk = _curvature(estimate, columns), _shapiro_wilk(estimate)
     breusch_pagan, overdispersion = _breusch_pagan(estimate, fit), _overdispersion(estimate)
-    ljung_box, breusch_godfrey = memory.ljung_box(len(estimate.arma)), _breusch_godfrey(estimate, columns)
+    ljung_box, breusch_godfrey = (
+        memory.ljung_box(len(estimate.arma)),
+        _breusch_godfrey(estimate, columns, on_calendar),
+    )
     portmanteau = _portmanteau(estimate, columns, ljung_box)
     studentized = _studentized(estimate, columns)
     outlier_count, outliers = _outliers(estimate, fit, series, studentized, alpha)
@@ -156,7 +160,7 @@ def _portmanteau(estimate: Estimate, columns: Floats, plain: Test | Skipped) -> 
     return Test(float(sum(scores)), float(chdtrc(len(scores) - len(estimate.arma), sum(scores))), plain.lags)
 
 
-def _breusch_godfrey(estimate: Estimate, columns: Floats) -> Test | Skipped:
+def _breusch_godfrey(estimate: Estimate, columns: Floats, on_calendar: Floats) -> Test | Skipped:
     """A residual that is missing, at the start or in a gap, counts as zero.
 
     A level for each year makes neighbours correlate negatively, which this test would take for a fault.
@@ -164,10 +168,8 @@ def _breusch_godfrey(estimate: Estimate, columns: Floats) -> Test | Skipped:
     if estimate.arma or estimate.design.spec.year:
         return Skipped("not_applicable")
     at, residuals, order = estimate.design.at, estimate.residuals, 4 if estimate.free >= 20 else 1
-    padded, present = np.zeros((2, at[-1] + order + 1))
-    padded[at + order], present[at + order] = standardised(residuals), 1
-    shifted = [at + order - lag for lag in range(1, order + 1)]
-    earlier = [padded[rows] for rows in shifted if present[rows].sum() >= FEWEST_PAIRS]
+    shifted = [lagged(standardised(on_calendar), lag)[at] for lag in range(1, order + 1)]
+    earlier = [np.nan_to_num(column) for column in shifted if np.sum(~np.isnan(column)) >= FEWEST_PAIRS]
     if not earlier:
         return Skipped("too_many_gaps")
     if (fit := regress(residuals, side_by_side(*earlier), columns)) is None:
@@ -180,10 +182,8 @@ def _studentized(estimate: Estimate, columns: Floats) -> Floats:
     """Each residual over its standard error as estimated without it. Zero where a term fits that row alone."""
     room = 1 - np.einsum("ij,ij->i", columns @ estimate.unscaled, columns)
     room = np.where(room > 1e-8, room, np.inf)
-    if estimate.design.spec.family != "gaussian":
-        from reportgen.analysis.models.counts import deviance_residuals
-
-        return deviance_residuals(estimate) / np.sqrt(room)
+    if estimate.deviance_residuals is not None:
+        return estimate.deviance_residuals / np.sqrt(room)
     internal = estimate.residuals / np.sqrt(room * estimate.variance)
     others = np.maximum(estimate.free - internal**2, 1e-14) / (estimate.free - 1)
     return np.clip(internal / np.sqrt(others), -LARGEST_STATISTIC, LARGEST_STATISTIC)

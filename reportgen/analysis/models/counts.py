@@ -7,7 +7,7 @@ Modern Applied Statistics with S, section 7.4), so the standard errors are those
 from typing import Any
 
 import numpy as np
-from scipy.optimize import brentq
+from scipy.optimize import brentq, minimize
 from scipy.special import digamma
 from statsmodels.genmod.families import NegativeBinomial, Poisson
 from statsmodels.genmod.generalized_linear_model import GLM
@@ -48,6 +48,7 @@ def fit_counts(design: Design) -> Estimate | Skipped:
         loglik=float(fit.llf),
         parameters=len(fit.params) + (design.spec.family == "negbin"),
         overdispersion=alpha,
+        deviance_residuals=fit.resid_deviance,
     )
 
 
@@ -70,19 +71,18 @@ def _glm(design: Design, counts: Floats, alpha: float, start: Floats) -> Any:
     Its default, IRLS, often circles the maximum where counts are very dispersed, and warns of a perfect fit. So
     a trust region comes near, and Newton's steps give the last digits.
     """
-    model = GLM(counts, design.columns, _family(alpha), offset=np.log(design.exposure))
-    quietly = {"cov_type": "eim", "disp": False, "skip_hessian": True, "warn_convergence": False}
+    family = NegativeBinomial(alpha=alpha) if alpha else Poisson()
+    model = GLM(counts, design.columns, family, offset=np.log(design.exposure))
     with np.errstate(all="ignore"):
         try:
-            near = model.fit(start, method="minimize", min_method="trust-exact", **quietly)
-            fit = model.fit(near.params, method="newton", maxiter=20, **quietly)
+            slopes = {"jac": lambda x: -model.score(x), "hess": lambda x: -model.hessian(x)}
+            near = minimize(lambda x: -model.loglike(x), start, method="trust-exact", tol=1e-8, **slopes)
+            if not np.abs(np.linalg.solve(near.hess, near.jac)).max() < 0.01:
+                return None  # A coefficient is on its way to infinity.
+            fit = model.fit(near.x, maxiter=8, method="newton", cov_type="eim", warn_convergence=False)
         except (ValueError, np.linalg.LinAlgError):
             return None
         return fit if fit.mle_retvals["converged"] and np.isfinite(fit.llf) and fit.mu.min() > 0 else None
-
-
-def _family(alpha: float) -> Any:
-    return NegativeBinomial(alpha=alpha) if alpha else Poisson()
 
 
 def _likeliest_alpha(counts: Floats, mean: Floats) -> float:
@@ -94,11 +94,3 @@ def _likeliest_alpha(counts: Floats, mean: Floats) -> float:
     if np.sum((counts - mean) ** 2 - counts) <= 0 or score(LOG_SIZES[1]) >= 0:
         return 0.0
     return float(np.exp(-(LOG_SIZES[0] if score(LOG_SIZES[0]) <= 0 else brentq(score, *LOG_SIZES))))
-
-
-def expected_counts(estimate: Estimate) -> Floats:
-    return np.exp(estimate.design.columns @ estimate.coefficients) * estimate.design.exposure
-
-
-def deviance_residuals(estimate: Estimate) -> Floats:
-    return _family(estimate.overdispersion).resid_dev(estimate.design.response, expected_counts(estimate))

@@ -32,6 +32,8 @@ class Estimate:
     arma_covariance: Floats | None = None
     overdispersion: float = 0.0
     """The negative binomial's alpha."""
+    deviance_residuals: Floats | None = None
+    """For the count families."""
     explained: tuple[float | None, ...] = (None,) * 4
     """R², adjusted R², F and its p-value, which only ordinary least squares has."""
 

@@ -5,9 +5,10 @@ Each term and level is a combination of the coefficients of standardised columns
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import ndtr, ndtri, stdtr, stdtrit
+from scipy.special import ndtri
 from statsmodels.tsa.adfvalues import mackinnonp
 
+from reportgen.analysis.coefficient import Coefficient
 from reportgen.analysis.findings.common import Interval, Skipped
 from reportgen.analysis.findings.models import Dynamics, Fit, Term
 from reportgen.analysis.models.estimate import Estimate
@@ -28,6 +29,8 @@ def summarise(estimate: Estimate, study: Study) -> Fit:
     dynamics, largest_root = _dynamics(estimate, alpha)
     scale = study.scale if gaussian else Scale("log")
     on_scale, residuals = _fitted_and_residuals(estimate, study)
+    # Beside a lag or a difference, a dummy is a step from the period before and no level.
+    has_levels = not (design.spec.lags or design.spec.differenced)
     return Fit(
         spec=design.spec,
         n=n,
@@ -40,10 +43,10 @@ def summarise(estimate: Estimate, study: Study) -> Fit:
         aic=None if loglik is None else 2 * estimate.parameters - 2 * loglik,
         bic=None if loglik is None else float(np.log(n)) * estimate.parameters - 2 * loglik,
         durbin_watson=_durbin_watson(estimate),
-        terms=_regression_terms(estimate, alpha) | _arma_terms(estimate, alpha),
+        terms={name: _term(found, alpha) for name, found in _coefficients(estimate).items()},
         dynamics=dynamics,
         dispersion=_dispersion(estimate),
-        levels=_levels(estimate, scale, study),
+        levels={factor: _levels(estimate, factor, scale, study) for factor in design.factors if has_levels},
         checks=Skipped("not_requested"),
         fitted=study.bounded(scale.invert(on_scale)),
         fitted_on_scale=on_scale,
@@ -78,74 +81,41 @@ def _dispersion(estimate: Estimate) -> float | None:
     return estimate.overdispersion if estimate.design.spec.family == "negbin" else None
 
 
-def _free(estimate: Estimate) -> int | None:
-    """The degrees of freedom of Student's t, or None for the normal distribution."""
-    return estimate.free if estimate.design.spec.family == "gaussian" else None
+def _term(found: Coefficient, alpha: float) -> Term:
+    if not found.se:
+        return Term(found.value, None, None, None, None, None)
+    _, low, high = found.interval(alpha).tolist()
+    return Term(found.value, found.se, found.value / found.se, found.p_value, low, high)
 
 
-def _critical(free: int | None, alpha: float) -> float:
-    return float(ndtri(1 - alpha / 2) if free is None else stdtrit(free, 1 - alpha / 2))
+def _combined(estimate: Estimate, contrasts: Floats, shifts: Floats | float = 0.0) -> list[Coefficient]:
+    """The combination of the coefficients in each row."""
+    values = contrasts @ estimate.coefficients + shifts
+    errors = np.sqrt(np.maximum(np.sum(contrasts @ estimate.unscaled * contrasts, axis=1), 0) * estimate.variance)
+    free = estimate.free if estimate.design.spec.family == "gaussian" else np.inf
+    return [Coefficient(value, se, free) for value, se in zip(values.tolist(), errors.tolist(), strict=True)]
 
 
-def _term(value: float, se: float, free: int | None, critical: float) -> Term:
-    if not 0 < se < np.inf:
-        return Term(value, None, None, None, None, None)
-    statistic = value / se
-    p_value = 2 * float(ndtr(-abs(statistic)) if free is None else stdtr(free, -abs(statistic)))
-    return Term(value, se, statistic, p_value, value - critical * se, value + critical * se)
+def _coefficients(estimate: Estimate) -> dict[str, Coefficient]:
+    design, covariance = estimate.design, estimate.arma_covariance
+    intercept = np.array([name == "intercept" for name in design.names])
+    contrasts = (np.eye(len(intercept)) - np.outer(intercept, design.centres)) * design.unit / design.spreads
+    found = dict(zip(design.names, _combined(estimate, contrasts, intercept * design.centre), strict=True))
+    for i, (name, value) in enumerate(estimate.arma.items()):
+        found[name] = Coefficient(value, 0 if covariance is None else float(covariance[i, i]) ** 0.5, np.inf)
+    return found
 
 
-def _errors(estimate: Estimate, contrasts: Floats) -> Floats:
-    """The standard errors of combinations of the coefficients, one in each row."""
-    return np.sqrt(np.maximum(np.sum(contrasts @ estimate.unscaled * contrasts, axis=1), 0) * estimate.variance)
-
-
-def _regression_terms(estimate: Estimate, alpha: float) -> dict[str, Term]:
-    design, free = estimate.design, _free(estimate)
-    contrasts = np.diag(design.unit / design.spreads)
-    if not design.spec.differenced:
-        contrasts[0] -= design.unit * design.centres / design.spreads
-    values = contrasts @ estimate.coefficients
-    values[:1] += design.centre
-    critical = _critical(free, alpha)
-    rows = zip(design.names, values.tolist(), _errors(estimate, contrasts).tolist(), strict=True)
-    return {name: _term(value, se, free, critical) for name, value, se in rows}
-
-
-def _arma_terms(estimate: Estimate, alpha: float) -> dict[str, Term]:
-    covariance = estimate.arma_covariance
-    return {
-        name: _term(
-            value, 0 if covariance is None else float(covariance[i, i]) ** 0.5, None, _critical(None, alpha)
-        )
-        for i, (name, value) in enumerate(estimate.arma.items())
-    }
-
-
-def _levels(estimate: Estimate, scale: Scale, study: Study) -> dict[str, dict[str, Interval]]:
-    """Each level's mean with the other terms at their averages.
-
-    Beside a lag or a difference, a dummy is a step from the period before and no level, so none is given.
-    """
-    spec = estimate.design.spec
-    if spec.lags or spec.differenced:
-        return {}
-    return {factor: _factor_levels(estimate, factor, scale, study) for factor in estimate.design.factors}
-
-
-def _factor_levels(estimate: Estimate, factor: str, scale: Scale, study: Study) -> dict[str, Interval]:
-    design, codes, alpha = estimate.design, estimate.design.factors[factor], study.settings.alpha
-    levels, first_rows = np.unique(codes, return_index=True)
+def _levels(estimate: Estimate, factor: str, scale: Scale, study: Study) -> dict[str, Interval]:
+    """Each level's mean with the other terms at their averages, which are zero, as the columns are centred."""
+    design, alpha = estimate.design, study.settings.alpha
+    levels, first_rows = np.unique(design.factors[factor], return_index=True)
     own = np.isin(design.names, ["intercept", *(f"{factor}{level}" for level in levels[1:])])
-    # The columns are centred, so zero is every other term's average.
-    contrasts = design.columns[first_rows] * own
-    middle = contrasts @ estimate.coefficients * design.unit + design.centre
-    margin = _errors(estimate, contrasts) * design.unit * _critical(_free(estimate), alpha)
-    table = scale.invert(np.array([middle, middle - margin, middle + margin])).T
-    found = dict(zip(levels.tolist(), table.tolist(), strict=True))
+    means = _combined(estimate, design.columns[first_rows] * own * design.unit, design.centre)
+    found = {level: scale.invert(mean.interval(alpha)) for level, mean in zip(levels.tolist(), means, strict=True)}
     for level, exposure in design.empty.get(factor, {}).items():
-        found[level] = [0.0, 0.0, _most_behind_zeros(exposure, estimate.overdispersion, alpha / 2)]
-    return {str(level): Interval(*study.bounded(np.array(found[level])).tolist()) for level in sorted(found)}
+        found[level] = np.array([0, 0, _most_behind_zeros(exposure, estimate.overdispersion, alpha / 2)])
+    return {str(level): Interval(*study.bounded(found[level]).tolist()) for level in sorted(found)}
 
 
 def _most_behind_zeros(exposure: Floats, overdispersion: float, tail: float) -> float:
@@ -166,11 +136,9 @@ def _autoregression(estimate: Estimate) -> tuple[dict[int, float], float]:
     """The coefficient at each lag, of the response or else of the errors, and the standard error of their sum."""
     design = estimate.design
     if design.spec.lags:
-        chosen = np.isin(design.names, [f"lag{lag}" for lag in design.spec.lags])
-        weights = np.zeros(len(chosen))
-        weights[chosen] = design.unit / design.spreads[chosen]
-        values = (weights * estimate.coefficients)[chosen].tolist()
-        return dict(zip(design.spec.lags, values, strict=True)), float(_errors(estimate, weights[None])[0])
+        weights = np.isin(design.names, [f"lag{lag}" for lag in design.spec.lags]) * design.unit / design.spreads
+        values = (weights * estimate.coefficients)[weights > 0].tolist()
+        return dict(zip(design.spec.lags, values, strict=True)), _combined(estimate, weights[None])[0].se
     kind = "ar" if design.spec.orders[0] else "sar"
     chosen = np.array([name.startswith(kind) for name in estimate.arma], bool)
     values, covariance = np.array(list(estimate.arma.values()))[chosen].tolist(), estimate.arma_covariance

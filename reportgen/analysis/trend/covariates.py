@@ -12,15 +12,14 @@ from statsmodels.stats.multitest import multipletests
 
 from reportgen.analysis import thresholds
 from reportgen.analysis.autocorrelation import lag1
+from reportgen.analysis.coefficient import Coefficient
 from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.trend import CovariateLink, Effect
 from reportgen.analysis.nan_statistics import rms, rounding_error, standardised, varies
 from reportgen.analysis.regression import partial_out, regress, side_by_side, whiten_ar1
 from reportgen.analysis.study import Study
 from reportgen.analysis.terms import lagged, line_through
-from reportgen.analysis.trend.pooled import Coefficient
 from reportgen.analysis.trend.sample import MOST_POINTS, take_sample
-from reportgen.analysis.trend.units import change_in_units
 from reportgen.analysis.waves import Waves, ample_waves
 from reportgen.arrays import Floats, Ints
 from reportgen.config.analysis import AnalysisConfig
@@ -87,7 +86,7 @@ def _effect(study: Study, covariate: Floats, lag: int) -> tuple[Effect, Waves] |
         return fit
     per, percent = _round_amount(covariate), study.scale.name == "log"
     naive = Coefficient.first_of(regress(values, term, np.ones((len(term), 1)))).p_value
-    change = change_in_units(values, study.scale, fit, per / driver.std(), study.settings.alpha)
+    change = fit.change(per / driver.std(), values, study.scale, study.settings.alpha)
     return Effect(lag, len(values), per, percent, change, fit.p_value, 1.0, naive, "no clear link"), season
 
 

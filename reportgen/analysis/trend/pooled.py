@@ -12,39 +12,17 @@ The rule that pools the fits is this project's own, calibrated by simulation: se
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import numpy as np
 from scipy.linalg import orth
-from scipy.special import stdtr, stdtrit
 
+from reportgen.analysis.coefficient import Coefficient
 from reportgen.analysis.nan_statistics import rms
 from reportgen.analysis.regression import COLLINEAR, regress
 from reportgen.arrays import Floats, Ints
 
 CHUNK = 32
 """Rows whitened between two updates of the cross-products: few enough to stay in the processor's cache."""
-
-
-@dataclass(frozen=True)
-class Coefficient:
-    """An estimate whose error follows Student's t."""
-
-    value: float
-    se: float
-    df: int
-
-    @classmethod
-    def first_of(cls, fit: Any) -> "Coefficient":
-        """From statsmodels' results."""
-        return cls(float(fit.params[0]), float(fit.bse[0]), int(fit.df_resid))
-
-    @property
-    def p_value(self) -> float:
-        return float(2 * stdtr(self.df, -abs(self.value) / self.se)) if self.se else float(self.value == 0)
-
-    def margin(self, alpha: float) -> float:
-        return float(-stdtrit(self.df, alpha / 2) * self.se)
 
 
 @dataclass(frozen=True)

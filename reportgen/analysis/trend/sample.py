@@ -7,9 +7,10 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
+from reportgen.analysis.coefficient import Coefficient
 from reportgen.analysis.regression import partial_out, side_by_side
 from reportgen.analysis.terms import line_through
-from reportgen.analysis.trend.pooled import Coefficient, pooled_gls
+from reportgen.analysis.trend.pooled import pooled_gls
 from reportgen.analysis.waves import MOST_HARMONICS, Waves
 from reportgen.arrays import Floats, Ints
 from reportgen.calendars import DAY, Cycle

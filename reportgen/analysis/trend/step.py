@@ -7,10 +7,10 @@ import numpy as np
 from scipy.linalg import pinvh
 from scipy.special import ndtri
 
+from reportgen.analysis.coefficient import Coefficient
 from reportgen.analysis.findings.trend import Step
 from reportgen.analysis.nan_statistics import rms, rounding_error
 from reportgen.analysis.regression import COLLINEAR, partial_out, regress, side_by_side
-from reportgen.analysis.trend.pooled import Coefficient
 from reportgen.analysis.trend.sample import Sample
 from reportgen.series.series import Series
 

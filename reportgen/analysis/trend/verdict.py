@@ -7,15 +7,14 @@ import numpy as np
 
 from reportgen.analysis import thresholds
 from reportgen.analysis.autocorrelation import lag1
+from reportgen.analysis.coefficient import Coefficient
 from reportgen.analysis.findings.common import Interval, Skipped
 from reportgen.analysis.findings.trend import Evidence, Per, Settling, Trend
 from reportgen.analysis.nan_statistics import rms, rounding_error, varies
 from reportgen.analysis.regression import regress
 from reportgen.analysis.study import Study
-from reportgen.analysis.trend.pooled import Coefficient
 from reportgen.analysis.trend.sample import Sample, take_sample
 from reportgen.analysis.trend.step import find_step
-from reportgen.analysis.trend.units import change_in_units
 from reportgen.analysis.waves import FEWEST_YEARS, Waves, fullest_waves, needed_waves, years_covered
 from reportgen.analysis.years import season_years
 from reportgen.arrays import Ints
@@ -33,9 +32,7 @@ def assess_trend(study: Study) -> Trend:
     values = study.on_scale[at]
     if not varies(values):
         return Trend("no clear trend", "constant", n, n < thresholds.SHORT_RECORD_POINTS)
-    allowed = {
-        cycle: most for cycle, most in fullest_waves(series, at).pairs.items() if not study.rules_out(cycle)
-    }
+    allowed = {cycle: n for cycle, n in fullest_waves(series, at).pairs.items() if not study.rules_out(cycle)}
     sample = take_sample(series, at, values, needed_waves(Waves(allowed), at, values, study.evident))
     if (ols := regress(values, sample.line, sample.seasonal)) is None:
         # The record is a few short bursts, between which the waves could take the line's place.
@@ -53,9 +50,7 @@ def _test(study: Study, sample: Sample, ols: Any) -> Trend:
     fit, span = fits[-1], int(sample.positions[-1] - sample.positions[0])
     evidence: Evidence = "exact" if exact else _evidence(fit, plain, alpha)
     per, periods = _rate_unit(series, sample.positions)
-    by_ols, *changes = (
-        change_in_units(sample.values, study.scale, f, periods / span, alpha) for f in (plain, *fits)
-    )
+    by_ols, *changes = (one.change(periods / span, sample.values, study.scale, alpha) for one in (plain, *fits))
     trend = replace(
         _about_record(series, sample),
         verdict=_direction(fit) if evidence in ("clear", "some", "exact") else "no clear trend",
