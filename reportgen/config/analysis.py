@@ -110,7 +110,7 @@ class AnalysisConfig(Block):
     alpha: Annotated[float, Field(gt=0, lt=0.5)] = 0.05
     """The level of the tests. Intervals of estimates cover 1 − alpha."""
     transform: Literal["auto", "none", "sqrt", "log"] = "auto"
-    """The scale of the regression models and the trend."""
+    """The scale of the season, the trend, the regression models and the forecast."""
     horizon: Annotated[int, Field(ge=0, le=1000)] | None = None
     """Periods to forecast; 0 for none. Default: 12, or what suits the spacing and the length of the record."""
     moving_average: Annotated[int, Field(ge=2, le=10_000)] | None = None

@@ -56,7 +56,7 @@ class Profile:
 
     cycle: CycleName
     evident: bool
-    """Whether the cycle is more than chance and autocorrelation would give."""
+    """Whether the cycle is more than chance and autocorrelation would give. Every stage follows this."""
     peak_slot: int
     peak: float
     trough_slot: int

@@ -51,4 +51,5 @@ class Forecast:
     members: tuple[str, ...]
     """The combined models: `theta`, `smoothing`, `trend_ar`, `climatology_ar`, `airline`."""
     scale: str
+    """The name of `Findings.scale`."""
     backtest: Backtest | Skipped
