@@ -25,14 +25,14 @@ Vecdyn = Annotated[
 
 class SourceConfig(Block):
     csv: Text | None = None
-    """A file (CSV, TSV, gzip or Excel), a pattern such as `data/traps-*.csv`, or an http(s) URL. In a URL,
-    `${NAME}` is read from the environment."""
+    """A file (text, Excel, Parquet or JSON, also gzipped or zipped), a pattern such as `data/traps-*.csv`, or an
+    http(s) URL. In a URL, `${NAME}` is read from the environment."""
     vecdyn: Vecdyn | None = None
     """VecDyn dataset ids, such as `[635, 667]`, or `{search: WORDS}`."""
     sheet: Text | None = None
-    """The Excel sheet to read. Needed when several hold data."""
+    """The sheet of a workbook, file of a zip archive or key of a JSON file. Needed when several hold dates."""
     delimiter: Text | None = None
-    """The character between columns. Default: detected."""
+    """The character between columns, `tab`, or `space` for aligned text. Default: detected."""
     encoding: Text | None = None
     """The text encoding, such as `cp1250`. Default: detected among UTF-8, UTF-16 and Windows-1252."""
     stale_after: Duration | None = None

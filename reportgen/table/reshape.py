@@ -1,38 +1,29 @@
 """Read a wide table, whose columns are dates, as rows of its labels, a `date` and a `value`."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from reportgen.arrays import Bools, Ints
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.errors import InputError
 from reportgen.sources import limits
 from reportgen.table import spellings
 from reportgen.table.cells import is_figure, is_missing, is_words, name_key
-from reportgen.table.columns import Column, stack
-from reportgen.table.dates import EVEN, glance
-from reportgen.table.guess.date_headers import DateHeaders, date_headers
+from reportgen.table.columns import Codes, Column, count_distinct, stack
+from reportgen.table.dates import glance
+from reportgen.table.guess.date_headers import SEASON, DateHeaders, combination, date_headers
 from reportgen.table.guess.date_parts import (
     SHIFTED_YEARS,
-    TEMPLATES,
-    as_dates,
-    holds_years,
     is_unnamed,
     join_parts,
-    names_months,
-    part_of,
     places_in_year,
-    sample,
 )
-from reportgen.table.guess.vocabulary import date_part, mentions
+from reportgen.table.guess.vocabulary import mentions
 from reportgen.table.readers.base import Cells, Table
 from reportgen.table.readers.names import distinct_names
-from reportgen.table.spacing import evenness
-
-_SEASON = re.compile(r"\d{4} ?[-/–] ?(\d\d){1,2}\W*")
 
 
 def in_long_form(table: Table, wanted: Collection[str]) -> Table:
@@ -45,10 +36,10 @@ def in_long_form(table: Table, wanted: Collection[str]) -> Table:
     columns = dict(zip(others, _named(table, others, preview=True), strict=True))
     if not table.heading.has_header and len(columns[0].texts) < 0.9 * len(columns[0].codes):
         return table
-    combination = _combination(headers, columns)
-    if combination is None or not (headers := _with_figures(table, headers)).measures:
+    parts = combination(headers, columns)
+    if parts is None or not (headers := _with_figures(table, headers)).measures:
         return table
-    long = LongTable(table, headers, *combination, columns)
+    long = LongTable(table, headers, *parts, columns)
     own, issued = (set(map(name_key, names)) for names in (long.names, (*table.names, *table.heading.aliases)))
     keys = set(map(name_key, wanted))
     return table if keys & (issued - own) and not keys & (own - issued) else long
@@ -69,46 +60,6 @@ def _with_figures(table: Table, headers: DateHeaders) -> DateHeaders:
         if any(any(map(is_figure, column.texts)) for column in table.read(list(dates)[-8:], preview=True)[0])
     }
     return replace(headers, measures=numeric)
-
-
-def _combination(headers: DateHeaders, columns: dict[int, Column]) -> tuple[str, dict[str, int]] | None:
-    """The part of the date that the headers give, and the columns that give the rest. None for a long table."""
-    before = {at: column for at, column in columns.items() if at < headers.positions[0]}
-    named = {
-        part: at for at, column in columns.items() if (part := date_part(column.name)) and part == _part(column)
-    }
-    parts = named | {part: at for at, column in reversed(before.items()) if (part := _part(column))}
-    count = len(headers.positions)
-    part = headers.part
-    if part == "number":
-        part = (
-            "day"
-            if "month" in parts and 28 <= count <= 31
-            else {12: "month", 52: "week", 53: "week"}.get(count, "")
-        )
-    key = next((key for key in TEMPLATES if part in key and parts.keys() - {part} >= set(key) - {part}), None)
-    if key and part not in parts and (part in ("hour", "clock") or "date" not in parts):
-        return part, {other: parts[other] for other in key if other != part}
-    if part not in ("date", "year"):
-        return None
-    # Rows that have dates of their own stay as they are, unless those are a detail such as a day of opening.
-    own = [seen for column in columns.values() if len(sample(column)) > 1 and (seen := as_dates(column))]
-    many = count >= 12 and "" in headers.measures
-    regular = any(
-        evenness(glance(column.texts[:400]).times) >= EVEN for column in before.values() if as_dates(column)
-    )
-    return None if own and (regular or not many) else ("date", {})
-
-
-def _part(column: Column) -> str | None:
-    texts = sample(column)
-    if holds_years(column) or (texts and all(map(_SEASON.fullmatch, texts)) and glance(texts).format == "season"):
-        return "year"
-    if part := part_of(column):
-        return part
-    if (seen := as_dates(column)) and len(texts) > 1:
-        return "date" if seen.fineness == 3 else None
-    return "month" if 12 <= len(column.texts) <= 20 and names_months(column.texts, any_language=True) else None
 
 
 class LongTable:
@@ -149,15 +100,31 @@ class LongTable:
         parts = dict(zip(self._parts, columns[len(self._labels) :], strict=True))
         values = [self._values(dates, rows) for dates in self._measures]
         held = np.max([_holding(column) for column in values], axis=0).reshape(rows, width)
-        row, header = np.nonzero(
-            (held > 0) & _rows_of_data((held == 2).any(1), parts.get("year"), numbers)[:, None]
+        labels = _groups_filled_down(columns[: len(self._labels)], numbers)
+        data = _rows_of_data(held, parts.get("year"), numbers) & ~self._repeated_headers(
+            labels, values[0], numbers
         )
+        row, header = np.nonzero((held > 0) & data[:, None])
         values = [_taken(column, row * width + header) for column in values]
         spread = {part: _taken(column, row) for part, column in parts.items()}
         date = self._date(spread, Column("", header.astype(np.int32), self._dates), parts)
         kept = np.flatnonzero(~_are_padding(date, values[0], [self._part, *parts]))
-        labels = [_taken(column, row[kept]) for column in columns[: len(self._labels)]]
+        labels = [_taken(column, row[kept]) for column in labels]
         return [*labels, *(_taken(column, kept) for column in (date, *values))], numbers[row[kept]], True
+
+    def _repeated_headers(self, labels: list[Column], values: Column, numbers: Codes) -> Bools:
+        """The header may come again, but a second table with other dates would be read under the first one's."""
+        if not labels:
+            return np.zeros(len(numbers), bool)
+        again = labels[0].test(self._table.names[self._labels[0]].__eq__)
+        for row in np.flatnonzero(again):
+            first = values.at(row * len(self._dates))
+            if first != self._table.names[next(iter(self._measures[0]))] and glance([first]).found:
+                raise InputError(
+                    f"{self.file.name}, row {numbers[row]}: a second table begins, with other dates. "
+                    "Save each table as a file of its own, and name them with a pattern such as part-*.csv."
+                )
+        return again
 
     def _values(self, dates: dict[int, str], rows: int) -> Column:
         """One measure's cells, row by row."""
@@ -183,11 +150,11 @@ class LongTable:
             "", date.codes, [text if day == "NaT" else day for day, text in zip(days, date.texts, strict=True)]
         )
 
-    def _calendar_years(self, years: Column, within: Column, order: np.ndarray) -> Column:
+    def _calendar_years(self, years: Column, within: Column, order: Floats) -> Column:
         """In a season such as 2019/20 that runs from July, January belongs to the second year."""
         order = order[~np.isnan(order)]
         wraps = len(order) > 2 and (np.diff(order) < 0).sum() == 1 and order[-1] < order[0]
-        seasons = [text for text in years.texts if _SEASON.fullmatch(text)]
+        seasons = [text for text in years.texts if SEASON.fullmatch(text)]
         name = self._table.names[self._parts["year"]] if "year" in self._parts else ""
         if not seasons and not wraps and not mentions(name, SHIFTED_YEARS):
             return years
@@ -209,15 +176,35 @@ def _is_label(column: Column, after_dates: bool) -> bool:
     return any(column.texts)
 
 
-def _holding(column: Column) -> np.ndarray:
+def _groups_filled_down(labels: list[Column], numbers: Codes) -> list[Column]:
+    """A group's label that is written once holds for the rows below, if the same members follow each group."""
+    labels, order = list(labels), np.argsort(numbers)
+    order = order[labels[-1].test(bool)[order]] if labels else order
+    for at in reversed(range(len(labels) - 1)):
+        written = labels[at].test(bool)[order]
+        groups = written.sum()
+        members = count_distinct((inner.codes[order] for inner in labels[at + 1 :]), len(order))
+        if written[:1].any() and 1 < groups <= len(order) / 2 and members * groups <= 1.25 * len(order):
+            codes = labels[at].codes.copy()
+            codes[order] = codes[order][np.flatnonzero(written)[np.cumsum(written) - 1]]
+            labels[at] = replace(labels[at], codes=codes)
+    return labels
+
+
+def _holding(column: Column) -> NDArray[np.int8]:
     """For each row: 2 for a figure, 1 for other text, and 0 for nothing."""
     kinds = [2 if text[:1].isdigit() or is_figure(text) else not is_missing(text) for text in column.texts]
     return np.array(kinds, np.int8)[column.codes]
 
 
-def _rows_of_data(figured: Bools, years: Column | None, numbers: np.ndarray) -> Bools:
+def _rows_of_data(held: NDArray[np.int8], years: Column | None, numbers: Codes) -> Bools:
     """Not the notes, nor the means and extremes that stand below the last year."""
-    data = figured if years is None else figured & years.test(lambda text: not is_words(text) and text)
+    figured = (held == 2).any(1)
+    data = (
+        figured | ((held > 0).mean(1) > 0.5)
+        if years is None
+        else figured & years.test(lambda text: not is_words(text) and text)
+    )
     if not data.any():
         return data
     inside = (numbers >= numbers[data].min()) & (numbers <= numbers[data].max())

@@ -109,6 +109,11 @@ def test_several_tables_are_a_question_whose_answers_lead_to_each(tmp_path, cont
     assert [readings(source, "n")[0][1] for source in sources] == [1.5, 9]
 
 
+def test_a_faulty_table_in_an_archive_is_not_passed_over_for_another(tmp_path):
+    content = zipped(**{"new.csv": CSV.replace("1.5", "1,5"), "old.csv": CSV})
+    assert "more cells" in refusal(build_file, saved(tmp_path, content))
+
+
 def test_bare_serials_follow_their_workbooks_date_system(tmp_path):
     def serials(epoch, first):
         return [("date", "n"), *(((date(2024, 1, day) - epoch).days, day) for day in range(first, first + 3))]

@@ -150,6 +150,11 @@ def test_years_quarters_and_months_may_share_a_header(tmp_path):
         ["onset,admitted,left", *(f"{day},{day},{day}" for day in days("2020", 9))],
         [("date", *range(1, 13)), *((day, *range(12)) for day in days("2020", 9))],
         [(day, *range(12)) for day in days("2020", 9)],
+        [
+            ("date", *range(2001, 2015)),
+            *((f"2020-01-{day:02}", *range(14)) for day in (1, 2, 5, 9, 10, 17, 18, 25, 30)),
+        ],
+        ["Year,Q1,Q2,Q3,Q4,Q5", *((year, *range(5)) for year in range(2000, 2009))],
         [(year, 1990 + year % 7) for year in range(2000, 2009)],
         [(2020, month, *range(11)) for month in range(1, 10)],
     ],
@@ -157,6 +162,26 @@ def test_years_quarters_and_months_may_share_a_header(tmp_path):
 def test_a_table_whose_rows_have_dates_stays_as_it_is(tmp_path, rows):
     source = opened(saved(tmp_path, lines(*rows)))
     assert (source.reshaped, len(source.preview)) == (False, 9)
+
+
+def test_a_groups_label_holds_for_its_members_but_a_blank_province_stays_blank(tmp_path):
+    rows = ["sex,age,2018,2019,2020", "F,young,1,1,1", ",old,2,2,2", "M,young,3,3,3", ",old,4,4,4"]
+    assert readings(opened(saved(tmp_path, lines(*rows))), "value", sex="M", age="old")[0] == ("2018-01-01", 4)
+    rows = [
+        "province,country,2018,2019,2020",
+        "Hubei,China,1,1,1",
+        ",Chad,2,2,2",
+        "Bali,Indonesia,3,3,3",
+        ",Peru,4,4,4",
+    ]
+    assert len(readings(opened(saved(tmp_path, lines(*rows))), "value", province="")) == 6
+
+
+def test_a_header_may_come_again_but_not_with_other_dates(tmp_path):
+    rows = ["place,2018,2019,2020", "A,1,2,3", "", "place,2018,2019,2020", "B,4,5,6", "Source: us"]
+    assert opened(saved(tmp_path, lines(*rows))).preview["place"].texts == ["A", "B"]
+    rows[3] = "place,2021,2022,2023"
+    assert "row 4: a second table begins" in refusal(build_file, saved(tmp_path, lines(*rows)))
 
 
 def test_a_faulty_cell_is_named_by_its_row_and_the_limit_counts_cells(tmp_path, monkeypatch):

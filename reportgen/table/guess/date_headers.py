@@ -7,10 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.table.cells import MONTH_NAME, MONTHS, bare, is_words
-from reportgen.table.dates import glance
+from reportgen.table.columns import Column
+from reportgen.table.dates import EVEN, glance
+from reportgen.table.guess.date_parts import TEMPLATES, as_dates, holds_years, names_months, part_of, sample
+from reportgen.table.guess.vocabulary import date_part
 from reportgen.table.month_names import in_english
+from reportgen.table.spacing import evenness
 from reportgen.table.spellings import SERIALS
 
+SEASON = re.compile(r"\d{4} ?[-/–] ?(\d\d){1,2}\W*")
 _DATE_IN_NAME = re.compile(
     rf"(?i)(?P<before>.*?)(?P<date>(?<!\d)\d\d?[./_-]\d\d?[./_-](?:\d\d){{1,2}}"
     rf"|(?:(?:{MONTH_NAME}|Q[1-4])[ _-]?)?(?<!\d)(?:19|20)\d\d"
@@ -18,8 +23,8 @@ _DATE_IN_NAME = re.compile(
 )
 _PARTS = {
     "month": (re.compile(rf"(?P<n>{'|'.join(MONTHS)})|m (?P<n2>0[1-9]|1[0-2])"), 3),
-    "quarter": (re.compile(r"(?:q|qtr|quarter) (?P<n>[1-4])|(?P<n2>[1-4]) (?:q|qtr|quarter)"), 4),
-    "week": (re.compile(r"(?:w|wk|week|kw) (?P<n>\d\d?)"), 4),
+    "quarter": (re.compile(r"(?:q|qtr|quarter) (?P<n>\d+)|(?P<n2>\d+) (?:q|qtr|quarter)"), 4),
+    "week": (re.compile(r"(?:w|wk|week|kw) (?P<n>\d\d?)"), 10),
     "day": (re.compile(r"(?:d|day) (?P<n>\d\d?)"), 28),
     "hour": (re.compile(r"(?:h|hr|he|hour) (?P<n>\d\d?)"), 24),
     "number": (re.compile(r"(?P<n>\d\d?)"), 12),
@@ -77,7 +82,10 @@ def _parts(names: Sequence[str]) -> DateHeaders | None:
     for part, (pattern, fewest) in _PARTS.items():
         matches = {at: match for at, word in enumerate(words) if (match := pattern.fullmatch(word))}
         found = {at: next(filter(None, match.groups())) for at, match in matches.items()}
-        if len(set(found.values())) == len(found) >= fewest:
+        # Quarters and bare numbers must run from 1 without a gap: Q1 to Q5 are quintiles, or questions.
+        numbers = sorted(int(text) for text in found.values() if text.isdecimal())
+        counted = {"quarter": [1, 2, 3, 4], "number": list(range(1, len(numbers) + 1))}.get(part, numbers)
+        if len(set(found.values())) == len(found) >= fewest and numbers == counted:
             return DateHeaders(part, {"": found})
     return None
 
@@ -95,3 +103,33 @@ def _dates_among_words(names: Sequence[str]) -> DateHeaders | None:
     if not texts or seen.found < len(texts):
         return None
     return DateHeaders("date" if seen.fineness else "year", measures)
+
+
+def combination(headers: DateHeaders, columns: dict[int, Column]) -> tuple[str, dict[str, int]] | None:
+    """The part of the date that the headers give, and the columns that give the rest. None for a long table."""
+    first, count, part = headers.positions[0], len(headers.positions), headers.part
+    telling = {at: column for at, column in columns.items() if at < first or date_part(column.name)}
+    parts = {found: at for at, column in reversed(telling.items()) if (found := _part(column))}
+    if part == "number":
+        days = "month" in parts and 28 <= count <= 31
+        part = "day" if days else {12: "month", 52: "week", 53: "week"}.get(count, "")
+    key = next((key for key in TEMPLATES if part in key and parts.keys() - {part} >= set(key) - {part}), None)
+    if key and part not in parts and (part in ("hour", "clock") or "date" not in parts):
+        return part, {other: parts[other] for other in key if other != part}
+    if part not in ("date", "year"):
+        return None
+    # Rows that have dates of their own stay as they are, unless those are a detail such as a day of opening.
+    own = [at for at, column in columns.items() if len(sample(column)) > 1 and as_dates(column)]
+    leading = any(at == 0 or evenness(glance(columns[at].texts[:400]).times) >= EVEN for at in own if at < first)
+    return None if own and (leading or count < 12 or "" not in headers.measures) else ("date", {})
+
+
+def _part(column: Column) -> str | None:
+    texts = sample(column)
+    if holds_years(column) or (texts and all(map(SEASON.fullmatch, texts)) and glance(texts).format == "season"):
+        return "year"
+    if part := part_of(column):
+        return part
+    if (seen := as_dates(column)) and len(texts) > 1:
+        return "date" if seen.fineness == 3 else None
+    return "month" if 12 <= len(column.texts) <= 20 and names_months(column.texts, any_language=True) else None

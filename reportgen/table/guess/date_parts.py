@@ -30,7 +30,7 @@ TEMPLATES = {
     ("date", "hour"): "{date} {hour}:00",
 }
 """The parts that make a date, finest first."""
-SHIFTED_YEARS = frozenset({"fiscal", "financial", "academic", "school", "water"})
+SHIFTED_YEARS = frozenset({"fiscal", "financial", "academic", "school", "water", "season"})
 CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.IGNORECASE)
 _DOTTED_CLOCK = re.compile(r"\d\d?\.[0-5][05]\.00")
 YEAR = re.compile(r"(1[5-9]|2[01])\d\d")

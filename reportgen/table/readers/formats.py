@@ -85,19 +85,18 @@ def _unpinned(opener: Callable[[], Table]) -> Table:
 
 def _only_table(openers: Tables, file: str) -> Table:
     """The one with dates, which sets aside contents, notes and look-up tables."""
-    tables, failures = {}, []
+    tables, merits, failures = {}, {}, []
     for name, opener in openers.items():
         try:
             tables[name] = opener()
-        except limits.PastLimit:
-            raise
+            merits[name] = _merit(tables[name]) if len(openers) > 1 else 0
         except InputError as failure:
+            # An empty sheet or a page of prose is passed over, but never what may be the data.
+            if isinstance(failure, limits.PastLimit) or name.lower().endswith((".csv", ".tsv", ".parquet")):
+                raise
             failures.append(failure)
-    if not tables:
+    if not merits:
         raise failures[0] if failures else InputError(f"{file} holds no table. Give a list of records, or CSV.")
-    merits = (
-        {name: _merit(table) for name, table in tables.items()} if len(tables) > 1 else dict.fromkeys(tables, 0)
-    )
     best = [name for name, merit in merits.items() if merit == max(merits.values())]
     if len(best) > 1 and merits[best[0]]:
         answers = (Answer(_columns_of(tables[name]), {"source.sheet": name}) for name in best)

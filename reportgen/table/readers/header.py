@@ -77,17 +77,19 @@ def _is_formats(row: list[str]) -> bool:
     return len(row) > 2 and all(map(_FORMAT.fullmatch, row))
 
 
+def _comment_marks(rows: list[list[str]]) -> dict[int, re.Match[str]]:
+    """A lone `#` may name a column of counts, and rows that all begin with it are data."""
+    marks = {at: mark for at, row in enumerate(rows) if row and (mark := COMMENT.match(row[0]))}
+    counting = all(re.fullmatch("#( of .*)?", rows[at][0]) and any(rows[at][1:]) for at in marks)
+    unmarked = (cell for at, row in enumerate(rows) if at not in marks for cell in row)
+    return marks if not counting and any(map(is_figure, unmarked)) else {}
+
+
 class _Head:
     """The first rows, with the cells that hold figures told from those that name columns."""
 
     def __init__(self, rows: list[list[str]]) -> None:
-        marks = {at: mark for at, row in enumerate(rows) if row and (mark := COMMENT.match(row[0]))}
-        counting = [at for at in marks if re.fullmatch("#( of .*)?", rows[at][0]) and any(rows[at][1:])]
-        # A lone `#` names a column of counts, and rows that all begin with it are data.
-        if len(counting) == len(marks) or not any(
-            any(map(is_figure, rows[at])) for at in range(len(rows)) if at not in marks
-        ):
-            marks = {}
+        marks = _comment_marks(rows)
         self.comments = set(marks)
         rows = rows[: len(marks) + max(40, _HEAD_CELLS // max(map(len, rows)))]
         self.rows = [
@@ -115,28 +117,25 @@ class _Head:
         row, columns = self.rows[at], sorted(self.figures[at])
         counted = [row[column] for column in columns] == [str(number + 1) for number in range(len(columns))]
         columns = columns if counted else [column for column in columns if _DATED.search(row[column])]
-        if len(columns) < max(4 if counted else 2, 0.7 * len(self.figures[at])):
-            return False
-        above = next(
-            (self.rows[up] for up in range(at - 1, -1, -1) if any(self.rows[up]) and up not in self.comments), []
-        )
-        named = {above[column] for column in columns if column < len(above) and is_words(above[column])}
-        if 2 * len(named) > len(columns) or any(
-            2 * len(found & set(columns)) > len(columns) for found in self.figures[:at]
-        ):
+        if len(columns) < max(4 if counted else 2, 0.7 * len(self.figures[at])) or self._begun(at, set(columns)):
             return False
         if counted:
             return any(map(is_words, row))
         if all(YEAR.fullmatch(row[column]) for column in columns):
             steps = np.diff([int(row[column]) for column in columns])
-            if np.mean(steps < 0) > 0.3 < np.mean(steps > 0) or any(self._has_years(up) for up in self.dated):
+            unordered = min(np.mean(steps < 0), np.mean(steps > 0)) > 0.3
+            if unordered or any(YEAR.search(cell) for up in self.dated for cell in self.rows[up]):
                 return False
             if len(steps) > 2 and np.mean(abs(steps) <= 1) > 0.7 and steps.any():
                 return True
         return not any(self._holds_dates(at, column) for column in columns[:3])
 
-    def _has_years(self, at: int) -> bool:
-        return any(map(YEAR.search, self.rows[at]))
+    def _begun(self, at: int, columns: set[int]) -> bool:
+        """Whether these columns already have names, or figures, above this row."""
+        above = [up for up in range(at) if any(self.rows[up]) and up not in self.comments]
+        names = {self.cell(up, column) for up in above[-1:] for column in columns}
+        counts = [sum(map(is_words, names)), *(len(self.figures[up] & columns) for up in above)]
+        return 2 * max(counts) > len(columns)
 
     def _holds_dates(self, header: int, column: int) -> bool:
         cells = [self.rows[at][column] for at in range(header + 2, len(self.rows)) if column in self.figures[at]]
@@ -165,6 +164,7 @@ class _Head:
         return max(headers, key=lambda at: self._merit(at, width, extent), default=None)
 
     def _merit(self, at: int, width: int, extent: int) -> tuple[int, ...]:
+        """Most of all, a header has a word of its own for each column. The rest settles ties."""
         row, dated = self.rows[at], at in self.dated
         words = {cell for cell in row if (is_words(cell) and cell[0] not in "([#") or (cell and dated)}
         following = range(at + 1, min(at + 4, len(self.rows)))
@@ -211,9 +211,8 @@ class _Head:
         """The header, and the rows that touch it and may hold further parts of its names."""
         rows = [header]
         for at in range(header - 1, max(header - 3, -1), -1):
-            if not any(self.rows[at][1:]) or (
-                at in self.comments and not self._spans_columns(at, len(self.rows[header]))
-            ):
+            prose = at in self.comments and not self._spans_columns(at, len(self.rows[header]))
+            if prose or not any(self.rows[at][1:]):
                 break
             rows.insert(0, at)
         below = [] if sum(map(self.is_labelled, below)) > 1 else below

@@ -7,10 +7,12 @@ from reportgen.table.cells import is_figure, name_key
 from reportgen.table.guess.date_parts import YEAR
 
 _UNIT = re.compile(
-    r"(?i)[(\[].*[)\]]|.*[%°‰=^µ²³$€£].*|\S+/\S+|deg\w*( \w)?|in .*|[kcmMG]?(m|g|l|w|wh|pa|v|j|b|t|s)|[cfk]|hpa|pp[mb]"
-    r"|y{2,4}|yr|mo|d[dy]|hr|mn|(day|hour|minute|second|tonne|ton|unit|person|number|thousand)s?"
-    r"|([mb]illion|dollar)s?|per ?cent|celsius|usd|eur|gbp|ft|cfs|mph|in|mbar|utc"
+    r"(?i)[(\[].*[)\]]|.*[%°‰=^µ²³$€£].*|\S+/\S+|deg\w*( \w)?|in .*"
+    r"|[kcmMG]?(m|g|l|w|wh|pa|v|j|b|t|s)|[cfk]|hpa|mbar|pp[mb]|ft|in|cfs|mph|usd|eur|gbp|per ?cent|celsius"
+    r"|utc|y{2,4}|yr|mo|d[dy]|hr|mn|(day|hour|minute|second)s?"
+    r"|(tonne|ton|unit|person|number|thousand|[mb]illion|dollar)s?"
 )
+"""Only decides whether a row below the names is shown as units or as more of the names."""
 _UNIT_KEY = re.compile(r"(?i)units?( of measure\w*)?:?|einheit|unité|unidad")
 
 

@@ -65,7 +65,7 @@ def _tables(node: Any, path: tuple[str, ...], text: Text) -> Iterator[tuple[tupl
 
 def _of_list(node: Any, text: Text) -> Opener | None:
     if _all(dict, node):
-        return lambda: Frame(pd.json_normalize(node, max_level=_DEEPEST), text.content.file)
+        return lambda: Frame(pd.json_normalize(node), text.content.file)
     if len(node) > 1 and all(map(_is_column, node)):
         return partial(Grid, text.content.file, [["" if cell is None else cell for cell in row] for row in node])
     return None
