@@ -105,15 +105,14 @@ class _Grid:
         words = line.split()
         if len(words) == self.width and not self._words and words[-1][-1].isdigit() and words[0][0].isdigit():
             return words
-        if not _holds_figures(line) and not (words and is_figure(words[0]) and _GAP.search(line)):
-            return [line.strip()]
         found = list(_CELL.finditer(line))
-        while found and is_words(found[-1][0]) and self._beyond(found):
+        while found and self._beyond(found) and is_words(found[-1][0]):
             found.pop()
-        places = [self.place(cell.span()) for cell in found] if self.spans is not None else []
-        if len(set(places)) < len(found):
-            return [cell[0] for cell in found]
-        return self.placed(found)
+        places = {self.place(cell.span()) for cell in found} if self.spans is not None else set()
+        whole = len(places) == len(found) == self.width and _GAP.search(line)
+        if not (whole or _holds_figures(line) or (words and is_figure(words[0]) and _GAP.search(line))):
+            return [line.strip()]
+        return self.placed(found) if len(places) == len(found) else [cell[0] for cell in found]
 
     def _beyond(self, found: list[re.Match[str]]) -> bool:
         return len(found) > self.width or (self.spans is not None and found[-1].start() >= self.spans[-1, 1])
