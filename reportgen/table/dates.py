@@ -14,7 +14,7 @@ from reportgen.table.clocks import Split, split_clock
 from reportgen.table.columns import Codes, Column
 from reportgen.table.guess.vocabulary import DATE_PARTS, mentions
 from reportgen.table.month_names import in_english
-from reportgen.table.period_codes import read_periods, with_october, without_double_meanings
+from reportgen.table.period_codes import in_plain_codes, read_periods
 from reportgen.table.spacing import evenness
 from reportgen.table.spellings import ISO, LAST_RESORTS, NAMED_FORMATS, NAT, WEEK_SYSTEMS
 
@@ -71,7 +71,7 @@ def read_dates(column: Column, given: str | None, every: str | None, key: str = 
 
 
 def _standard(split: Split) -> list[str]:
-    return with_october(without_double_meanings(in_english(split.days)))
+    return in_plain_codes(in_english(split.days))
 
 
 def _with_other_periods(texts: list[str], days: Times, spelling: str | None) -> tuple[Times, Times | None]:

@@ -16,10 +16,16 @@ _PART = re.compile(
     rf"|(?P<ordinal>[1-4]|iv|i+) (?:(?P<half2>{HALF_WORD})|{QUARTER_WORD})|(?P<roman>iv|i+)"
 )
 _MONTH_TO_MONTH = re.compile("({0})(?: to)? ({0})".format("|".join(MONTHS)))
+_ROLLING = re.compile(_MONTH_TO_MONTH.pattern + r" (\d{4})")
 _SHORT_QUARTER = re.compile(r"(q [1-4]|[1-4] q) (\d\d)")
 
 
-def without_double_meanings(texts: list[str]) -> list[str]:
+def in_plain_codes(texts: list[str]) -> list[str]:
+    """Rewrite the periods whose meaning only their whole column shows."""
+    return _by_middle_months(_with_october(_without_double_meanings(texts)))
+
+
+def _without_double_meanings(texts: list[str]) -> list[str]:
     """`KW01` is a Dutch quarter or a German week, and `S01` a half-year or a French week.
 
     They are the longer period if their numbers stay that low over several years, or beside other periods.
@@ -34,12 +40,25 @@ def without_double_meanings(texts: list[str]) -> list[str]:
     return [plain.get(text, text) for text in texts]
 
 
-def with_october(texts: list[str]) -> list[str]:
+def _with_october(texts: list[str]) -> list[str]:
     """Where months are the numbers 1871.01 to 1871.12, October has lost its last zero."""
     fractions = {text[5:] for text in texts if text[4:5] == "." and text[:4].isdigit()}
     if "09" not in fractions or not fractions <= {"1", *(f"{month:02}" for month in range(1, 13))}:
         return texts
     return [text + "0" * (text[4:] == ".1") for text in texts]
+
+
+def _by_middle_months(texts: list[str]) -> list[str]:
+    """Rolling quarters, `Jan-Mar 2020`, `Feb-Apr 2020` and on, are monthly. The year is the last month's."""
+    found = {text: match for text in texts if text[:1].isalpha() and (match := _ROLLING.fullmatch(bare(text)))}
+    spans = {(MONTHS.index(match[1]), MONTHS.index(match[2])) for match in found.values()}
+    if len(spans) <= 4 or any((last - first) % 12 != 2 for first, last in spans):
+        return texts
+    middle = {
+        text: np.datetime64(match[3], "M") + np.timedelta64(MONTHS.index(match[2]) - 1, "M")
+        for text, match in found.items()
+    }
+    return [str(middle.get(text, text)) for text in texts]
 
 
 def period_of(text: str) -> tuple[int, int] | None:

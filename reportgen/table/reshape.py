@@ -119,7 +119,8 @@ class LongTable:
         again = labels[0].test(self._table.names[self._labels[0]].__eq__)
         for row in np.flatnonzero(again):
             first = values.at(row * len(self._dates))
-            if first != self._table.names[next(iter(self._measures[0]))] and glance([first]).found:
+            again[row] = first == self._table.names[next(iter(self._measures[0]))]
+            if not again[row] and glance([first, values.at((row + 1) * len(self._dates) - 1)]).found == 2:
                 raise InputError(
                     f"{self.file.name}, row {numbers[row]}: a second table begins, with other dates. "
                     "Save each table as a file of its own, and name them with a pattern such as part-*.csv."

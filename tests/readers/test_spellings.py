@@ -52,6 +52,7 @@ def test_months_are_read_in_other_languages(source, language, pattern):
         ("2020 3e kwartaal|2020 4e kwartaal*|2021 1e kwartaal*", "2020-07-01", "quarter"),
         ("2020 III|2020 IV|2021 I", "2020-07-01", "quarter"),
         ("Jul-Sep 2020|Oct to Dec 2020|Jan-Mar 2021", "2020-07-01", "quarter"),
+        ("Nov-Jan 2021|Dec-Feb 2021|Jan-Mar 2021|Feb-Apr 2021|Mar-May 2021", "2020-12-01", "month"),
         ("2020.08|2020.09|2020.1|2020.11", "2020-08-01", "month"),
         ("FY2019/20|FY2020/21|FY2021/22", "2019-01-01", "year"),
         ("13.01.2020 00:00 - 13.01.2020 01:00|13.01.2020 01:00 - 13.01.2020 02:00", "2020-01-13", None),

@@ -178,8 +178,8 @@ def test_a_groups_label_holds_for_its_members_but_a_blank_province_stays_blank(t
 
 
 def test_a_header_may_come_again_but_not_with_other_dates(tmp_path):
-    rows = ["place,2018,2019,2020", "A,1,2,3", "", "place,2018,2019,2020", "B,4,5,6", "Source: us"]
-    assert opened(saved(tmp_path, lines(*rows))).preview["place"].texts == ["A", "B"]
+    rows = ["place,2018,2019,2020", "A,1,2,3", "", "place,2018,2019,2020", "place,4,5,6", "Source: us"]
+    assert opened(saved(tmp_path, lines(*rows))).preview["place"].texts == ["A", "place"]
     rows[3] = "place,2021,2022,2023"
     assert "row 4: a second table begins" in refusal(build_file, saved(tmp_path, lines(*rows)))
 

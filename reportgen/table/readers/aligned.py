@@ -45,7 +45,7 @@ def with_tabs(lines: list[str]) -> str:
     rows = [line for line in sample if _holds_figures(line)]
     if not rows:
         return "\n".join("\t".join(line.split()) for line in lines)
-    grid = _Grid(rows)
+    grid = _Gutters(rows)
     first = next(at for at, line in enumerate(lines) if _holds_figures(line) and grid.fits(line))
     top = _header_lines(lines[:first], grid)
     return "\n".join("\t".join(cells) for cells in (*top, *map(grid.cells, lines[first:]))).replace('"', "")
@@ -65,7 +65,7 @@ def _shape(cells: list[re.Match[str]]) -> tuple[int, int]:
     return len(cells), sum(is_words(cell[0].strip('"')) for cell in cells)
 
 
-class _Grid:
+class _Gutters:
     """The columns, as the stretches of a line that the rows fill, between stretches that none does."""
 
     def __init__(self, rows: list[str]) -> None:
@@ -125,7 +125,7 @@ class _Grid:
         return cells
 
 
-def _header_lines(lines: list[str], grid: _Grid) -> list[list[str]]:
+def _header_lines(lines: list[str], grid: _Gutters) -> list[list[str]]:
     """Split the few lines above the rows that stand over their columns. Those further up are titles."""
     split = [[line.strip()] for line in lines]
     worded = [at for at, line in enumerate(lines) if re.search(r"[^\W\d_]|\d.*\s.*\d.*\s.*\d", line)]
@@ -139,7 +139,7 @@ def _header_lines(lines: list[str], grid: _Grid) -> list[list[str]]:
     return split
 
 
-def _over_columns(line: str, grid: _Grid, nearest: bool) -> list[str] | None:
+def _over_columns(line: str, grid: _Gutters, nearest: bool) -> list[str] | None:
     words, gaps = list(_WORD.finditer(line)), len(re.findall(r"(?<=\S)  +(?=\S)", line))
     from_left = grid.spans is None or grid.place(words[0].span()) == 0
     phrases = re.split("  +", line.strip())

@@ -12,7 +12,7 @@ from reportgen.errors import InputError
 from reportgen.table.readers.base import Table
 from reportgen.table.readers.content import Content
 from reportgen.table.readers.text import Text
-from reportgen.table.readers.typed import Frame, Grid
+from reportgen.table.readers.typed import Frame, HeldRows
 
 Opener = Callable[[], Table]
 _DEEPEST = 6
@@ -67,7 +67,9 @@ def _of_list(node: Any, text: Text) -> Opener | None:
     if _all(dict, node):
         return lambda: Frame(pd.json_normalize(node), text.content.file)
     if len(node) > 1 and all(map(_is_column, node)):
-        return partial(Grid, text.content.file, [["" if cell is None else cell for cell in row] for row in node])
+        return partial(
+            HeldRows, text.content.file, [["" if cell is None else cell for cell in row] for row in node]
+        )
     return None
 
 

@@ -156,7 +156,7 @@ def _from_typed(cells: Any) -> Column:
     return from_pandas(cells.to_pandas())
 
 
-class Grid:
+class HeldRows:
     """Rows of cells in memory, with a header somewhere among the first."""
 
     def __init__(self, file: LocalFile, rows: list[list[Any]]) -> None:

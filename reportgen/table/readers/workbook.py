@@ -15,7 +15,7 @@ from reportgen.sources import limits
 from reportgen.table.guess.date_parts import YEAR
 from reportgen.table.readers.base import Table
 from reportgen.table.readers.content import Content
-from reportgen.table.readers.typed import Grid, as_text
+from reportgen.table.readers.typed import HeldRows, as_text
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,7})"[^>]*(?<!/)>(?!</)')
 _DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
@@ -75,7 +75,7 @@ class _Book:
         with self._opening():
             if name in self._parts:
                 self._refuse_stray_cell(name)
-            table = Grid(self._file, _cells(self._book.get_sheet_by_name(name, load_merged_cells=True)))
+            table = HeldRows(self._file, _cells(self._book.get_sheet_by_name(name, load_merged_cells=True)))
         table.settings = {"sheet": name} if len(self.names) > 1 else {}
         table.heading = replace(table.heading, from_1904=self._from_1904)
         return table
