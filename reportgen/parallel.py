@@ -82,8 +82,8 @@ class Workers(ExitStack):
         self._elsewhere: Callable[..., Any] | None = None
         self._setting_up = threading.Lock()
 
-    def start(self, count: int, warm_up: Callable[[], object]) -> None:
-        """Use up to `count` processes, each of which calls `warm_up` while this one reads the data."""
+    def start(self, count: int, *warm_up: Callable[[], object]) -> None:
+        """Use up to `count` processes, each of which runs `warm_up` while this one reads the data."""
         with self._setting_up:
             if not self._elsewhere:
                 pool = _Pool(count, warm_up)
@@ -107,7 +107,7 @@ class Workers(ExitStack):
 
 
 class _Pool:
-    def __init__(self, count: int, warm_up: Callable[[], object]) -> None:
+    def __init__(self, count: int, warm_up: Iterable[Callable[[], object]]) -> None:
         self._warm_up, self._free, self._closed = warm_up, threading.Semaphore(count), False
         self._all: list[Any] = []
         # More follow as they are needed, since there may be far fewer reports than cores.
@@ -229,11 +229,13 @@ def serve() -> None:
     calls, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     try:
         with suppress(ReportgenError):  # The call that needs what is missing reports it.
-            pickle.load(calls)()
+            for warm_up in pickle.load(calls):
+                warm_up()
         gc.freeze()
         while True:
-            _send(_answer(*pickle.load(calls)), answers)
-            gc.collect()  # A laid-out PDF is full of cycles.
+            call = pickle.load(calls)
+            gc.collect()  # The last call's PDF was full of cycles.
+            _send(_answer(*call), answers)
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):
         pass
     finally:

@@ -5,10 +5,9 @@ A stage is imported where it starts, so that a run with nothing to do loads no h
 loads only those of its own share of the work.
 """
 
-import gc
 import os
-import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
@@ -29,9 +28,9 @@ from reportgen.store.folder import OutputFolder
 from reportgen.store.outcome import Files, Outcome
 
 if TYPE_CHECKING:
+    from reportgen.analysis.findings.whole import Findings
     from reportgen.report.cards import Card
     from reportgen.report.look import Look
-    from reportgen.report.subject import Subject
     from reportgen.series.build import Built
     from reportgen.store.inputs import Product, Recipe
     from reportgen.store.reproduce import Verdict
@@ -90,54 +89,32 @@ def build(config: Config, fetched: Fetched) -> "Built":
         return build_series(open_source(fetched, config.source, config.series), config.series)
 
 
-def make_report(recipe: "Recipe", call: Callable[..., Files] = here) -> "Product":
-    """From values alone, so that any worker can do it. `call` may render in another process."""
-    from reportgen.analysis.analyse import analyse
+def make_report(recipe: "Recipe", findings: "Findings | None" = None) -> "Product":
+    """From values alone, so that any worker can do it. `findings` may have been made in another process."""
     from reportgen.analysis.changes import find_changes
     from reportgen.report.cards import make_card
+    from reportgen.report.files import report_files
     from reportgen.report.subject import Subject
     from reportgen.store.inputs import Product, stored_inputs
 
-    series = recipe.series
-    findings = analyse(series, recipe.analysis)
+    findings = findings or _analyse(recipe)
     if recipe.stale:
         findings = replace(findings, forecast=Skipped("stale"))
     if recipe.look is None:
         return Product(findings)
-    changes = find_changes(recipe.earlier, series) if recipe.earlier else None
-    subject = Subject(series, findings, changes, recipe.stale)
-    files = call(render, subject, recipe.look)
+    changes = find_changes(recipe.earlier, recipe.series) if recipe.earlier else None
+    subject = Subject(recipe.series, findings, changes, recipe.stale)
     card = make_card(recipe.folder, subject) if recipe.folder else None
-    return Product(findings, files | stored_inputs(recipe, findings, card), card)
-
-
-def render(subject: "Subject", look: "Look") -> Files:
-    from reportgen.report.render import render_report
-    from reportgen.report.results import build_results, dump_json
-    from reportgen.report.tables import dump_table, fitted_table, forecast_table, series_table
-
-    series, findings = subject.series, subject.findings
-    files = {
-        "series.csv": dump_table(series_table(series)),
-        "fitted.csv": dump_table(fitted_table(series, findings)),
-        "forecast.csv": dump_table(forecast_table(findings)),
-        "results.json": dump_json(build_results(subject)),
-        **render_report(subject, look),
-    }
-    _free_layout(files)
-    return files
+    return Product(findings, report_files(subject, recipe.look) | stored_inputs(recipe, findings, card), card)
 
 
 def make_overview(cards: "list[Card]", failed: list[dict[str, Any]], alpha: float, look: "Look") -> Files:
     from reportgen.analysis.groups import rank_groups
-    from reportgen.report.cards import Overview, overview_results, ranked
-    from reportgen.report.render import render_overview
-    from reportgen.report.results import dump_json
+    from reportgen.report.cards import Overview, ranked
+    from reportgen.report.files import overview_files
 
-    overview = Overview(ranked(cards, rank_groups([card.standing for card in cards], alpha)), failed, alpha)
-    files = {"results.json": dump_json(overview_results(overview)), **render_overview(overview, look)}
-    _free_layout(files)
-    return files
+    ranking = rank_groups([card.standing for card in cards], alpha)
+    return overview_files(Overview(ranked(cards, ranking), failed, alpha), look)
 
 
 def run(
@@ -202,26 +179,36 @@ def reproduce(path: Path, jobs: int) -> "Verdict":
 def _share_out(workers: Workers, config: Config, options: Options, size: int = 0) -> "Callable[[Recipe], Product]":
     """Start the workers, and give the function that makes a report with them.
 
-    Many reports go whole to the workers. For a single one in a cold process, a worker loads the libraries that
-    draw and typeset while this process loads those that read and fit. If the source is large, it fits too.
+    Many reports go whole to the workers, as does one whose source takes long to read. For another single one in
+    a cold process, a worker loads the libraries that fit while this process loads those that read and typeset.
     """
     formats, many = config.report.formats, options.batch or config.series.by
     if options.scheduler:
         workers.join(options.scheduler)
     elif options.jobs > 1 and (many or (options.cold and size > LARGE_SOURCE)):
-        workers.start(options.jobs if many else 1, partial(_warm_up, formats, analysis=True))
+        workers.start(options.jobs if many else 1, _prepare_analysis, partial(_prepare_rendering, formats))
     elif options.jobs > 1 and options.cold:
-        workers.start(1, partial(_warm_up, formats, analysis=False))
-        return partial(make_report, call=workers.call)
+        workers.start(1, _prepare_analysis)
+        return partial(_make_with_help, workers)
     return partial(workers.call, make_report)
 
 
-def _warm_up(formats: Sequence[str], *, analysis: bool) -> None:
-    import_module("reportgen.analysis.analyse" if analysis else "reportgen.store.inputs")
+def _make_with_help(workers: Workers, recipe: "Recipe") -> "Product":
+    with ThreadPoolExecutor(1) as thread:
+        findings = thread.submit(workers.call, _analyse, recipe)
+        _prepare_rendering(recipe.look.settings.formats if recipe.look else ())
+    return make_report(recipe, findings.result())
+
+
+def _analyse(recipe: "Recipe") -> "Findings":
+    from reportgen.analysis.analyse import analyse
+
+    return analyse(recipe.series, recipe.analysis)
+
+
+def _prepare_analysis() -> None:
+    import_module("reportgen.analysis.analyse")
+
+
+def _prepare_rendering(formats: Sequence[str]) -> None:
     import_module("reportgen.report.render").prepare_rendering(formats)
-
-
-def _free_layout(files: Files) -> None:
-    """Left to the collector, Pango's objects could be freed in one thread while another typesets."""
-    if "report.pdf" in files and threading.active_count() > 1:
-        gc.collect()

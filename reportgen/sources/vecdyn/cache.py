@@ -22,7 +22,7 @@ FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Entry:
+class CachedDataset:
     id: int
     sha256: str
     downloaded: float
@@ -48,11 +48,11 @@ class Cache:
     def path(self, dataset: int, sha256: str) -> Path:
         return self.folder / f"{dataset}-{sha256[:16]}.parquet"
 
-    def entry(self, dataset: int) -> Entry | None:
+    def entry(self, dataset: int) -> CachedDataset | None:
         """None if the dataset is absent or damaged."""
         try:
             fields = self._read(str(dataset))
-            entry = Entry(credit=Credit(**fields.pop("credit")), **fields)
+            entry = CachedDataset(credit=Credit(**fields.pop("credit")), **fields)
             return entry if _sha256(self.path(dataset, entry.sha256)) == entry.sha256 else None
         except (FileNotFoundError, KeyError, TypeError, ValueError):
             return None
@@ -68,7 +68,7 @@ class Cache:
             draft.unlink(missing_ok=True)
         return sha256
 
-    def save(self, entry: Entry) -> None:
+    def save(self, entry: CachedDataset) -> None:
         earlier = self.entry(entry.id)
         self._write(str(entry.id), asdict(entry))
         if earlier and earlier.sha256 != entry.sha256:

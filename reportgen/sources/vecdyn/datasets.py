@@ -14,7 +14,7 @@ from reportgen.errors import InputError, RunError
 from reportgen.sources.fetched import Credit, LocalFile, Origin
 from reportgen.sources.http import cache_errors
 from reportgen.sources.vecdyn import catalogue
-from reportgen.sources.vecdyn.cache import Cache, Entry, Matches
+from reportgen.sources.vecdyn.cache import Cache, CachedDataset, Matches
 from reportgen.sources.vecdyn.catalogue import Dataset
 from reportgen.sources.vecdyn.credit import credit_from, updated
 from reportgen.sources.vecdyn.pages import check_size, row_page
@@ -22,7 +22,7 @@ from reportgen.sources.vecdyn.service import Service, connect, service_folder
 
 log = logging.getLogger("reportgen")
 
-Found = tuple[list[Entry], tuple[Credit, ...]]
+Found = tuple[list[CachedDataset], tuple[Credit, ...]]
 """The datasets that have rows, and the credits of a search's matches that have none."""
 
 
@@ -112,7 +112,7 @@ class _Updater:
     cache: Cache
     fresh_since: float
 
-    def update(self, datasets: list[Dataset], counts: dict[int, int]) -> list[Entry]:
+    def update(self, datasets: list[Dataset], counts: dict[int, int]) -> list[CachedDataset]:
         """Each dataset is saved as it arrives, so the run after a failure goes on from there."""
         entries = []
         for place, dataset in enumerate(datasets, start=1):
@@ -127,7 +127,7 @@ class _Updater:
             entries.append(entry)
         return entries
 
-    def _current(self, dataset: Dataset, stated: int) -> Entry | None:
+    def _current(self, dataset: Dataset, stated: int) -> CachedDataset | None:
         entry = self.cache.entry(dataset.id)
         if not entry or entry.listing != _listing(dataset, stated):
             return None
@@ -136,7 +136,7 @@ class _Updater:
             return None
         return entry if self.fresh_since <= entry.downloaded <= time.time() else None
 
-    def _download(self, dataset: Dataset, stated: int, label: str) -> Entry:
+    def _download(self, dataset: Dataset, stated: int, label: str) -> CachedDataset:
         # These import pyarrow, which a run with nothing to download never needs.
         from reportgen.sources.vecdyn import routes, table
 
@@ -146,7 +146,7 @@ class _Updater:
             raise RunError(f"VecDyn sent only empty rows for dataset {dataset.id}. Try again later.")
         sha256, now = self.cache.add_rows(dataset.id, partial(table.write, rows)), time.time()
         credit = replace(credit_from(dataset.id, table.credit_fields(rows)), rows=len(rows), retrieved=_day(now))
-        return Entry(dataset.id, sha256, now, _listing(dataset, stated), credit)
+        return CachedDataset(dataset.id, sha256, now, _listing(dataset, stated), credit)
 
 
 def _listing(dataset: Dataset, stated: int) -> str:
