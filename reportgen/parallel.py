@@ -145,9 +145,9 @@ class _Pool:
     def _spawn(self) -> Any:
         if self._closed:
             raise WorkersGoneError("The run was interrupted.")
-        command = [sys.executable, "-P", "-c", f"import {__name__} as worker; worker.serve()"]
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+        code = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as worker; worker.serve()"
+        command = [sys.executable, "-c", code, *map(str, sys.path)]
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._all.append(process)
         with suppress(OSError):  # The first call finds out.
             _send(self._warm_up, process.stdin)
@@ -226,7 +226,8 @@ def serve() -> None:
     own_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    calls, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    nowhere, calls, answers = os.open(os.devnull, os.O_WRONLY), sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(nowhere, 1)  # What a library prints must not get among the answers.
     try:
         with suppress(ReportgenError):  # The call that needs what is missing reports it.
             for warm_up in pickle.load(calls):
@@ -239,6 +240,8 @@ def serve() -> None:
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):
         pass
     finally:
+        with suppress(OSError):
+            answers.close()
         gc.freeze()  # Spares the exit a scan of all that was imported.
 
 

@@ -33,9 +33,11 @@ if TYPE_CHECKING:
     from reportgen.report.look import Look
     from reportgen.series.build import Built
     from reportgen.store.inputs import Product, Recipe
-    from reportgen.store.reproduce import Verdict
+    from reportgen.store.reproduce import Reproduction
 
 LARGE_SOURCE = 30_000_000
+WORTH_WORKERS = 6
+"""Fewer reports than this are made sooner by a process that has its libraries loaded than by new ones."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,8 @@ def run_job(job: Job, options: Options, workers: Workers) -> Outcome:
                     return folder.outcome()
                 draft.refuse_shrinkage(lambda series: build(config.model_copy(update={"series": series}), fetched))
                 draft.keep_unchanged()
+            if len(draft.due) >= WORTH_WORKERS and options.jobs > 1:
+                workers.start(options.jobs)
             draft.gather(in_threads(make, draft.recipes(), workers.count), shown=not options.batch)
             if config.series.by:
                 draft.add(
@@ -161,7 +165,7 @@ def run_targets(
         )
 
 
-def reproduce(path: Path, jobs: int) -> "Verdict":
+def reproduce(path: Path, jobs: int) -> "Reproduction":
     """Rebuild a past run from what it stored, and say what differs."""
     from reportgen.store.reproduce import Rebuild
 
@@ -173,23 +177,23 @@ def reproduce(path: Path, jobs: int) -> "Verdict":
         if config.series.by:
             failed = rebuild.run.manifest.failed
             rebuild.add(workers.call(make_overview, cards, failed, config.analysis.alpha, rebuild.run.look))
-    return rebuild.verdict()
+    return rebuild.compare()
 
 
 def _share_out(workers: Workers, config: Config, options: Options, size: int = 0) -> "Callable[[Recipe], Product]":
-    """Start the workers, and give the function that makes a report with them.
+    """Start the workers that can load their libraries meanwhile, and give the function that makes a report.
 
-    Many reports go whole to the workers, as does one whose source takes long to read. For another single one in
-    a cold process, a worker loads the libraries that fit while this process loads those that read and typeset.
+    Many reports go whole to the workers, as does one whose source takes long to read. For another single one, a
+    worker loads the libraries that fit while this process loads those that read and typeset.
     """
     formats, many = config.report.formats, options.batch or config.series.by
     if options.scheduler:
         workers.join(options.scheduler)
-    elif options.jobs > 1 and (many or (options.cold and size > LARGE_SOURCE)):
+    elif options.cold and options.jobs > 1:
+        if not many and size <= LARGE_SOURCE:
+            workers.start(1, _prepare_analysis)
+            return partial(_make_with_help, workers)
         workers.start(options.jobs if many else 1, _prepare_analysis, partial(_prepare_rendering, formats))
-    elif options.jobs > 1 and options.cold:
-        workers.start(1, _prepare_analysis)
-        return partial(_make_with_help, workers)
     return partial(workers.call, make_report)
 
 

@@ -50,7 +50,8 @@ class Draft:
                 )
         self._entries = _entries(built.groups, config, assets)
         self._cards: dict[int, Card] = {}
-        self._due = list(range(len(built.groups)))
+        self.due = list(range(len(built.groups)))
+        """The groups whose reports are to be made."""
 
     def refuse_shrinkage(self, build: Callable[[SeriesConfig], Built]) -> None:
         if self._previous:
@@ -63,7 +64,7 @@ class Draft:
                 if card := self._previous.card(entry):
                     self._cards[index] = card
                     self.add(self._previous.report_of(entry), entry.folder)
-            self._due = [index for index in self._due if index not in self._cards]
+            self.due = [index for index in self.due if index not in self._cards]
 
     @property
     def cards(self) -> list[Card]:
@@ -74,7 +75,7 @@ class Draft:
         return failures(self._entries)
 
     def recipes(self) -> Iterator[Recipe]:
-        for index in self._due:
+        for index in self.due:
             series, entry = self._groups[index], self._entries[index]
             earlier = self._previous.baseline(entry) if self._previous else None
             yield Recipe(series, self._config.analysis, self.look, entry.folder, entry.stale, earlier)
@@ -82,8 +83,8 @@ class Draft:
     def gather(self, products: Iterable[Product | Exception], *, shown: bool) -> None:
         """Take what came of each recipe. A group's failure stops the run only if no group is left."""
         errors = []
-        with progress("Reports", len(self._due), shown=shown and len(self._due) > 1) as advance:
-            for done, (index, product) in enumerate(zip(self._due, products, strict=True), start=1):
+        with progress("Reports", len(self.due), shown=shown and len(self.due) > 1) as advance:
+            for done, (index, product) in enumerate(zip(self.due, products, strict=True), start=1):
                 if isinstance(product, Exception):
                     errors.append(product)
                     self._fail(index, product)

@@ -7,6 +7,7 @@ from itertools import starmap
 from pathlib import Path
 from typing import Any
 
+from reportgen.config.document import KeyPath
 from reportgen.errors import InputError
 from reportgen.report.cards import Card
 from reportgen.store.inputs import Product, Recipe
@@ -15,11 +16,10 @@ from reportgen.store.outcome import Files
 from reportgen.store.stored import StoredRun
 
 ABSENT = object()
-Keys = tuple[str | int, ...]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Reproduction:
     files: int
     differing: tuple[str, ...]
     """Rebuilt files that are not as the manifest has them."""
@@ -75,9 +75,9 @@ class Rebuild:
                 else:
                     self._numbers.append(folder + _worded(path, then, now))
 
-    def verdict(self) -> Verdict:
+    def compare(self) -> Reproduction:
         manifest = self.run.manifest
-        return Verdict(
+        return Reproduction(
             files=len(self._digests),
             differing=tuple(
                 sorted(name for name, now in self._digests.items() if now != manifest.files.get(name))
@@ -89,7 +89,7 @@ class Rebuild:
         )
 
 
-def _differences(stored: Any, rebuilt: Any, path: Keys = ()) -> Iterator[tuple[Keys, Any, Any]]:
+def _differences(stored: Any, rebuilt: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any, Any]]:
     if isinstance(stored, list) and isinstance(rebuilt, list):
         stored, rebuilt = dict(enumerate(stored)), dict(enumerate(rebuilt))
     if isinstance(stored, dict) and isinstance(rebuilt, dict):
@@ -99,6 +99,6 @@ def _differences(stored: Any, rebuilt: Any, path: Keys = ()) -> Iterator[tuple[K
         yield path, stored, rebuilt
 
 
-def _worded(path: Keys, *values: Any) -> str:
+def _worded(path: KeyPath, *values: Any) -> str:
     then, now = ("nothing" if value is ABSENT else f"{value!r:.60}" for value in values)
     return f"{'.'.join(map(str, path))}: {then} then, {now} now"

@@ -22,7 +22,7 @@ NEVER = np.iinfo(np.int64).min
 
 
 @dataclass(frozen=True)
-class _Rows:
+class _Tally:
     """The rows of each sampled period, of one group or of all. Times are in seconds."""
 
     starts: Ints
@@ -30,7 +30,7 @@ class _Rows:
     complete: Bools
 
     @classmethod
-    def of(cls, groups: Sequence[Series], end: date | None = None) -> "_Rows":
+    def of(cls, groups: Sequence[Series], end: date | None = None) -> "_Tally":
         """Without the periods that reach past `end`."""
         parts = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, bool))]
         for series in groups:
@@ -61,7 +61,7 @@ def refuse_shrinkage(before: Sequence[Series], now: Sequence[Series], end: date 
 
 
 def _losses(before: Sequence[Series], now: Sequence[Series], end: date | None) -> Iterator[str]:
-    old, new = _Rows.of(before, end), _Rows.of(now)
+    old, new = _Tally.of(before, end), _Tally.of(now)
     if not len(old.starts):
         return
     if new.last < old.last:
@@ -74,7 +74,7 @@ def _losses(before: Sequence[Series], now: Sequence[Series], end: date | None) -
     elif before[0].about.group:
         current = {series.about.group: [series] for series in now}
         for series in before:
-            was, left = _Rows.of([series], end), _Rows.of(current.get(series.about.group, []))
+            was, left = _Tally.of([series], end), _Tally.of(current.get(series.about.group, []))
             # Rows that went to another group are not lost.
             gone = left.last < was.last and new.between(was.last, was.last) < old.between(was.last, was.last)
             loss = (
@@ -84,13 +84,13 @@ def _losses(before: Sequence[Series], now: Sequence[Series], end: date | None) -
                 yield f"the group {', '.join(value for _, value in series.about.group)!r} {loss}"
 
 
-def _ends_earlier(old: _Rows, new: _Rows) -> str:
+def _ends_earlier(old: _Tally, new: _Tally) -> str:
     if new.last == NEVER:
         return "has no rows now"
     return f"ends with the period of {_moment(new.last)}, where it reached that of {_moment(old.last)}"
 
 
-def _cut_short(old: _Rows, new: _Rows) -> str | None:
+def _cut_short(old: _Tally, new: _Tally) -> str | None:
     last = old.last
     was_whole, is_whole = (rows.complete[rows.starts >= last].any() for rows in (old, new))
     had, has = old.between(last, last), new.between(last, last)
@@ -98,13 +98,13 @@ def _cut_short(old: _Rows, new: _Rows) -> str | None:
     return f"has only {has:,} of the {had:,} rows that made the period of {_moment(last)} whole" if lost else None
 
 
-def _thinned(old: _Rows, new: _Rows, span: tuple[int, int], allowed: int) -> str | None:
+def _thinned(old: _Tally, new: _Tally, span: tuple[int, int], allowed: int) -> str | None:
     had, has = old.between(*span), new.between(*span)
     lost = had - has > max(MOST_LOST * had, allowed)
     return f"has {has:,} rows in the span that both cover, where it had {had:,}" if lost else None
 
 
-def _beheaded(old: _Rows, new: _Rows) -> str | None:
+def _beheaded(old: _Tally, new: _Tally) -> str | None:
     """A file that lists the newest rows first loses its oldest when it is cut."""
     first, now_first = int(old.starts.min()), int(new.starts.min())
     lost = old.between(first + new.last - old.last, now_first - 1) > MOST_ROLLED_OFF * old.counts.sum()

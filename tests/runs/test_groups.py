@@ -125,11 +125,11 @@ def test_a_crashed_worker_fails_only_its_own_group(tmp_path, monkeypatch):
 
 
 @pytest.mark.filterwarnings("ignore")  # Dask leaves sockets for the collector.
-def test_dask_and_the_local_pool_give_the_same_bytes(tmp_path):
+def test_dask_and_the_local_pool_give_the_same_bytes(cli, tmp_path):
     distributed = pytest.importorskip("distributed")
     frame = stack(a=monthly_frame(), b=monthly_frame(seed=2, slope=1), c=monthly_frame(4))
     config = write_project(tmp_path, frame, series=BY, report={"formats": "html,pdf"})
-    local = reportgen.run(config, tmp_path / "local", jobs=2)
+    cli("run", config, "--jobs", 2)
     with distributed.LocalCluster(
         n_workers=1,
         threads_per_worker=2,
@@ -139,4 +139,4 @@ def test_dask_and_the_local_pool_give_the_same_bytes(tmp_path):
     ) as cluster:
         remote = reportgen.run(config, tmp_path / "dask", scheduler=cluster.scheduler_address)
         assert cluster.scheduler.n_tasks == 4
-    assert latest_files(local.folder) == latest_files(remote.folder)
+    assert latest_files(tmp_path / "output/demo") == latest_files(remote.folder)

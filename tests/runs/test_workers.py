@@ -46,7 +46,7 @@ print([key for key, value in state().items() if value != before[key]], warnings.
 
 def test_threads_of_a_plain_script_get_the_same_reports_and_keep_their_state(tmp_path):
     write_project(tmp_path, monthly_frame(30), "one", report={"formats": "pdf", "sections": []})
-    write_project(tmp_path, weekly_frame(8, "ab"), "many", series={"by": "site"})
+    write_project(tmp_path, weekly_frame(8, "abcdef"), "many", series={"by": "site"})
     (tmp_path / "script.py").write_text(SCRIPT)
     done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert (done.stdout, done.stderr) == ("started\n[] True\n", "")
