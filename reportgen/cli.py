@@ -76,7 +76,9 @@ def commands() -> None:
 @jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run the reports on this Dask cluster.")
 @offline_option
-@click.option("--force", is_flag=True, help="Download and build again, even if nothing has changed.")
+@click.option(
+    "--force", is_flag=True, help="Download and publish, even if nothing has changed or data has shrunk."
+)
 @click.option("--quiet", is_flag=True, help="Print only problems.")
 def run(
     targets: Sequence[str],
@@ -184,8 +186,14 @@ def reproduce(folder: Path, jobs: int | None) -> None:
         return
     _print_list("These files were changed or removed after the run", found.altered)
     if found.differing:
+        if not found.same_program:
+            click.echo("Another version of reportgen made this run. Only that one can give the same bytes.")
         _print_list("The rebuild differs in these files", found.differing)
-        _print_list("These numbers differ", found.numbers, "Every number that both results.json hold is the same.")
+        _print_list("These numbers differ", found.numbers)
+        if found.roundings:
+            click.echo(f"Numbers that differ only beyond their ninth digit: {found.roundings:,}.")
+        elif not found.numbers:
+            click.echo("Every number that both results.json hold is the same.")
         _print_list("These keys are in only one results.json", found.keys)
         _print_list(
             "These versions differ",

@@ -11,7 +11,7 @@ _PARTS = re.compile(r"(?P<scheme>[^:/?#]*:/+)?((?P<user>[^/?#]*)@)?(?P<host>[^/?
 _HOST = re.compile(rf"(\[[^\]]*\]|[^:\[]*)(:(\d*|{VARIABLE.pattern}))?")
 _PARAMETER = re.compile(r"(?<=[?&;])(?:([^=&;]*)=)?([^&;]+)")
 _SECRET_NAME = re.compile(
-    r"(?i)(token|key|secret|pass(word|wd)?|pwd|sig(nature)?|auth|credentials?|session(id)?)$"
+    r"(?i)(token|key|secret|pass(word|wd)?|pwd|sig(nature)?|auth|credentials?|session|(session|app)_?id)$"
 )
 _RANDOM = re.compile(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{20}")
 

@@ -10,6 +10,7 @@ from typing import Any
 from reportgen.analysis.staleness import find_stale
 from reportgen.config.schema import Config
 from reportgen.config.series import SeriesConfig
+from reportgen.config.urls import without_passwords
 from reportgen.errors import InputError, ReportgenError
 from reportgen.parallel import WorkersGoneError
 from reportgen.progress import progress
@@ -41,12 +42,13 @@ class Draft:
         self._folder, self._groups = folder, built.groups
         self._config = config = portable_config(folder.job, fetched, built.settings)
         self._sources = source_digests(folder.job, fetched)
+        self._place = digest_of(without_passwords(folder.job.config.source.csv or ""))
         self.look = Look(config.title, config.report, assets)
         self._previous = None
         if folder.latest:
             with suppress(InputError):
                 self._previous = PreviousRun(
-                    StoredRun(folder.path, folder.latest), config, built.groups, self._sources
+                    StoredRun(folder.path, folder.latest), config, built.groups, self._sources, self._place
                 )
         self._entries = _entries(built.groups, config, assets)
         self._cards: dict[int, Card] = {}
@@ -114,6 +116,7 @@ class Draft:
             sources=self._sources,
             reports=tuple(self._entries),
             files=self._folder.staged,
+            place=self._place,
         )
         last = self._folder.latest if self._folder.whole else None
         if even_if_same or not last or replace(manifest, run=last.run, time=last.time) != last:

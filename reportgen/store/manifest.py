@@ -58,6 +58,8 @@ class Manifest:
     sources: dict[str, str]
     reports: tuple[Entry, ...]
     files: dict[str, str]
+    place: str | None = None
+    """A digest of the source's path or URL, of which `config` shows only a part."""
 
     @property
     def failed(self) -> list[dict[str, Any]]:

@@ -1,9 +1,11 @@
 """The last published run, as far as a new one may build on it and be measured against it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from math import isclose
 from typing import Any
 
+from reportgen.analysis.changes import complete_values
 from reportgen.analysis.findings.changes import OTHER_MEANING, Snapshot
 from reportgen.config.schema import Config
 from reportgen.config.series import SeriesConfig
@@ -24,7 +26,9 @@ SAME_MEANING = {
 
 
 class PreviousRun:
-    def __init__(self, run: StoredRun, config: Config, groups: Sequence[Series], sources: dict[str, str]) -> None:
+    def __init__(
+        self, run: StoredRun, config: Config, groups: Sequence[Series], sources: dict[str, str], place: str
+    ) -> None:
         """All but `run` are the new run's, the config with guesses resolved. A damaged group counts as absent."""
         self._run, self._config, self._groups = run, config, groups
         self._same_bytes = sources == run.manifest.sources
@@ -34,6 +38,8 @@ class PreviousRun:
             with suppress(InputError):
                 self._series[entry.folder] = run.series(entry.folder)
         self._differing = self._differing_keys()
+        moved = run.manifest.place not in (place, None) or run.config.source.csv != config.source.csv
+        self._comparable = not self._differing and not (moved and self._mostly_other_values())
 
     def card(self, entry: Entry) -> Card | None:
         """This group's, if all that its report was made from is the same."""
@@ -46,7 +52,7 @@ class PreviousRun:
         """The report to compare this group's with. A run with only a new title, say, keeps the last comparison."""
         if not (old := self._counterpart(entry)):
             return None
-        if self._differing:
+        if not self._comparable:
             return OTHER_MEANING
         same = self._same_bytes and (old.stale, old.ends) == (entry.stale, entry.ends) and not old.error
         with suppress(InputError):
@@ -56,7 +62,7 @@ class PreviousRun:
     def report_of(self, entry: Entry) -> Files:
         """This group's files, unless they are about something else."""
         old = self._counterpart(entry)
-        return self._run.files_in(old.folder) if old and not self._differing else {}
+        return self._run.files_in(old.folder) if old and self._comparable else {}
 
     def refuse_shrinkage(self, build: Callable[[SeriesConfig], Built]) -> None:
         """Where the settings have changed too, the new data is read with the old ones.
@@ -77,6 +83,12 @@ class PreviousRun:
     def _counterpart(self, entry: Entry) -> Entry | None:
         return self._entries.get(frozenset(entry.group.items()))
 
+    def _mostly_other_values(self) -> bool:
+        """A file of another name may be this week's export, or one of another disease. Only its values tell."""
+        old, new = _values(self._series.values()), _values(self._groups)
+        same = [isclose(old[key], new[key]) for key in old.keys() & new.keys() if old[key] or new[key]]
+        return 2 * sum(same) < len(same) if same else any(old[key] for key in old.keys() - new.keys())
+
     def _differing_keys(self) -> set[str]:
         """The keys that give the values another meaning now. A guess that only one run had to make is none."""
         old, new = _meaning(self._run.config), _meaning(self._config)
@@ -93,6 +105,12 @@ def _meaning(config: Config) -> dict[str, Any]:
         f"{block}.{key}": value
         for block, ignored in SAME_MEANING.items()
         for key, value in getattr(config, block).model_dump(mode="json", exclude=ignored).items()
+    }
+
+
+def _values(groups: Iterable[Series]) -> dict[object, float]:
+    return {
+        (series.about.group, date): value for series in groups for date, value in complete_values(series).items()
     }
 
 

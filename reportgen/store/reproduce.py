@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import starmap
+from math import isclose
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +28,13 @@ class Reproduction:
     """Outputs in the folder that are missing, or were changed after the run."""
     numbers: tuple[str, ...]
     """Values of `results.json` that differ."""
+    roundings: int
+    """Further numbers, which differ only beyond their ninth digit."""
     keys: tuple[str, ...]
     """Keys of `results.json` that only one of the two has."""
     versions: tuple[str, ...]
+    same_program: bool
+    """Whether this very build of reportgen made the run."""
 
     @property
     def identical(self) -> bool:
@@ -47,6 +52,7 @@ class Rebuild:
         self._digests: dict[str, str] = {}
         self._numbers: list[str] = []
         self._keys: set[str] = set()
+        self._roundings = 0
 
     def recipes(self) -> Iterator[Recipe]:
         run = self.run
@@ -72,6 +78,8 @@ class Rebuild:
                 if ABSENT in (then, now) and isinstance(path[-1], str):
                     key = ".".join(part for part in path if isinstance(part, str))
                     self._keys.add(f"{key}: only {'now' if then is ABSENT else 'then'}")
+                elif isinstance(then, float) and isinstance(now, float) and isclose(then, now, rel_tol=1e-9):
+                    self._roundings += 1
                 else:
                     self._numbers.append(folder + _worded(path, then, now))
 
@@ -84,8 +92,10 @@ class Rebuild:
             ),
             altered=tuple(name for name in manifest.files if self.run.read_if_intact(name) is None),
             numbers=tuple(sorted(self._numbers)),
+            roundings=self._roundings,
             keys=tuple(sorted(self._keys)),
             versions=tuple(starmap(_worded, _differences(manifest.versions, versions()))),
+            same_program=manifest.versions.get("build") == versions()["build"],
         )
 
 

@@ -49,6 +49,15 @@ def test_nothing_of_another_disease_stays_in_the_new_run(run):
         assert not any(outcome.results["changes"].values())
 
 
+@pytest.mark.parametrize(("seed", "comparable"), [(1, True), (2, False)], ids=["next export", "another disease"])
+def test_a_file_of_another_name_is_compared_only_if_it_continues_the_last(run, tmp_path, seed, comparable):
+    run(monthly_frame(12))
+    monthly_frame(13, seed).to_csv(tmp_path / "other.csv", index=False)
+    outcome = run(source={"csv": "../other.csv"})
+    kept = json.loads((outcome.folder / "inputs/earlier.json").read_bytes())["values"]
+    assert (outcome.results["changes"]["comparable"], bool(kept)) == (comparable, comparable)
+
+
 def test_a_failing_group_does_not_keep_a_report_of_another_disease(run):
     frame = pd.concat([weekly_frame(12, "ab").assign(disease=name) for name in ("hiv", "flu")], ignore_index=True)
     frame.loc[47, "cases"] = 0

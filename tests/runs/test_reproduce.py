@@ -96,6 +96,8 @@ def test_a_changed_output_is_caught(cli, folder):
 def test_the_numbers_and_versions_that_differ_are_named(cli, folder):
     results = json.loads((folder / "results.json").read_text())
     results["trend"]["p_value"] = 0.123
+    results["latest"]["value"] *= 1 + 1e-12
+    results["gone"] = results.pop("alpha")
     forge(folder, "results.json", json.dumps(results))
     manifest = json.loads((folder / "manifest.json").read_text())
     manifest["versions"]["scipy"] = "0.1"
@@ -103,6 +105,8 @@ def test_the_numbers_and_versions_that_differ_are_named(cli, folder):
     result = cli("reproduce", folder)
     assert result.exit_code == 1
     assert "trend.p_value: 0.123 then" in result.output and "scipy: '0.1' then" in result.output
+    assert "ninth digit: 1." in result.output and "latest.value" not in result.output
+    assert "alpha: only now\n  gone: only then" in result.output and "Another version" not in result.output
 
 
 @pytest.mark.parametrize(
@@ -138,11 +142,13 @@ def test_the_numbers_do_not_depend_on_the_threads_that_blas_has():
     assert results[0] == results[1]
 
 
-def test_a_stored_run_of_format_1_still_opens_and_is_compared_with(tmp_path):
+def test_a_stored_run_of_format_1_still_opens_and_is_compared_with(cli, tmp_path):
     folder = shutil.copytree(ROOT / "tests/data/format-1", tmp_path / "old")
     found = reproduce(folder, 1)
     assert (found.files, found.altered) == (5, ())
     assert "series.csv" not in found.differing
+    assert "series.kind: only now" in found.keys and not any("series." in line for line in found.numbers)
+    assert "Another version of reportgen made this run" in cli("reproduce", folder).output
     with (folder / "old.csv").open("a") as data:
         data.write("2024-08-15,North,4,1\n")
     assert reportgen.run(folder / "old.yaml", tmp_path, jobs=1).results["changes"]["added"] == 1

@@ -131,6 +131,16 @@ def test_only_passwords_and_tokens_become_variables(tail, hidden):
     assert written == f"https://{tail}"
 
 
+def test_another_query_with_other_values_is_not_called_a_revision(server, tmp_path):
+    for seed in (1, 2):
+        server.fail(body(monthly_frame(12, seed).to_csv(index=False).encode()))
+        config = write_project(
+            tmp_path, monthly_frame(), source={"csv": f"http://{server.host}/get?disease={seed}"}
+        )
+        outcome = reportgen.run(config, tmp_path / "out")
+    assert not outcome.results["changes"]["comparable"]
+
+
 def test_urls_that_differ_only_in_their_query_do_not_share_a_folder(cli, server):
     urls = [f"http://{server.host}/get?key={sha256(bytes(n)).hexdigest()}" for n in (1, 2)]
     assert [cli("run", url, "--format", "json").exit_code for url in urls] == [0, 2]
