@@ -197,6 +197,10 @@ class _Dask:
         raise WorkersGoneError(TOO_LONG)
 
     def close(self) -> None:
+        # A client that is closed while it tries to reconnect logs a traceback. It soon gives up by itself.
+        deadline = time.monotonic() + DASK_PATIENCE
+        while self._client.status == "connecting" and time.monotonic() < deadline:
+            time.sleep(DASK_PATIENCE / 50)
         with suppress(OSError):
             self._client.close(timeout=DASK_PATIENCE / 4)
 

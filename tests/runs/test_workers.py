@@ -1,8 +1,10 @@
 """Workers end, whatever becomes of them, and a library call leaves its caller as it was."""
 
+import logging
 import os
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -120,3 +122,24 @@ def test_a_cluster_that_is_lost_midway_fails_the_run_and_frees_the_folder(
         reportgen.run(config, tmp_path / "o", scheduler=cluster.scheduler_address)
     outcome = reportgen.run(config, tmp_path / "o", jobs=1)
     assert outcome.exit_code == 0 and len(list((outcome.folder / "runs").iterdir())) == 1
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_scheduler_that_is_killed_gives_a_message_and_no_traceback(tmp_path, monkeypatch, caplog):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(logging.getLogger("distributed"), "handlers", [caplog.handler])
+    options = ["--host=127.0.0.1", "--port=0", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "dask", "scheduler", *options], stderr=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            address = next(line.split()[-1] for line in process.stderr if "Scheduler at:" in line)
+            monkeypatch.setattr(parallel, "DASK_PATIENCE", 4.0)
+            monkeypatch.setattr(parallel._Dask, "await_workers", lambda _: 1)
+            with pytest.raises(RunError, match="broke off"), parallel.Workers() as workers:
+                workers.join(address)
+                threading.Timer(0.2, process.kill).start()
+                workers.call(int)
+        finally:
+            process.kill()
+    assert not [record for record in caplog.records if record.exc_info]
