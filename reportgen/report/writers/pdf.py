@@ -29,6 +29,7 @@ INSTALL_ON_LINUX = (
 )
 SQUEEZES = (1, 0.75, 0.5)
 """The main chart's height, tried in turn until page one fits on its page."""
+SAMPLE = f"<h1>a</h1><p>{'Some words. ' * 30}<table><tr><td><img src='data:image/svg+xml,<svg><path/></svg>'>a"
 FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
 FACES = {
     "DejaVuSans.ttf": "",
@@ -64,7 +65,7 @@ def prepare_pdf() -> None:
     """The first document of a process also pays for Pango's start and for WeasyPrint's late imports."""
     fonts, stylesheet = _typesetter(())
     with _checked_log(None):
-        _load().HTML(string="<h1>a</h1><p>a").write_pdf(font_config=fonts, stylesheets=[stylesheet])
+        _load().HTML(string=SAMPLE).write_pdf(font_config=fonts, stylesheets=[stylesheet])
 
 
 @cache

@@ -86,12 +86,12 @@ def _spaced_apart(ticks: Labels, pixels: float) -> Labels:
 
 
 def _draw(mark: Mark, colour: str, to_pixels: BboxTransform, renderer: RendererSVG) -> None:
-    strokes = [stroke.round(1) for stroke in _strokes(mark, to_pixels) if len(stroke) > 1]
+    strokes = [stroke for stroke in _strokes(mark, to_pixels) if len(stroke) > 1] if mark.points.size else []
     if not strokes:
         return
     codes = np.full(sum(map(len, strokes)), Path.LINETO, Path.code_type)
     codes[np.cumsum([0, *map(len, strokes[:-1])])] = Path.MOVETO
-    path = Path(np.concatenate(strokes), codes)
+    path = Path(np.concatenate(strokes).round(1), codes)
     path.should_simplify, path.simplify_threshold = mark.shape in DASHES and len(codes) > 200, 0.3
     style = renderer.new_gc()
     style.set_foreground(colour)

@@ -1,6 +1,7 @@
 """The limits and tick labels of an axis."""
 
 from datetime import UTC, datetime
+from functools import lru_cache
 from math import floor, log10
 
 import numpy as np
@@ -60,6 +61,7 @@ def _lag_axis(first: float, last: float) -> Axis:
     return Axis(first - 0.7, last + 0.7, tuple((tick, f"{tick:z.0f}") for tick in ticks if first <= tick <= last))
 
 
+@lru_cache(16)
 def _time_axis(axis: TimeAxis, most: int) -> Axis:
     calendar, positions = axis.calendar, np.arange(axis.first, axis.last + 2)
     pad = max((axis.last - axis.first) / 100, 0.4)
