@@ -3,18 +3,20 @@
 A block with nothing in it is false, and is left out.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from reportgen.report.charts import Chart
 
+Role = Literal["plain", "heading", "headline", "finding", "answer", "small", "reference"]
+"""A section opens with its `answer`. The `headline` and the `finding`s are also the text of `summary.txt`."""
+
 
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    role: Literal["plain", "heading", "headline", "finding", "answer", "small", "reference"] = "plain"
-    """A section opens with its `answer`. The `headline` and the `finding`s are also the text of `summary.txt`."""
+    role: Role = "plain"
     lead: str = ""
     """The word in the margin of a finding."""
 
@@ -50,10 +52,9 @@ class Tile:
 class Cell:
     """A table's cell that holds more than text."""
 
-    content: str | Badge | Chart
+    lines: Sequence[str | Badge | Chart]
     raw: Any
     """What the download holds, as in `Formatted`."""
-    notes: Sequence[str] = ()
     folder: str = ""
     """Of the report that it links to."""
 
@@ -64,8 +65,8 @@ class DataTable:
     header: Sequence[str]
     rows: Sequence[Sequence[Any]]
     """Of text, `Formatted` numbers or `Cell`s."""
-    abridged: "DataTable | None" = None
-    """What paper shows of a long table."""
+    abridged: tuple[str, slice] | None = None
+    """The caption and the rows that paper shows of a long table."""
 
     def __bool__(self) -> bool:
         return bool(self.rows)
@@ -88,6 +89,7 @@ class Cluster:
 
 
 Part = Paragraph | Bullets | Badge | Tile | DataTable | Chart | OwnText | Cluster
+Parts = Iterator[Part]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 from math import floor, log10
 from typing import Any, Self
 
@@ -32,7 +31,7 @@ class Formatted(str):
 def number(value: float | None, digits: int = 3, decimals: int = 0) -> Formatted:
     """To `digits` significant digits and at least `decimals` places. A whole number is written in full."""
     if value is None:
-        return Formatted(MISSING, "")
+        return Formatted(MISSING)
     size = abs(value)
     if size >= 1e15 or 0 < size < 1e-6:
         text = f"{size:.{digits - 1}e}"
@@ -44,13 +43,13 @@ def number(value: float | None, digits: int = 3, decimals: int = 0) -> Formatted
 
 def fixed(value: float | None, places: int = 2) -> Formatted:
     if value is None:
-        return Formatted(MISSING, "")
+        return Formatted(MISSING)
     return Formatted(f"{value:z,.{places}f}".replace("-", "−"), value)
 
 
 def percent(value: float | None) -> Formatted:
     """Of a value that is in percent already."""
-    return Formatted(MISSING, "") if value is None else Formatted(f"{number(value, 2)}%", value)
+    return Formatted(MISSING) if value is None else Formatted(f"{number(value, 2)}%", value)
 
 
 def share(fraction: float) -> Formatted:
@@ -62,7 +61,7 @@ def share(fraction: float) -> Formatted:
 
 def p_value(value: float | None) -> Formatted:
     if value is None:
-        return Formatted(MISSING, "")
+        return Formatted(MISSING)
     text = "< 0.001" if value < 0.001 else "> 0.99" if value > 0.99 else f"{value:.{3 if value < 0.1 else 2}f}"
     return Formatted(text, value)
 
@@ -79,15 +78,16 @@ def counted(count: float, singular: str, plural: str | None = None) -> str:
 def listing(items: Iterable[Any], conjunction: str = "and", most: int | None = None) -> str:
     """Beyond `most`, the items are only counted. Those that hold a comma are set apart by semicolons."""
     names = [*map(str, items)]
-    *others, last = ([*names[:most], f"{len(names) - most:,} more"] if most and len(names) > most else names) or [
-        ""
-    ]
+    if most and len(names) > most:
+        names[most:] = [f"{len(names) - most:,} more"]
+    *others, last = names or [""]
     comma = "; " if most and any(", " in name for name in names) else ", "
     return f"{comma.join(others)} {conjunction} {last}" if others else last
 
 
 def first_upper(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """But for the likes of `pH` and `kWh`."""
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
 
 
 def column_words(column: str) -> str:
@@ -105,14 +105,6 @@ class Quantity:
     """How much the values vary. Rounding keeps two of its digits, so that close values stay apart."""
     whole: bool = False
     """Whether the data are whole numbers, for which "81.3" would be false precision."""
-
-    @property
-    def formats(self) -> dict[str, Any]:
-        """By the names that sentences and templates use."""
-        plain = (number, fixed, percent, share, p_value, counted, listing, first_upper, column_words)
-        either, rows = partial(listing, conjunction="or"), partial(counted, singular="row")
-        named = {"p": p_clause, "either": either, "rows": rows, "value": self.value, "amount": self.amount}
-        return {function.__name__: function for function in plain} | named
 
     @property
     def unit(self) -> str:
@@ -137,11 +129,9 @@ class Quantity:
         decimals = min(max(1 - floor(log10(self.spread)), 0), 8) if self.spread else 0
         coarse = value is not None and (self.whole or abs(value) < 1)
         shown = round(value, 2) + 0.0 if value and self.whole and self.spread else value
-        text = Formatted(
-            number(shown, 2 if coarse else 3, 0 if self.whole else decimals), "" if value is None else value
-        )
+        text = number(shown, 2 if coarse else 3, 0 if self.whole else decimals)
         if value is None or not self._is_sign:
-            return text
+            return Formatted(text, value)
         if LEADING_SIGNS.fullmatch(self.unit):
             amount = fixed(abs(value)) if re.search(r"\.\d$", text) else text.lstrip("−")
             return Formatted(("−" + JOINER if value < 0 else "") + self.unit + amount, value)
@@ -149,9 +139,7 @@ class Quantity:
 
     def amount(self, value: float | None) -> str:
         """With the words that the label lacks. The user's plural cannot be made singular, so it is left off 1."""
-        silent = (
-            self._is_sign or (value == 1 and self.unit.endswith("s")) or self._in_label(self.measure.per_words)
-        )
+        silent = self._is_sign or self._in_label(self.measure.per_words) or (value == 1 and self.unit[-1:] == "s")
         return f"{self.value(value)} {self._beyond_label('' if silent else self.unit)}".strip()
 
     def between(self, low: float, high: float) -> Formatted:

@@ -1,8 +1,8 @@
 """The names of periods and seasons, in English whatever the locale."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from typing import Any
 
 import numpy as np
 
@@ -32,17 +32,6 @@ class Periods:
     season_start: int = 1
 
     @property
-    def formats(self) -> dict[str, Any]:
-        """By the names that sentences and templates use."""
-        plain = (day, weekday, self.during, self.since, self.short, self.season)
-        named = {
-            "period": self.name,
-            "periods": self.count,
-            "dates": lambda dates: listing(map(self.short, dates)),
-        }
-        return {function.__name__: function for function in plain} | named
-
-    @property
     def every(self) -> str:
         return self.calendar.every
 
@@ -57,10 +46,6 @@ class Periods:
         if not count or self.every == "fortnight":
             return self.every
         return unit if count == 1 else f"{NUMERALS.get(count, count)}-{unit} period"
-
-    @property
-    def nouns(self) -> dict[str, str]:
-        return {"noun": self.noun, "nouns": f"{self.noun}s"}
 
     @property
     def week_system(self) -> str:
@@ -115,6 +100,9 @@ class Periods:
         }
         return Formatted(f"{text} {when:%H:%M}" if "T" in iso else names.get(self.every, text), iso)
 
+    def several(self, dates: Iterable[str]) -> str:
+        return listing(map(self.short, dates))
+
     def week_number(self, iso: str) -> tuple[int, int]:
         """The year and the week. ISO and MMWR weeks belong to the year of their fourth day."""
         fourth = date.fromisoformat(iso) + timedelta(days=3)
@@ -137,7 +125,5 @@ class Periods:
         if self.every == "quarter":
             return f"Q{place + 1}" if short else f"{MONTHS[3 * place]} to {MONTHS[3 * place + 2]}"
         middle = date(2001, 1, 1) + timedelta(days=int((place + 0.5) * 365 / slots))
-        part = (
-            "" if short or self.every == "month" else ("early ", "mid-", "late ")[min((middle.day - 1) // 10, 2)]
-        )
-        return part + MONTHS[middle.month - 1][:cut]
+        part = ("early ", "mid-", "late ")[min((middle.day - 1) // 10, 2)]
+        return ("" if short or self.every == "month" else part) + MONTHS[middle.month - 1][:cut]

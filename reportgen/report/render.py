@@ -18,9 +18,9 @@ from reportgen.report.writers.text import write_text
 
 
 def render_report(subject: Subject, look: Look) -> dict[str, bytes]:
-    report, formats = sections.compose(subject, look), subject.units.formats | subject.periods.formats
     has_own = look.template or any(getattr(look.settings, name) for name in sections.OWN_TEXTS)
-    return _write(report, look, build_results(subject) | {"formats": formats} if has_own else {})
+    variables = build_results(subject) | {"formats": subject.say.formats} if has_own else {}
+    return _write(sections.compose(subject, look), look, variables)
 
 
 def render_overview(groups: Overview, look: Look) -> dict[str, bytes]:

@@ -12,11 +12,10 @@ from reportgen.analysis.findings.stale import Stale
 from reportgen.analysis.findings.whole import Findings
 from reportgen.report.charts import TimeAxis
 from reportgen.report.extent import Extent
-from reportgen.report.numbers import Quantity, first_upper, number
+from reportgen.report.numbers import Quantity, number
 from reportgen.report.periods import Periods
-from reportgen.report.wording import Wording
+from reportgen.report.wording import Wording, wording_for
 from reportgen.series.series import Series
-from reportgen.version import VERSION
 
 
 @dataclass(frozen=True)
@@ -45,20 +44,11 @@ class Subject:
     @cached_property
     def say(self) -> Wording:
         """With the values that every sentence may use."""
-        findings = self.findings
-        say = Wording(self.units.formats | self.periods.formats, vars(findings) | self.periods.nouns)
-        return say.about(
-            **{"series": self.series, "extent": self.extent, "changes": self.changes, "stale": self.stale},
-            summary=findings.description and findings.description.summary,
-            usual=self.usual,
-            label=first_upper(self.units.label),
-            axis=self.units.axis,
-            efforts=self.units.efforts(),
-            level=f"{number(100 - 100 * findings.alpha)}%",
-            on_scale=say(f"scale.{findings.scale.name}"),
-            newest=say("newest.stale" if self.stale else "newest.current"),
-            version=VERSION,
-        )
+        findings, say = self.findings, wording_for(self.units, self.periods, self.stale)
+        say = say.about(**vars(findings), series=self.series, extent=self.extent, changes=self.changes)
+        say = say.about(summary=findings.description and findings.description.summary, usual=self.usual)
+        level, scale = f"{number(100 - 100 * findings.alpha)}%", say(f"scale.{findings.scale.name}")
+        return say.about(level=level, on_scale=scale)
 
     @property
     def varied(self) -> Description | None:

@@ -1,14 +1,20 @@
 """The sentences of `templates/sentences/`, by name. They hold no condition: a section chooses among them."""
 
+import re
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from string import Formatter
 from typing import Any
 
 from reportgen.analysis.findings.common import Skipped
+from reportgen.analysis.findings.stale import Stale
 from reportgen.config.report import BUILT_IN, SECTIONS
+from reportgen.report import numbers
+from reportgen.report.document import DataTable, Paragraph, Role
+from reportgen.report.periods import Periods, day, weekday
+from reportgen.version import VERSION
 
 
 @cache
@@ -35,7 +41,8 @@ class Wording(Formatter):
     topic: str = "common"
 
     def __call__(self, name: str, /, **values: Any) -> str:
-        return self.vformat(self._entry(name, values.get("count")), (), {**self.values, **values})
+        values = {**self.values, **values}
+        return self.vformat(self._entry(name, values.get("count")), (), values)
 
     def about(self, topic: str = "", /, **values: Any) -> "Wording":
         """The same, for another topic or with more values at hand."""
@@ -45,16 +52,24 @@ class Wording(Formatter):
         """The sentences whose condition is true, one after another. Each takes its condition as its `count`."""
         return joined(*(self(name, **{"count": met, **values}) for name, met in conditions.items() if met))
 
+    def paragraph(self, conditions: Mapping[str, Any], role: Role = "plain", /, **values: Any) -> Paragraph:
+        return Paragraph(self.those(conditions, **values), role)
+
     def row(self, name: str) -> list[str]:
-        """A list of words, such as a table's header."""
         return [self.vformat(words, (), self.values) for words in self._entry(name, None)]
+
+    def table(self, name: str, rows: Sequence[Any], caption: str = "", on_paper: slice = slice(None)) -> DataTable:
+        """With `NAME.caption` and `NAME.columns`, and with `NAME.abridged` where paper shows only some rows."""
+        header, some = self.row(f"{name}.columns"), rows[on_paper]
+        brief = self.those({f"{name}.abridged": len(some) < len(rows)}, shown=len(some), count=len(rows))
+        return DataTable(caption or self(f"{name}.caption"), header, rows, (brief, on_paper) if brief else None)
 
     def has(self, name: str) -> bool:
         return any(f"{self.topic}.{name}{form}" in catalogue() for form in ("", ".other"))
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if isinstance(value, Skipped):
-            figures = value.needed and value.found is not None and f"common.why.{value.skipped}_by" in catalogue()
+            figures = value.needed and value.found is not None and value.skipped in ("too_short", "too_large")
             return self(f"why.{value.skipped}{'_by' if figures else ''}", **vars(value))
         return self.formats[format_spec](value) if format_spec else str(value)
 
@@ -64,6 +79,20 @@ class Wording(Formatter):
         if entry is None:
             raise LookupError(f"templates/ has no sentence called {name} for {self.topic}.")
         return entry
+
+
+def wording_for(units: numbers.Quantity, periods: Periods, stale: Stale | None = None) -> Wording:
+    """With the formats, which are also the filters of the user's templates."""
+    functions: list[Any] = [numbers.number, numbers.fixed, numbers.percent, numbers.share, numbers.p_value, day]
+    functions += [numbers.counted, numbers.listing, numbers.first_upper, numbers.column_words, weekday]
+    functions += [units.value, units.amount, periods.during, periods.since, periods.short, periods.season]
+    formats = {function.__name__: function for function in functions}
+    formats |= {"p": numbers.p_clause, "period": periods.name, "periods": periods.count, "dates": periods.several}
+    formats |= {"either": partial(numbers.listing, conjunction="or"), "rows": lambda n: numbers.counted(n, "row")}
+    say = Wording(formats, {"noun": periods.noun, "nouns": f"{periods.noun}s", "stale": stale, "version": VERSION})
+    label = re.sub(r"[,:;]$|(?<=[a-z)]{2})\.$", "", units.label)  # A title row may end as a sentence does.
+    say = say.about(label=numbers.first_upper(label), axis=units.axis, efforts=units.efforts())
+    return say.about(newest=say("newest.stale" if stale else "newest.current"))
 
 
 def joined(*sentences: str) -> str:

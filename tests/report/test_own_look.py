@@ -3,14 +3,18 @@
 import base64
 import csv
 import io
+import json
 import re
 
+import pandas as pd
 import pytest
 from PIL import Image
 from pypdf import PdfReader
 
 import reportgen
 from reportgen import InputError
+from reportgen.report.tables import dump_rows
+from reportgen.version import VERSION
 from tests.support import ROOT, monthly_frame, page_text, pdf_pages, write_project
 
 EXTENDS = '{% extends "report.html" %}\n'
@@ -55,13 +59,99 @@ def test_a_label_stays_text_in_the_page_the_figures_the_pdf_and_the_tables(make)
     assert f"'{label}" in cells and not any(cell.startswith("=") for cell in cells)
 
 
-def test_each_table_has_a_download_with_unrounded_numbers(make):
-    paths = make(monthly_frame(40))
-    html = paths["report.html"].read_text("utf-8")
-    assert len(downloads(html)) == html.count("<table") > 3
-    (forecast,) = [table for table in downloads(html) if "Forecast" in table[0]]
-    date, value, *_ = paths["forecast.csv"].read_text().splitlines()[1].split(",")
-    assert (forecast[1][0], float(forecast[1][1])) == (date, pytest.approx(float(value), rel=1e-12))
+def test_each_table_has_a_download_that_holds_unrounded_numbers(make):
+    frame = monthly_frame(40).assign(rain=monthly_frame(40, seed=9).cases)
+    paths = make(frame, {"covariates": {"rain": "mean"}, "unit": "$"})
+    html, results = paths["report.html"].read_text("utf-8"), json.loads(paths["results.json"].read_bytes())
+    tables = {table[0][0]: pd.read_csv(io.StringIO(dump_rows(table).decode())) for table in downloads(html)}
+    assert len(downloads(html)) == html.count("<table") > 5
+    expected = pd.read_csv(paths["forecast.csv"])
+    pd.testing.assert_frame_equal(tables["Month"].set_axis(expected.columns, axis=1), expected)
+    (effect,) = results["covariates"]["rain"]["effects"]
+    link = tables["Covariate"][["Change", "95% interval: low", "95% interval: high"]]
+    assert link.iloc[0].tolist() == pytest.approx([*effect["change"].values()])
+    checks = results["models"][results["selected"]]["checks"]
+    assert tables["Assumption"]["Test: Shapiro-Wilk p"][1] == pytest.approx(checks["shapiro_wilk"]["p_value"])
+    cells = [cell for table in downloads(html) for row in table[1:] for cell in row]
+    assert not [cell for cell in cells if re.search(r"^'|\d to |[−$<]|\d,\d|\d%|p.=", cell) and cell != "$"]
+
+
+BLOCKS = ["title", "style", "header", "summary", "extra", "footer"]
+RELEASED_SECTIONS = (
+    "background history season trend memory covariates outlook models checks conclusions notes data methods"
+)
+
+
+def test_each_documented_block_can_be_extended_with_super(make):
+    frame, names = monthly_frame(40).assign(rain=monthly_frame(40, seed=9).cases), RELEASED_SECTIONS.split()
+    settings = {"series": {"covariates": {"rain": "mean"}}, "background": "B", "conclusions": "C", "notes": "N"}
+    plain = make(frame, **settings)["report.html"].read_text("utf-8")
+    blocks = "".join(f"{{% block {name} %}}«{name}{{{{ super() }}}}»{{% endblock %}}" for name in BLOCKS + names)
+    own = make(frame, template=EXTENDS + blocks, **settings)["report.html"].read_text("utf-8")
+    assert re.sub(rf"«({'|'.join(BLOCKS + names)})|»", "", own) == plain
+    assert re.findall(r'<section id="(\w+)"><h2>[^<]*</h2>«\1', own) == names
+    assert own.count("«") == len(BLOCKS + names)
+
+
+FILTERED = {
+    "1915 | number": "1,915",
+    "0.012345 | number(5)": "0.012345",
+    "2 | fixed(2)": "2.00",
+    "1200 | value": "1,200",
+    "112 | amount": "112 bites",
+    "3.14 | percent": "3.1%",
+    "0.838 | share": "84%",
+    "0.042 | p": "p = 0.042",
+    "0.0001 | p_value": "< 0.001",
+    "'2007-09-01' | period": "September 2007",
+    "'2007-09-01' | during": "in September 2007",
+    "'2007-09-01' | short": "Sep 2007",
+    "'2007-09-10' | day": "10 September 2007",
+    "3 | periods": "3 months",
+    "1 | counted('trap')": "1 trap",
+    "['a', 'b', 'c'] | listing": "a, b and c",
+    "[latest is found, latest.usual is found, changes is found, nothing is found]": "[True, False, False, False]",
+    "[title, report.author, report.accent, report.paper, version] | join(' ')": f"Demo Us #1f5f8b A4 {VERSION}",
+}
+
+
+def test_the_documented_filters_and_variables_work_in_templates_and_in_markdown(make):
+    variables = "series latest trend description timing covariates forecast selected models models_skipped "
+    variables += "comparison scale alpha group changes data"
+    text = "".join(f"{{{{ {expression} }}}};" for expression in FILTERED) + "{{ medium }};"
+    text += "".join(f"{{{{ {name} is defined }}}};" for name in variables.split())
+    template = EXTENDS + "{% block footer %}Block:" + text + "{% endblock %}"
+    paths = make(
+        series={"unit": "bites"}, template=template, notes="Notes:" + text, author="Us", formats="html,pdf"
+    )
+    expected = ";".join(FILTERED.values()) + ";{};" + "True;" * 16
+    on_screen, on_paper = (
+        page_text(paths["report.html"].read_text("utf-8")),
+        " ".join(pdf_pages(paths["report.pdf"])),
+    )
+    for place in ("Block:", "Notes:"):
+        assert place + expected.format("screen") in on_screen
+        assert (place + expected.format("print")).replace(" ", "") in on_paper.replace(" ", "")
+
+
+def test_parts_table_takes_text_numbers_and_filtered_numbers(make):
+    rows = '[["<north>", -5, 1234.5678 | number], ["=south", 2.5, none | number]]'
+    template = EXTENDS + '{% import "parts.html" as parts with context %}{% block extra %}'
+    template += f'{{{{ parts.table("Our traps", ["Site", "Change", "Catch"], {rows}) }}}}'
+    template += '{{ parts.table("Empty", ["Site"], []) }}{{ parts.table("", ["Site"], [["Bare"]]) }}{% endblock %}'
+    html = make(monthly_frame(3), template=template)["report.html"].read_text("utf-8")
+    assert "Our traps Site Change Catch <north> -5 1,235 =south 2.5 –" in page_text(html)
+    assert downloads(html)[-2][1:] == [["<north>", "-5", "1234.5678"], ["'=south", "2.5", ""]]
+    assert 'download="our-traps.csv"' in html and "Empty" not in html and 'aria-label="Table"' in html
+
+
+def test_a_template_does_not_apply_to_the_overview(make):
+    frame = pd.concat([monthly_frame(3).assign(zone=zone) for zone in "ab"])
+    page = make(frame, {"by": "zone"}, EXTENDS + "{% block footer %}Ours: {{ latest.date }}{% endblock %}")[
+        "report.html"
+    ]
+    assert "Ours" not in page.read_text("utf-8")
+    assert "Ours: 2015-03-01" in (page.parent / "groups/a/report.html").read_text("utf-8")
 
 
 def test_sections_are_chosen_and_ordered_and_markdown_has_live_figures(make):
@@ -116,8 +206,9 @@ def test_a_missing_or_corrupt_logo_fails_the_run_and_is_named(make, tmp_path, fo
 def test_all_twelve_wide_columns_can_be_read_in_the_pdf(make):
     header, cells = ([f"{word}_of_column_number_{n:02}" for n in range(12)] for word in ("heading", "content"))
     table = "\n".join("|" + "|".join(row) + "|" for row in (header, ["---"] * 12, cells))
-    text = " ".join(pdf_pages(make(monthly_frame(3), notes=table, formats="pdf")["report.pdf"]))
-    assert all(word in text for word in header + cells)
+    template = EXTENDS + f'{{% block extra %}}{{{{ parts.table("Wide", {header}, [{cells}]) }}}}{{% endblock %}}'
+    text = " ".join(pdf_pages(make(monthly_frame(3), notes=table, template=template, formats="pdf")["report.pdf"]))
+    assert all(text.count(word) >= 2 for word in header + cells) and "Wide (continued)" in text
 
 
 @pytest.mark.parametrize(("paper", "width"), [("A4", 595), ("letter", 612)])

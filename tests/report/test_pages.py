@@ -9,6 +9,11 @@ import pandas as pd
 import pytest
 
 import reportgen
+from reportgen.report.charts import Chart
+from reportgen.report.periods import MONTHS
+from reportgen.report.sections import summary
+from reportgen.report.subject import Subject
+from reportgen.report.writers.figure import draw_figure
 from tests.support import classic, monthly_frame, page_text
 
 BLEMISH = (
@@ -76,12 +81,19 @@ def report(request):
 def test_the_prose_is_clean_and_the_results_are_strict_json(report):
     analysis, html = report
     text = page_text(re.sub(r"</?(b|span)\b[^>]*>", "", html))
-    assert not re.findall(
-        BLEMISH,
-        text,
-    )
+    assert not re.findall(BLEMISH, text)
     assert "NaN" not in json.dumps(analysis.results, allow_nan=False)
     assert all(re.search(r'aria-label="[^"]{10}', plot) for plot in re.findall(r'<div class="plot[^>]*>', html))
+
+
+def test_page_ones_chart_can_be_drawn_as_a_whole_figure(report):
+    subject = Subject(report[0]._series, report[0].findings)
+    charts = [block for block in summary.write(subject, subject.say.about("summary")) if isinstance(block, Chart)]
+    assert len(charts) == bool(subject.findings.latest)
+    for chart in charts:
+        (figure := draw_figure(chart, "#1f5f8b")).draw_without_rendering()
+        low, high = figure.axes[0].get_ylim()
+        assert low <= subject.findings.latest.value <= high
 
 
 def test_page_one_has_no_statistics_vocabulary_and_nothing_is_judged(report):
@@ -90,48 +102,47 @@ def test_page_one_has_no_statistics_vocabulary_and_nothing_is_judged(report):
     assert not re.search(r"\b(stable|no change|causes|improv\w+|worse|encouraging|alarming)\b", page_text(html))
 
 
-def numbers_in(value):
-    """Every number in the results, with those inside dates and the lengths of lists."""
-    if isinstance(value, dict | list):
-        yield len(value)
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from numbers_in(item)
-    elif isinstance(value, str):
-        yield from map(float, re.findall(r"\d+", value))
-    elif isinstance(value, int | float):
-        yield abs(value)
+DATES = rf"(?:\d+ )?(?:{'|'.join(MONTHS)}) \d{{4}}|(?:in|for|after|since|of) \d{{4}}\b(?!,\d)|an 80% chance"
+LATEST = "latest.value latest.previous.value latest.usual.low latest.usual.high"
+AHEAD = "forecast.periods.0.forecast forecast.periods.0.lo80 forecast.periods.0.hi80 series.periods"
+SO_FAR = "#latest.usual.seasons latest.to_date.value latest.to_date.usual"
+TOLD = {
+    "days": f"{LATEST} {SO_FAR} trend.change.low trend.change.high {AHEAD}",
+    "a step": f"{LATEST} latest.usual.values trend.step.before trend.step.after {AHEAD}",
+    "five points": "latest.value latest.previous.value latest.usual.needed trend.n trend.too_short.needed "
+    "forecast.found forecast.needed series.periods",
+    "fortnights": f"{LATEST} {SO_FAR} trend.change.low trend.change.high {AHEAD}",
+    "negative": f"{LATEST} {SO_FAR} latest.threshold.value trend.change.low trend.change.high {AHEAD}",
+}
+"""The results that page one gives, in its order. `#` stands for the length of a list."""
 
 
-@pytest.mark.parametrize("name", ["days", "a step", "five points", "fortnights", "negative"])
-def test_each_number_on_page_one_is_the_rounding_of_one_in_the_results(name):
+@pytest.mark.parametrize("name", TOLD)
+def test_each_number_on_page_one_is_the_rounding_of_the_result_that_it_stands_for(name):
     frame, settings = SERIES[name]
     analysis = reportgen.analyze(frame, date="date", value="value", **settings)
-    results = analysis.results
-    told = [
-        results["series"],
-        results["latest"],
-        results["trend"],
-        results["data"]["ledger"],
-        results["forecast"].get("periods", [results["forecast"]])[:1],
-    ]
-    known = np.array(list(numbers_in(told)))
-    written = re.findall(r"\d[\d,]*(?:\.\d+)?", repr(analysis).replace("an 80% chance", ""))
-    assert len(written) > 6
-    for text in (text.rstrip(",") for text in written):
-        places = len(text.partition(".")[2])
-        assert np.abs(known - float(text.replace(",", ""))).min() <= 0.5001 * 10**-places, text
+    written = re.findall(r"(−?)\$?(\d(?:,?\d)*(?:\.\d+)?)", re.sub(DATES, "", repr(analysis)))
+    assert analysis.results["latest"]["value"] == frame.value.iloc[-1]
+    for (sign, digits), path in zip(written, TOLD[name].split(), strict=True):
+        found = analysis.results
+        for key in path.lstrip("#").split("."):
+            found = found[int(key) if key.isdigit() else key]
+        # The words "a fall of" carry a change's sign.
+        found = len(found) if path[0] == "#" else abs(found) if "change" in path else found
+        half = 0.5001 * 10 ** -len(digits.partition(".")[2])
+        assert float(digits.replace(",", "")) * (-1 if sign else 1) == pytest.approx(found, abs=half), path
 
 
 def test_the_sections_numbers_are_those_of_the_results():
     analysis = reportgen.analyze(classic("ldeaths"), transform="none")
     results, text = analysis.results, page_text(unescape(analysis._repr_html_())).replace("\xa0", " ")
-    trend, summary, errors = (
+    trend, middle, errors = (
         results["trend"],
         results["description"]["summary"],
         results["forecast"]["backtest"]["overall"],
     )
     for expected in (
-        f"The median is {summary['median']:,.0f} and the mean {summary['mean']:,.0f}.",
+        f"The median is {middle['median']:,.0f} and the mean {middle['mean']:,.0f}.",
         f"a fall of {-trend['change']['estimate']:.0f} a year",
         f"(p = {trend['p_value']:.3f})",
         f"Neighbours correlate at {results['description']['memory']['lag1']:.2f}",

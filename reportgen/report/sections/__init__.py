@@ -25,10 +25,7 @@ def compose(subject: Subject, look: Look) -> Report:
 
 def _section(name: str, subject: Subject, look: Look) -> Section:
     say = subject.say.about(name)
-    if name in OWN_TEXTS:
-        return Section(
-            name,
-            say("heading"),
-            [OwnText(f"report.{name}", text)] if (text := getattr(look.settings, name)) else [],
-        )
-    return Section(name, say("heading"), kept(import_module(f"{__name__}.{name}").write(subject, say)))
+    if name not in OWN_TEXTS:
+        return Section(name, say("heading"), kept(import_module(f"{__name__}.{name}").write(subject, say)))
+    text = getattr(look.settings, name)
+    return Section(name, say("heading"), [OwnText(f"report.{name}", text)] if text else [])

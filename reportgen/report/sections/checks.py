@@ -1,6 +1,5 @@
 """Whether the chosen model's assumptions hold."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from reportgen.analysis.findings.common import Skipped, Test
 from reportgen.analysis.findings.models import Checks, Fit
 from reportgen.report.charts import ACROSS, INK, Chart, Mark
-from reportgen.report.document import Cluster, DataTable, Paragraph, Part
+from reportgen.report.document import Cluster, Paragraph, Parts
 from reportgen.report.numbers import MISSING, Formatted, first_upper, p_clause
 from reportgen.report.sections.shared import ZERO, correlogram, scatter, small_chart
 from reportgen.report.subject import Subject
@@ -23,7 +22,7 @@ TESTS = {
 """The fields of `Checks` on which each verdict rests."""
 
 
-def write(subject: Subject, say: Wording) -> Iterator[Part]:
+def write(subject: Subject, say: Wording) -> Parts:
     if not subject.varied or not (name := subject.findings.models.selected):
         return
     fit = subject.fits[name]
@@ -32,14 +31,14 @@ def write(subject: Subject, say: Wording) -> Iterator[Part]:
         yield Paragraph(say("unchecked"), "answer")
         return
     yield Paragraph(_answer(checks, say), "answer")
-    yield DataTable(say("table.caption"), say.row("table.columns"), [_row(checks, one, say) for one in TESTS])
+    yield say.table("table", [_row(checks, one, say) for one in TESTS])
     conditions = {
         "durbin_watson_lagged" if fit.spec.lags else "durbin_watson": fit.durbin_watson is not None,
         "outliers": checks.outlier_count,
         "kept": checks.outlier_count,
         "no_outlier": not checks.outlier_count and checks.max_studentized is not None,
     }
-    yield Paragraph(say.those(conditions, worst=next(iter(checks.outliers), None)))
+    yield say.paragraph(conditions, worst=next(iter(checks.outliers), None))
     yield Cluster("fold", [Cluster("thirds", list(_charts(subject, fit, checks, say)))], say("fold"))
 
 
@@ -66,24 +65,21 @@ def _row(checks: Checks, assumption: str, say: Wording) -> list[str]:
     return [first_upper(say(f"assumption.{assumption}")), verdict, p_values, meaning]
 
 
-def _charts(subject: Subject, fit: Fit, checks: Checks, say: Wording) -> Iterator[Chart]:
+def _charts(subject: Subject, fit: Fit, checks: Checks, say: Wording) -> Parts:
     def chart(name: str, verdict: str, *marks: Mark) -> Chart:
-        return small_chart(say, name, say(f"title.{verdict}", what=say(f"{name}.what")), marks)
+        return small_chart(say, name, say(f"title.{verdict}", what=say(f"{name}.what")), *marks)
 
     in_time = Mark("line", subject.series.positions, fit.residuals, size=1)
+    level = Mark("dashed", ACROSS, 0, INK, 1)
     yield replace(chart("in_time", checks.constant_variance, ZERO, in_time), x=subject.time_axis())
-    yield chart(
-        "by_fit", checks.linearity, scatter(fit.fitted_on_scale, fit.residuals), Mark("dashed", ACROSS, 0, INK, 1)
-    )
+    yield chart("by_fit", checks.linearity, scatter(fit.fitted_on_scale, fit.residuals), level)
     if checks.acf:
-        title = say(f"title.{checks.independence}", what=say("acf.what"))
-        yield correlogram(say, "acf", title, checks.acf, checks.band, 1)
+        title = f"title.{checks.independence}"
+        yield correlogram(say.about(what=say("acf.what")), "acf", title, checks.acf, checks.band)
     residuals, ends = fit.residuals[np.isfinite(fit.residuals)], checks.normal_quantiles[[0, -1]]
     counts, edges = np.histogram(residuals, int(np.clip(np.sqrt(len(residuals)) * 1.5, 4, 30)))
-    width = edges[1] - edges[0]
-    yield chart(
-        "histogram", checks.normality, Mark("bars", edges[1:] - width / 2, counts, size=0.9 * width, base=0)
-    )
-    marks = [scatter(checks.normal_quantiles, checks.sorted_residuals), Mark("dashed", ends, ends, INK, 1)]
+    bars = Mark("bars", (edges[:-1] + edges[1:]) / 2, counts, size=0.9 * (edges[1] - edges[0]), base=0)
+    yield chart("histogram", checks.normality, bars)
+    marks = scatter(checks.normal_quantiles, checks.sorted_residuals), Mark("dashed", ends, ends, INK, 1)
     title = say("tails" if checks.outlier_count else "tails.none", count=checks.outlier_count)
-    yield small_chart(say, "quantiles", title, marks)
+    yield small_chart(say, "quantiles", title, *marks)

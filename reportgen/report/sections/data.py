@@ -1,40 +1,37 @@
 """How the rows became values, and whatever was dropped, guessed or found odd on the way."""
 
-from collections.abc import Iterator
-
-from reportgen.report.document import Bullets, DataTable, Paragraph, Part
+from reportgen.report.document import Bullets, Parts
 from reportgen.report.numbers import listing, number
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording
 from reportgen.series.record import Notice
 
 
-def write(subject: Subject, say: Wording) -> Iterator[Part]:
+def write(subject: Subject, say: Wording) -> Parts:
     about, extent, measure = subject.series.about, subject.extent, subject.series.measure
     read, used = (about.ledger[0].rows_in, about.ledger[-1].rows_out) if about.ledger else (0, 0)
     conditions = {
         "all_used" if read == used else "some_used": read,
-        "differenced": measure.kind == "running_total",
+        "recipe.differenced": measure.kind == "running_total",
         "bare_share": measure.kind == "share" and not measure.per,
-        f"recipe.{_recipe(subject, used)}": True,
+        f"recipe.{_recipe(subject, used)}": measure.kind != "running_total" or measure.per,
         "collection": measure.per == "collection",
         "zeros": extent.zeros < extent.observed and extent.zeros,
     }
     how = measure.aggregate != "count" and say(f"aggregate.{measure.aggregate}")
-    yield Paragraph(say.those(conditions, used=used, how=how), "answer")
+    yield say.paragraph(conditions, "answer", used=used, how=how)
     yield Bullets([notice(note, say) for note in about.notices])
     yield from _tables(subject, say)
     # A lone comma or point would be lost in the sentence.
-    choices = [
-        f"{one.key} = {one.value if one.value[1:] or one.value.isdigit() else f'“{one.value}”'}"
-        for one in about.choices
-    ]
-    yield Paragraph(say.those({"choices": choices}, choices="; ".join(choices)), "small")
+    values = {
+        one.key: one.value if one.value[1:] or one.value.isdigit() else f"“{one.value}”" for one in about.choices
+    }
+    yield say.paragraph({"choices": values}, "small", choices="; ".join(map(" = ".join, values.items())))
 
 
 def notice(note: Notice, say: Wording, group: str = "notice") -> str:
     tally = [
-        say("tally.named" if name else "tally.unnamed", name=name, count=count)
+        say.about("data")("tally.named" if name else "tally.unnamed", name=name, count=count)
         for name, count in zip(note.names, note.counts, strict=False)
     ]
     return say(f"{group}.{note.code}", **vars(note), tally=listing(tally, most=6))
@@ -55,15 +52,15 @@ def _recipe(subject: Subject, rows: int) -> str:
     return "level" if measure.kind == "level" and measure.aggregate != "sum" else "combined"
 
 
-def _tables(subject: Subject, say: Wording) -> Iterator[DataTable]:
+def _tables(subject: Subject, say: Wording) -> Parts:
     ledger, extent, short = subject.series.about.ledger, subject.extent, subject.periods.short
     names = [": ".join(filter(None, [say(f"step.{step.code}"), step.detail])) for step in ledger]
     steps = [[name, number(step.rows_in), number(step.rows_out)] for name, step in zip(names, ledger, strict=True)]
-    yield DataTable(say("ledger.caption"), say.row("ledger.columns"), steps if len(steps) > 1 else [])
+    yield say.table("ledger", steps if len(steps) > 1 else [])
     gaps = [[short(gap.first), short(gap.last), number(gap.periods)] for gap in extent.gaps]
     caption = say("longest_gaps" if extent.gap_count > len(gaps) else "gaps.all", count=len(gaps))
-    yield DataTable(caption, say.row("gaps.columns"), gaps)
+    yield say.table("gaps", gaps, caption)
     if changes := subject.changes:
         rows = [[short(one.date), number(one.before, 6), number(one.after, 6)] for one in changes.revisions]
         caption = say("revisions.some" if changes.revised > len(rows) else "revisions.all")
-        yield DataTable(caption, say.row("revisions.columns"), rows)
+        yield say.table("revisions", rows, caption)

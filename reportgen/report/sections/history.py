@@ -1,27 +1,28 @@
 """The record as a whole, and year by year."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 
 from reportgen.analysis.findings.description import MovingAverage, Year
 from reportgen.report.charts import CONTRAST, Chart, Mark, Panel, named_axis
-from reportgen.report.document import DataTable, Paragraph, Part
+from reportgen.report.document import DataTable, Paragraph, Parts
 from reportgen.report.numbers import Formatted, number
-from reportgen.report.sections.shared import abridged, over_record
+from reportgen.report.sections.shared import over_record
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording
 
 
-def write(subject: Subject, say: Wording) -> Iterator[Part]:
+def write(subject: Subject, say: Wording) -> Parts:
     if not (description := subject.varied):
         return
     summary, average, positions = description.summary, description.moving_average, subject.series.positions
     high = say("when", count=summary.highest_ties, date=summary.highest.date)
     low = say("when", count=summary.lowest_ties, date=summary.lowest.date)
     conditions = {"extremes": True, "middle": True, "filled": subject.extent.filled}
-    yield Paragraph(say.those(conditions, high=high, low=low), "answer")
+    yield say.paragraph(conditions, "answer", high=high, low=low)
     if isinstance(average, MovingAverage):
         marks = [
             Mark("dashed", positions, average.trailing, CONTRAST, 1.3, say("key.trailing")),
@@ -57,15 +58,15 @@ def _years_chart(subject: Subject, years: Sequence[Year], whole: Sequence[Year],
 def _years_table(subject: Subject, years: Sequence[Year], say: Wording) -> DataTable:
     measure, value, periods = subject.series.measure, subject.units.value, subject.periods
     has_totals = bool(measure.additive or measure.per) and any(year.total is not None for year in years)
-    wanted = [True, True, True, has_totals, any(year.effort is not None for year in years), True, True]
-    rows = []
+    has_efforts, rows = any(year.effort is not None for year in years), []
     for year in years:
         season = periods.season(year.year)
-        name = Formatted(
-            season if year.complete else say("years.part", year=season), {"": season, "full": year.complete}
-        )
-        cells = [name, number(year.periods), value(year.mean), (number if measure.per else value)(year.total)]
-        cells += [number(year.effort), value(year.peak.value), periods.short(year.peak.date)]
-        rows.append(list(compress(cells, wanted)))
-    say = say.about(effort=say("effort.traps" if measure.trapped else "effort.other"))
-    return abridged(say, "table", list(compress(say.row("columns"), wanted)), rows, slice(-24, None))
+        name = season if year.complete else say("years.part", year=season)
+        cells = [Formatted(name, {"": season, "full": year.complete}), number(year.periods), value(year.mean)]
+        cells += [(number if measure.per else value)(year.total)] * has_totals + [
+            number(year.effort)
+        ] * has_efforts
+        rows.append([*cells, value(year.peak.value), periods.short(year.peak.date)])
+    say = say.about(effort=say("effort.traps" if measure.trapped else "effort.column"))
+    header = list(compress(say.row("table.columns"), [1, 1, 1, has_totals, has_efforts, 1, 1]))
+    return replace(say.table("table", rows, on_paper=slice(-24, None)), header=header)

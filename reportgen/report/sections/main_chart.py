@@ -30,7 +30,7 @@ def describe(subject: Subject, latest: Latest, say: Wording) -> Chart:
     panels = [Panel(subject.units.axis, marks, 260)]
     if series.effort is not None:
         effort = take(np.where(series.effort > 0, series.effort, np.nan), positions)
-        name = say("effort.traps" if series.measure.trapped else "effort.other")
+        name = say("effort.traps" if series.measure.trapped else "effort.column")
         panels.append(Panel(name, [Mark("bars", positions, effort, GREY, 0.8, base=0)], 46))
     alt = say("alt.season" if band else "alt.record", title=title)
     return Chart(title, alt, subject.time_axis(*positions[[0, -1]]), panels, hover=_hover(subject, positions))

@@ -1,35 +1,30 @@
 """How much each value depends on earlier ones: autocorrelation and stationarity."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from reportgen.analysis.findings.common import Test
 from reportgen.analysis.findings.description import Memory, Stationarity
-from reportgen.report.document import Cluster, Paragraph, Part
+from reportgen.report.document import Cluster, Paragraph, Parts
 from reportgen.report.numbers import MISSING, p_clause
-from reportgen.report.sections.shared import beyond, correlogram, scatter, small_chart
+from reportgen.report.sections.shared import correlogram, scatter, small_chart
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording, joined
 
 
-def write(subject: Subject, say: Wording) -> Iterator[Part]:
+def write(subject: Subject, say: Wording) -> Parts:
     if not subject.varied or not isinstance(memory := subject.varied.memory, Memory):
         return
     tests, cycles, values = subject.varied.stationarity, subject.evident_cycles, subject.series.usable
     say, moving = say.about(memory=memory, tests=tests), subject.findings.trend.verdict in ("rising", "falling")
     explained = memory.verdict in ("strong", "some") and (cycles or moving)
     conditions = {f"verdict.{memory.verdict}": 1, "pairs": 1, "from_season" if cycles else "from_trend": explained}
-    yield Paragraph(say.those(conditions), "answer")
-    charts = [small_chart(say, "lag", say("lag.title"), [scatter(values[:-1], values[1:])])]
+    yield say.paragraph(conditions, "answer")
+    charts = [small_chart(say, "lag", say("lag.title"), scatter(values[:-1], values[1:]))]
     for name, lags in (("acf", memory.acf), ("pacf", memory.pacf)):
-        if known := sum(value is not None for value in lags):
-            title = say("beyond", beyond=beyond(lags, memory.band), count=known)
-            charts.append(correlogram(say, name, title, lags, memory.band, 1))
-    test = say("test.gaps" if has_gaps(subject) else "test.whole")
-    joint = (
-        say("joint", count=box.lags, test=test) if isinstance(box := memory.ljung_box, Test) else say("no_joint")
-    )
+        if any(value is not None for value in lags):
+            charts.append(correlogram(say, name, "beyond", lags, memory.band))
+    say, box = say.about(test=say("test.gaps" if has_gaps(subject) else "test.whole")), memory.ljung_box
+    joint = say("joint", count=box.lags) if isinstance(box, Test) else say("no_joint")
     stationarity = _stationarity(tests, say) if isinstance(tests, Stationarity) else say("untested")
     yield Cluster("fold", [Cluster("thirds", charts), Paragraph(joined(joint, stationarity))], say("fold"))
 

@@ -1,12 +1,10 @@
 """A methods paragraph for a paper, with the data's sources and the references that it cites."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from reportgen.analysis.findings.common import Skipped, Test
 from reportgen.analysis.findings.description import Decomposition, Memory
-from reportgen.analysis.findings.models import Checks
-from reportgen.report.document import Bullets, Cluster, Paragraph, Part, kept
+from reportgen.report.document import Bullets, Cluster, Paragraph, Part, Parts, kept
 from reportgen.report.sections.data import zeroed
 from reportgen.report.sections.memory import has_gaps
 from reportgen.report.subject import Subject
@@ -14,28 +12,24 @@ from reportgen.report.wording import Wording, joined
 from reportgen.sources.fetched import Credit, Origin
 
 
-def write(subject: Subject, say: Wording) -> Iterator[Part]:
+def write(subject: Subject, say: Wording) -> Parts:
     origin, forecast = subject.series.about.origin, subject.forecast
     families = {fit.spec.family for fit in subject.fits.values()} - {"gaussian"}
     conditions = _on_the_data(subject) | _on_the_models(subject, bool(families)) | _on_trend_and_forecast(subject)
-    text = say.those(
-        conditions,
-        system=subject.periods.week_system,
-        families=[say(f"family.{family}") for family in sorted(families, reverse=True)],
-        members=[say(f"member.{member}") for member in (forecast.members if forecast else ())],
-    )
-    cited = sorted(
-        say(f"reference.{name}") for name, met in conditions.items() if met and say.has(f"reference.{name}")
-    )
-    opening = [Paragraph(text), Paragraph(say.those({"headings.datasets": origin.credits}), "heading")]
-    credits = Bullets([_credit(credit, say) for credit in origin.credits], small=True)
+    say = say.about(families=[say(f"family.{family}") for family in sorted(families, reverse=True)])
+    members = [say(f"member.{member}") for member in (forecast.members if forecast else ())]
+    blocks: list[Part] = [say.paragraph(conditions, system=subject.periods.week_system, members=members)]
+    credits = [_credit(credit, say) for credit in origin.credits]
+    blocks += [say.paragraph({"headings.datasets": credits}, "heading"), Bullets(credits, small=True)]
+    cited = sorted(say(name) for said, met in conditions.items() if met and say.has(name := f"reference.{said}"))
     made = say.those({"made": True, "rebuild": origin.kind != "frame"})
     closing = [Paragraph(say("headings.source"), "heading"), Paragraph(joined(source(origin, say), made))]
-    closing += [Paragraph(say.those({"headings.references": cited}), "heading")]
-    blocks = kept(
-        [*opening, credits, Cluster("together", kept(closing + [Paragraph(one, "reference") for one in cited]))]
-    )
-    yield from blocks if len(origin.credits) > 5 else [Cluster("together", blocks)]
+    closing += [
+        say.paragraph({"headings.references": cited}, "heading"),
+        *(Paragraph(one, "reference") for one in cited),
+    ]
+    blocks.append(Cluster("together", kept(closing)))
+    yield from blocks if len(credits) > 5 else [Cluster("together", kept(blocks))]
 
 
 def source(origin: Origin, say: Wording) -> str:
@@ -44,7 +38,7 @@ def source(origin: Origin, say: Wording) -> str:
         return say("source.search" if origin.search else "source.vecdyn", origin=origin)
     conditions = {
         "source.files" if len(names) < 7 else "source.many": len(names),
-        "source.retrieved": origin.retrieved,
+        "source.dated": origin.retrieved,
     }
     return say.those(conditions, origin=origin, last=names and names[-1])
 
@@ -70,18 +64,16 @@ def _on_the_models(subject: Subject, counts: bool) -> dict[str, Any]:
     models, specs = subject.findings.models, [fit.spec for fit in subject.fits.values()]
     if not models.selected:
         return {}
-    checks = subject.fits[models.selected].checks
+    run = [name for name, test in vars(subject.fits[models.selected].checks).items() if isinstance(test, Test)]
+    gaussian = any(spec.family == "gaussian" for spec in specs)
     return {
         "fitted": True,
         "bic": len(models.comparison.bic) > 1,
-        "scale.chosen" if subject.findings.scale.automatic else "scale.given": any(
-            spec.family == "gaussian" for spec in specs
-        ),
+        "scale.chosen" if subject.findings.scale.automatic else "scale.given": gaussian,
         "rates" if subject.series.measure.per else "counts": counts,
         "arima": models.comparison.named and any(spec.arima or spec.seasonal_arima for spec in specs),
-        "checked": isinstance(checks, Checks),
-        "godfrey": isinstance(checks, Checks) and isinstance(checks.breusch_godfrey, Test),
-        "portmanteau": isinstance(checks, Checks) and isinstance(checks.portmanteau, Test),
+        "godfrey" if "breusch_godfrey" in run else "checked": run,
+        "portmanteau": "portmanteau" in run,
     }
 
 

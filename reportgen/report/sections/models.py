@@ -1,21 +1,19 @@
 """The models compared, and their coefficients."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from reportgen.analysis import thresholds
 from reportgen.analysis.findings.common import Interval, Skipped
 from reportgen.analysis.findings.models import Fit
 from reportgen.report.charts import GREY, Chart, Mark, Panel, named_axis
-from reportgen.report.document import Cluster, DataTable, Paragraph, Part, kept
+from reportgen.report.document import Cluster, Parts, kept
 from reportgen.report.numbers import fixed, number, p_value
 from reportgen.report.sections.shared import over_record
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording
 
 
-def write(subject: Subject, say: Wording) -> Iterator[Part]:
+def write(subject: Subject, say: Wording) -> Parts:
     models = subject.findings.models
     if not (subject.varied and subject.fits) and not models.comparison.named:
         return
@@ -23,42 +21,40 @@ def write(subject: Subject, say: Wording) -> Iterator[Part]:
         yield from _selected(subject, subject.fits[models.selected], say.about(name=models.selected))
         yield Cluster("fold", kept(_compared(subject, models.selected, say)), say("fold"))
     for name, skip in models.models.items():
-        yield Paragraph(say.those({"unfitted": isinstance(skip, Skipped)}, name=name, skip=skip), "small")
+        yield say.paragraph({"unfitted": isinstance(skip, Skipped)}, "small", name=name, skip=skip)
 
 
-def _selected(subject: Subject, fit: Fit, say: Wording) -> Iterator[Part]:
+def _selected(subject: Subject, fit: Fit, say: Wording) -> Parts:
     bic = subject.findings.models.comparison.bic
     ranked, has_r2 = sorted(bic, key=bic.__getitem__), fit.r2 is not None and len(fit.terms) > 1
     say, choice = say.about(explained=max(fit.r2 or 0, 0), ranked=ranked), "only"
     if len(ranked) > 1:
         choice = "close" if bic[ranked[1]] - bic[ranked[0]] < thresholds.CLOSE_BIC else "best"
-    yield Paragraph(say.those({choice: len(ranked) or 1, "explains": has_r2, "apart": True}), "answer")
+    yield say.paragraph({choice: len(ranked) or 1, "explains": has_r2, "apart": True}, "answer")
     width = 1.6 if len(fit.fitted) < 500 else 1
     line = Mark("line", subject.series.positions, fit.fitted, size=width, label=say("chart.key"))
     yield over_record(subject, say("title.explains" if has_r2 else "title.plain"), say("chart.alt"), [line])
 
 
-def _compared(subject: Subject, selected: str, say: Wording) -> Iterator[Part]:
+def _compared(subject: Subject, selected: str, say: Wording) -> Parts:
     fits, comparison = subject.fits, subject.findings.models.comparison
     above = {name: bic - min(comparison.bic.values()) for name, bic in comparison.bic.items()}
     ranked = sorted(fits, key=lambda name: above.get(name, np.inf))
     rows = [[name, number(fits[name].n), fixed(fits[name].r2, 3), fixed(above.get(name), 1)] for name in ranked]
     if len(rows) > 1:
-        yield DataTable(say("ranking.caption", count=comparison.rows), say.row("ranking.columns"), rows)
-    yield Paragraph(say.those({"left_out": comparison.left_out}, names=comparison.left_out), "small")
+        yield say.about(count=comparison.rows).table("ranking", rows)
+    yield say.paragraph({"left_out": comparison.left_out}, "small", names=comparison.left_out)
     for name in dict.fromkeys([selected, *(fits if comparison.named else ())]):
         yield from _coefficients(subject, fits[name], say.about(name=name, fit=fits[name]))
 
 
-def _coefficients(subject: Subject, fit: Fit, say: Wording) -> Iterator[Part]:
+def _coefficients(subject: Subject, fit: Fit, say: Wording) -> Parts:
     spec, usable, dispersion = fit.spec, subject.extent.observed + subject.extent.filled, fit.dispersion
     rows = [
         [name, number(term.estimate, 5), number(term.se, 4), fixed(term.statistic), p_value(term.p_value)]
         for name, term in fit.terms.items()
     ]
-    yield DataTable(
-        say("terms.gaussian" if spec.family == "gaussian" else "terms.counts"), say.row("columns"), rows
-    )
+    yield say.table("table", rows, say("terms.gaussian" if spec.family == "gaussian" else "terms.counts"))
     remarks = {
         "time": "time" in fit.terms,
         "time_beside_lag": "time" in fit.terms and spec.lags,
@@ -69,7 +65,7 @@ def _coefficients(subject: Subject, fit: Fit, say: Wording) -> Iterator[Part]:
         "negbin": spec.family == "negbin" and dispersion is not None,
         "after_gaps": spec.lags and not spec.covariates and max(usable - fit.n - max(spec.lags), 0),
     }
-    yield Paragraph(say.those(remarks, times=number(dispersion, 2)), "small")
+    yield say.paragraph(remarks, "small", times=number(dispersion, 2))
     yield from (_levels(subject, factor, levels, say) for factor, levels in fit.levels.items() if levels)
 
 

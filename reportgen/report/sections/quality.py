@@ -27,21 +27,17 @@ def _coverage(subject: Subject, say: Wording) -> str:
     extent, latest, efforts = subject.extent, subject.findings.latest, subject.series.effort
     effort = efforts[latest.position] if latest and efforts is not None else 0
     gaps = "gaps" if not extent.closed else "closed_and_gaps" if extent.gap_count else "closed"
-    return say.those(
-        {
-            "closing_gap": latest and extent.closing_gap,
-            "thin_effort": latest and latest.recent_effort,
-            gaps: extent.not_sampled,
-            "spans" if extent.partial or extent.filled else "whole": not extent.not_sampled and extent.periods,
-            "partial": extent.partial,
-            "zeroed" if zeroed(subject) else "filled": extent.filled,
-            "provisional": extent.provisional,
-        },
-        effort=effort,
-        efforts=subject.units.efforts(effort),
-        days=[weekday(date) for date in extent.closed],
-        period=extent.provisional and subject.periods.name(extent.provisional.date),
-    )
+    conditions = {
+        "closing_gap": latest and extent.closing_gap,
+        "thin_effort": latest and latest.recent_effort,
+        gaps: extent.not_sampled,
+        "spans" if extent.partial or extent.filled else "whole": not extent.not_sampled and extent.periods,
+        "partial": extent.partial,
+        "zeroed" if zeroed(subject) else "filled": extent.filled,
+        "provisional": extent.provisional,
+    }
+    say = say.about(period=extent.provisional and subject.periods.name(extent.provisional.date), effort=effort)
+    return say.those(conditions, efforts=subject.units.efforts(effort), days=[*map(weekday, extent.closed)])
 
 
 def since_last(subject: Subject) -> str:

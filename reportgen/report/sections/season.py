@@ -1,20 +1,17 @@
 """The repeating patterns, and when each season came."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from reportgen.analysis.findings.description import Decomposition, Profile
 from reportgen.report.charts import BAND, Axis, Chart, Mark, Panel
-from reportgen.report.document import Cluster, Paragraph, Part, kept
+from reportgen.report.document import Cluster, Paragraph, Parts, kept
 from reportgen.report.numbers import number
 from reportgen.report.sections import usual
-from reportgen.report.sections.shared import abridged
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording
 
 
-def write(subject: Subject, say: Wording) -> Iterator[Part]:
+def write(subject: Subject, say: Wording) -> Parts:
     if not (description := subject.varied) or not description.profiles:
         return
     for profile in description.profiles:
@@ -24,29 +21,27 @@ def write(subject: Subject, say: Wording) -> Iterator[Part]:
         [season(one.year), short(one.onset), short(one.peak.date), short(one.end), number(one.length)]
         for one in subject.findings.timing
     ]
-    yield abridged(say, "timing", say.row("timing.columns"), rows, slice(-10, None))
+    yield say.table("timing", rows, on_paper=slice(-10, None))
     if isinstance(split := description.decomposition, Decomposition) and subject.evident_cycles:
         yield _decomposition(subject, split, say.about(split=split, often=say(f"often.{split.cycle}")))
     yield from usual.write(subject, say.about("usual"))
 
 
-def _pattern(subject: Subject, profile: Profile, say: Wording, first: bool) -> Iterator[Part]:
+def _pattern(subject: Subject, profile: Profile, say: Wording, first: bool) -> Parts:
     def when(slot: int, span: tuple[int, int] | None) -> str:
         at = say(f"at.{profile.cycle}", slot=subject.periods.slot(slot, profile.cycle))
-        ends = [subject.periods.slot(end, profile.cycle) for end in span or ()]
-        return (
-            say("when.several", at=at) if not ends else at if ends[0] == ends[1] else say("when.span", ends=ends)
-        )
+        if not span:
+            return say("when.several", at=at)
+        ends = [subject.periods.slot(end, profile.cycle) for end in span]
+        return at if ends[0] == ends[1] else say("when.span", ends=ends)
 
     peak, trough = when(profile.peak_slot, profile.peak_span), when(profile.trough_slot, profile.trough_span)
     say = say.about(profile=profile, often=say(f"often.{profile.cycle}"), peak=peak, trough=trough)
     patchy = profile.cycle == "year" and subject.extent.not_sampled > subject.extent.observed / 4
-    found = {
-        "pattern": 1,
-        "highest_sampled" if patchy else "highest": 1,
-        "lowest": 1,
-        "detrended": profile.detrended,
-    }
+    highest = "highest_sampled" if patchy else "highest"
+    if profile.peak > 0 == np.nanmax(profile.median):  # Rare cases, whose peak is a mean.
+        highest = "highest_mean"
+    found = {"pattern": True, highest: True, "lowest": True, "detrended": profile.detrended}
     yield Paragraph(say.those(found) if profile.evident else say("no_pattern"), "answer" if first else "plain")
     if profile.evident or first:
         slots = np.arange(len(profile.median))
@@ -75,5 +70,5 @@ def _decomposition(subject: Subject, split: Decomposition, say: Wording) -> Clus
         for name, part in zip(say.row("split.panels"), (split.trend, split.seasonal, split.remainder), strict=True)
     ]
     chart = Chart(say("split.title"), say("split.alt"), subject.time_axis(), panels)
-    note = Paragraph(say.those({"split.bridged": split.bridged}), "small")
+    note = say.paragraph({"split.bridged": split.bridged}, "small")
     return Cluster("fold", kept([chart, note]), say("split.heading"))

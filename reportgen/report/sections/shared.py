@@ -1,14 +1,14 @@
 """The marks, charts and tables that several sections share."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from reportgen.analysis.findings.forecast import Forecast
-from reportgen.analysis.findings.stale import Stale
 from reportgen.arrays import Floats, Ints, take
 from reportgen.report.charts import ACCENT, ACROSS, BAND, CONTRAST, GREY, INK, WIDE_BAND, Chart, Mark, Panel
-from reportgen.report.document import Badge, DataTable
+from reportgen.report.numbers import counted
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording
 from reportgen.series.series import Status
@@ -59,34 +59,16 @@ def scatter(x: Floats, y: Floats) -> Mark:
     return Mark("dots", x, y, size=3.5 if len(x) < 300 else 2.6)
 
 
-def small_chart(say: Wording, name: str, title: str, marks: Sequence[Mark]) -> Chart:
+def small_chart(say: Wording, name: str, title: str, *marks: Mark) -> Chart:
     """A third of the page wide, with the sentences `NAME.alt`, `NAME.x` and `NAME.y`."""
-    return Chart(
-        title, say(f"{name}.alt"), "values", [Panel(say(f"{name}.y"), marks, 104)], say(f"{name}.x"), "third"
-    )
+    panel = Panel(say(f"{name}.y"), marks, 104)
+    return Chart(title, say(f"{name}.alt"), "values", [panel], say(f"{name}.x"), "third")
 
 
-def correlogram(
-    say: Wording, name: str, title: str, values: Sequence[float | None], band: float, first: int
-) -> Chart:
-    lags, width = first + np.arange(len(values)), min(max(130 / len(values), 1), 5)
-    sticks = Mark("sticks", lags, np.array(values, dtype=float), size=width, base=0)
+def correlogram(say: Wording, name: str, title: str, values: Sequence[Any], band: float, first: int = 1) -> Chart:
+    """The sentence `title` may say how many of the `lags` lie `beyond` the band of chance."""
+    heights, width = np.array(values, dtype=float), min(max(130 / len(values), 1), 5)
+    say = say.about(beyond=np.sum(abs(heights) > band), lags=counted(np.isfinite(heights).sum(), "lag"))
+    sticks = Mark("sticks", first + np.arange(len(values)), heights, size=width, base=0)
     panel = Panel(say(f"{name}.y"), [Mark("band", ACROSS, band, WIDE_BAND, base=-band), ZERO, sticks], 104)
-    return Chart(title, say(f"{name}.alt"), "lags", [panel], say("lag_axis"), "third")
-
-
-def beyond(values: Sequence[float | None], band: float) -> int:
-    return sum(abs(value or 0) > band for value in values)
-
-
-def abridged(
-    say: Wording, name: str, header: list[str], rows: Sequence[Sequence[str]], on_paper: slice
-) -> DataTable:
-    """A table with the sentence `NAME.caption` or, where paper shows only some of its rows, `NAME.abridged`."""
-    some = rows[on_paper]
-    short = DataTable(say(f"{name}.abridged", shown=len(some), count=len(rows)), header, some)
-    return DataTable(say(f"{name}.caption"), header, rows, short if len(some) < len(rows) else None)
-
-
-def stale_badge(stale: Stale, say: Wording) -> Badge:
-    return Badge(say("badge.paused")) if stale.ordinary else Badge(say("badge.stale"), "stale")
+    return Chart(say(title), say(f"{name}.alt"), "lags", [panel], say("lag_axis"), "third")

@@ -1,24 +1,24 @@
 """Page one, which stands alone."""
 
-from collections.abc import Iterator
-
 from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.description import Summary
 from reportgen.analysis.findings.latest import Latest
-from reportgen.report.document import Badge, Cluster, Paragraph, Part, Tile
+from reportgen.analysis.findings.stale import Stale
+from reportgen.report.document import Badge, Cluster, Paragraph, Parts, Tile
 from reportgen.report.numbers import first_upper
 from reportgen.report.sections import main_chart, outlook, quality, trend
-from reportgen.report.sections.shared import stale_badge
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording, joined
 
 
-def write(subject: Subject, say: Wording) -> Iterator[Part]:
+def write(subject: Subject, say: Wording) -> Parts:
     latest, description, stale = subject.findings.latest, subject.findings.description, subject.stale
     warning = say(f"stale.{'ordinary' if stale.ordinary else 'group' if stale.others else 'all'}") if stale else ""
     if latest and description:
         say = say.about(standing=say(f"standing.{latest.status}") if subject.usual else "")
-        yield Cluster("badges", list(_badges(subject, latest, say)))
+        reached = latest.threshold and latest.threshold.reached and not stale
+        alarms = [Badge(say("badge.threshold"), "far above usual")] if reached else []
+        yield Cluster("badges", [status_badge(latest.status, stale, say), *alarms])
         yield Paragraph(joined(warning, _headline(subject, latest, say)), "headline")
         yield Cluster("tiles", list(_tiles(subject, latest, description.summary, say)))
         yield main_chart.describe(subject, latest, say.about("main_chart"))
@@ -44,14 +44,11 @@ def dateline(subject: Subject) -> str:
     return " · ".join([*parts, say(f"last.{'stale' if subject.stale else 'patchy' if patchy else 'complete'}")])
 
 
-def _badges(subject: Subject, latest: Latest, say: Wording) -> Iterator[Badge]:
+def status_badge(status: str, stale: Stale | None, say: Wording) -> Badge:
     """An old alarm is no alarm now."""
-    if subject.stale:
-        yield stale_badge(subject.stale, say)
-        return
-    yield Badge(say(f"status.{latest.status}"), latest.status)
-    if latest.threshold and latest.threshold.reached:
-        yield Badge(say("badge.threshold"), "far above usual")
+    if not stale:
+        return Badge(say(f"status.{status}"), status)
+    return Badge(say("badge.paused")) if stale.ordinary else Badge(say("badge.stale"), "stale")
 
 
 def _headline(subject: Subject, latest: Latest, say: Wording) -> str:
@@ -72,34 +69,25 @@ def _usual(subject: Subject, latest: Latest, say: Wording) -> str:
     usual, periods = latest.usual, subject.periods
     if isinstance(usual, Skipped):
         by_years = usual.skipped == "too_short" and usual.needed and 1 < periods.calendar.per_year < 365
-        return say(
-            "unjudged_until" if by_years else "unjudged", turns=say("earlier", count=usual.needed, turn="year")
-        )
+        turns = say("earlier", count=usual.needed, turn="year")
+        return say("unjudged_until" if by_years else "unjudged", turns=turns)
     turn = "season" if usual.cycle == "year" and periods.season_start != 1 else usual.cycle
     basis = "recent" if not turn else "weekday" if (turn, periods.every) == ("week", "day") else "cycle"
-    span = subject.units.between(usual.low, usual.high)
+    turns = say("earlier", count=len(usual.seasons) if turn else usual.values, turn=turn or periods.noun)
+    span, time = subject.units.between(usual.low, usual.high), usual.cycle and say(f"same_time.{usual.cycle}")
+    name = f"usual.{'value' if span == subject.units.value(usual.low) else 'range'}.{basis}"
     growing = usual.expected is not None and usual.expected > usual.high
-    return say.those(
-        {
-            f"usual.{'value' if span == subject.units.value(usual.low) else 'range'}.{basis}": True,
-            "growth": growing,
-        },
-        span=span,
-        time=usual.cycle and say(f"same_time.{usual.cycle}"),
-        turns=say("earlier", count=len(usual.seasons) if turn else usual.values, turn=turn or periods.noun),
-    )
+    return say.those({name: True, "growth": growing}, span=span, time=time, turns=turns)
 
 
 def _driver(latest: Latest, say: Wording) -> str:
     part, drivers = next((item for item in latest.drivers.items() if item[1]), ("", ()))
     if not drivers or latest.value <= 0:
         return ""
-    top = drivers[0]
+    say = say.about(part=part, top=(top := drivers[0]))
     if top.usual is not None and top.value > top.usual and "above" in latest.status:
-        return say("excess", part=part, top=top)
-    return say.those(
-        {"all" if top.share == 1 else "most": top.share >= 0.5 and len(drivers) > 3}, part=part, top=top
-    )
+        return say("excess")
+    return say.those({"all" if top.share == 1 else "most": top.share >= 0.5 and len(drivers) > 3})
 
 
 def _about_season(subject: Subject, latest: Latest, say: Wording) -> Wording:
@@ -123,7 +111,7 @@ def _threshold(subject: Subject, latest: Latest, say: Wording) -> str:
     return say(name, count=max(limit.streak, 1))
 
 
-def _tiles(subject: Subject, latest: Latest, summary: Summary, say: Wording) -> Iterator[Tile]:
+def _tiles(subject: Subject, latest: Latest, summary: Summary, say: Wording) -> Parts:
     def tile(name: str, value: float, note: str) -> Tile:
         return Tile(say(f"tile.{name}"), subject.units.value(value), subject.units.words, note)
 

@@ -1,6 +1,5 @@
 """Is it really going up?"""
 
-from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -9,7 +8,7 @@ from reportgen.analysis import thresholds
 from reportgen.analysis.findings.common import Interval
 from reportgen.analysis.findings.trend import Settling
 from reportgen.report.charts import ACROSS, BAND, INK, Chart, Mark, Panel
-from reportgen.report.document import Paragraph, Part
+from reportgen.report.document import Paragraph, Parts
 from reportgen.report.sections import usual
 from reportgen.report.sections.main_chart import usual_band
 from reportgen.report.sections.shared import over_record, trend_line
@@ -17,13 +16,13 @@ from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording, joined
 
 
-def write(subject: Subject, say: Wording) -> Iterator[Part]:
+def write(subject: Subject, say: Wording) -> Parts:
     trend = subject.findings.trend
     if not subject.varied or trend.verdict == "too short":
         return
     tested, unclear = trend.p_value is not None, trend.verdict == "no clear trend"
     yield Paragraph(_answer(subject) if tested else _verdict(subject), "answer")
-    yield Paragraph(say.those({"step": trend.step}))
+    yield say.paragraph({"step": trend.step})
     # Page one's chart may show the same.
     if trend.line is not None and (usual_band(subject) or (unclear and not trend.step)):
         title = say("title.step" if trend.step else "title.level" if unclear else "title.moving")
@@ -51,11 +50,8 @@ def _about_change(subject: Subject, change: Interval | None) -> Wording:
     say, trend = subject.say.about("trend"), subject.findings.trend
     if change is None:
         return say
-    size, each, across = (
-        partial(subject.units.change, in_percent=trend.percent),
-        say(f"per.{trend.per}"),
-        change.low < 0 < change.high,
-    )
+    size, each = partial(subject.units.change, in_percent=trend.percent), say(f"per.{trend.per}")
+    across = change.low < 0 < change.high
     low, high = (-change.low, change.high) if across else sorted((abs(change.low), abs(change.high)))
     of_totals = subject.series.measure.additive and not trend.percent and subject.periods.noun != trend.per
     way, least = say("way.rise" if change.estimate >= 0 else "way.fall"), size(low, bare=True)
@@ -83,13 +79,8 @@ def _verdict(subject: Subject) -> str:
 
 def _answer(subject: Subject) -> str:
     trend = subject.findings.trend
-    claim = (
-        "unproven"
-        if trend.verdict == "no clear trend"
-        else "proven_briefly"
-        if trend.may_be_seasonal
-        else "proven"
-    )
+    claim = "proven_briefly" if trend.may_be_seasonal else "proven"
+    claim = "unproven" if trend.verdict == "no clear trend" else claim
     disputed = len({change.estimate > 0 for change in (trend.change, trend.ols_change) if change}) > 1
     conditions = {claim: True, "disputed" if disputed else "estimate": True, "not_yearly": trend.per != "year"}
     return _about_change(subject, trend.change).those(conditions)

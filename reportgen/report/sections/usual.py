@@ -1,14 +1,12 @@
 """How the latest period was judged. It closes the section on the season or, without one, that on the trend."""
 
-from collections.abc import Iterator
-
-from reportgen.report.document import DataTable, Paragraph, Part
+from reportgen.report.document import Paragraph, Parts
 from reportgen.report.numbers import share
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording
 
 
-def write(subject: Subject, say: Wording) -> Iterator[Part]:
+def write(subject: Subject, say: Wording) -> Parts:
     latest, usual, periods, value = subject.findings.latest, subject.usual, subject.periods, subject.units.value
     if not latest or not usual:
         return
@@ -24,4 +22,4 @@ def write(subject: Subject, say: Wording) -> Iterator[Part]:
     yield from (Paragraph(say("heading"), "heading"), Paragraph(text))
     for part, drivers in latest.drivers.items() if latest.value > 0 else ():
         rows = [[one.name, value(one.value), value(one.usual), share(one.share)] for one in drivers]
-        yield DataTable(say(f"drivers.{part}"), say.about(part=part).row("columns"), rows)
+        yield say.about(part=part).table("table", rows, say(f"drivers.{part}"))

@@ -17,7 +17,7 @@ POINTS = 0.75
 def draw_figure(chart: Chart, accent: str) -> Figure:
     width, x = 7 if chart.size == "wide" else 3.4, x_axis(chart)
     heights = [max(panel.height, 70) / 75 for panel in chart.panels]
-    figure = Figure((width, sum(heights) + 1.3), layout="constrained")
+    figure = Figure((width, sum(heights) + 1.1), layout="constrained")
     figure.suptitle(_lettered(chart.title, 10 * width), size=10, weight="bold")
     column, drawn = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[:, 0], {}
     for axes, panel, height in zip(column, chart.panels, heights, strict=True):
@@ -45,7 +45,7 @@ def _draw(axes: Axes, mark: Mark, accent: str) -> Artist:
     if mark.shape == "sticks":
         return axes.vlines(x, base, y, color=colour, linewidth=size)
     if mark.shape == "dots":
-        return axes.plot(x, y, "o", color=colour, markersize=size, markeredgewidth=0, clip_on=False)[0]
+        return axes.plot(x, y, "o", color=colour, ms=size, mew=0, clip_on=False, in_layout=False)[0]
     return axes.plot(x, y, color=colour, linewidth=size, dashes=DASHES[mark.shape] or ())[0]
 
 

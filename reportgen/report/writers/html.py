@@ -36,9 +36,8 @@ def page_writer(report: Report, look: Look, variables: dict[str, Any]) -> Callab
 
     def write(medium: str, squeeze: float) -> str:
         with template_errors():
-            return environment.get_template(look.template or "report.html").render(
-                context, medium=medium, squeeze=squeeze
-            )
+            template = environment.get_template(look.template or "report.html")
+            return template.render(context, medium=medium, squeeze=squeeze)
 
     return write
 

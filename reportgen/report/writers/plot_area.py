@@ -33,7 +33,7 @@ class PlotArea:
     width: int
     gutter: int
     """The room that the value axis' labels need, with some to spare for a screen's larger type."""
-    y_labels: list[str]
+    y_labels: tuple[str, ...]
     """Evenly spaced from the top of the plot area to its bottom."""
     x_labels: Labels
     hover: Labels
@@ -41,38 +41,31 @@ class PlotArea:
 
 
 def draw_panels(chart: Chart, accent: str) -> list[tuple[Panel, PlotArea]]:
-    return [(panel, _draw_panel(chart, panel, x, accent)) for x in [x_axis(chart)] for panel in chart.panels]
-
-
-def _draw_panel(chart: Chart, panel: Panel, x: Axis, accent: str) -> PlotArea:
-    y, width, last, text = y_axis(panel), WIDTHS[chart.size], panel is chart.panels[-1], io.StringIO()
-    area = Bbox([[PAD, PAD], [width - PAD, panel.height - PAD]])
-    to_pixels = BboxTransform(Bbox([[x.low, y.low], [x.high, y.high]]), area)
-    ticks = _spaced_apart(x.ticks if last else (), (width - 2 * PAD) / (x.high - x.low))
-    grid = Mark(
-        "line", np.tile([x.low, x.high, np.nan], len(y.ticks)), np.repeat([at for at, _ in y.ticks], 3), GRID, 0.8
-    )
-    below = y.low - (y.high - y.low) * 4 / area.height
-    notches = Mark("sticks", [at for at, _ in x.ticks if last], below, GREY, 0.8, base=y.low)
-    renderer = RendererSVG(width, panel.height, text)
-    for mark in [*((grid, notches) if x.ticks else ()), *panel.marks]:
-        for piece in mark.simplified(x, width):
-            _draw(piece, accent if piece.colour == ACCENT else piece.colour, to_pixels, renderer)
-    renderer.finalize()
-    paths = [path.attrib for path in ElementTree.fromstring(text.getvalue()).iterfind("{*}path")]
+    x, width = x_axis(chart), WIDTHS[chart.size]
+    pixels, areas = (width - 2 * PAD) / (x.high - x.low), list[PlotArea]()
 
     def placed(labels: Labels) -> Labels:
-        return [
-            (round(100 * (PAD + area.width * (at - x.low) / (x.high - x.low)) / width, 2), text)
-            for at, text in labels
-        ]
+        return [(round(100 * (PAD + pixels * (at - x.low)) / width, 2), text) for at, text in labels]
 
-    y_labels = [label for _, label in reversed(y.ticks)]
-    gutter, hover = (
-        round(1.25 * LETTER * max(map(len, y_labels))) + 4,
-        chart.hover if panel is chart.panels[0] else (),
-    )
-    return PlotArea(paths, width, gutter, y_labels, placed(ticks), placed(hover))
+    for panel in chart.panels:
+        y, ticks = y_axis(panel), x.ticks if panel is chart.panels[-1] else ()
+        levels, y_labels = zip(*reversed(y.ticks), strict=True)
+        grid = Mark("line", np.tile([x.low, x.high, np.nan], len(levels)), np.repeat(levels, 3), GRID, 0.8)
+        below = y.low - (y.high - y.low) * 4 / (panel.height - 2 * PAD)
+        guides = [grid, Mark("sticks", [at for at, _ in ticks], below, GREY, 0.8, base=y.low)] if x.ticks else []
+        paths = _paths([*guides, *panel.marks], x, y, (width, panel.height), accent)
+        gutter, hover = round(1.25 * LETTER * max(map(len, y_labels))) + 4, () if areas else chart.hover
+        areas.append(PlotArea(paths, width, gutter, y_labels, placed(_spaced_apart(ticks, pixels)), placed(hover)))
+    return list(zip(chart.panels, areas, strict=True))
+
+
+def _paths(marks: list[Mark], x: Axis, y: Axis, size: tuple[int, int], accent: str) -> list[dict[str, str]]:
+    to_pixels = BboxTransform(Bbox([[x.low, y.low], [x.high, y.high]]), Bbox([(0, 0), size]).padded(-PAD))
+    renderer = RendererSVG(*size, text := io.StringIO())
+    for piece in (piece for mark in marks for piece in mark.simplified(x, size[0]) if piece.points.size):
+        _draw(piece, accent if piece.colour == ACCENT else piece.colour, to_pixels, renderer)
+    renderer.finalize()
+    return [path.attrib for path in ElementTree.fromstring(text.getvalue()).iterfind("{*}path")]
 
 
 def _spaced_apart(ticks: Labels, pixels: float) -> Labels:
@@ -86,7 +79,7 @@ def _spaced_apart(ticks: Labels, pixels: float) -> Labels:
 
 
 def _draw(mark: Mark, colour: str, to_pixels: BboxTransform, renderer: RendererSVG) -> None:
-    strokes = [stroke for stroke in _strokes(mark, to_pixels) if len(stroke) > 1] if mark.points.size else []
+    strokes = [stroke for stroke in _strokes(mark, to_pixels) if len(stroke) > 1]
     if not strokes:
         return
     codes = np.full(sum(map(len, strokes)), Path.LINETO, Path.code_type)

@@ -19,6 +19,7 @@ from reportgen.report.assets import LINKED_FILE, Assets, data_url, linked_name, 
 from reportgen.report.document import DataTable, OwnText
 from reportgen.report.numbers import Quantity
 from reportgen.report.periods import Periods
+from reportgen.report.wording import wording_for
 from reportgen.report.writers import tables
 from reportgen.series.measure import Measure
 
@@ -53,17 +54,12 @@ def _environment(files: tuple[tuple[str, bytes], ...]) -> Sandbox:
         optimized=False,  # Folding constants takes longer than it ever saves.
         auto_reload=False,
     )
-    formats = Quantity("", Measure()).formats | Periods(Calendar("day")).formats
-    environment.filters |= {name: _format(name) for name in formats}
-    environment.filters |= {
-        "kind": lambda block: type(block).__name__,
-        "markdown": _markdown,
-        "data_url": data_url,
+    filters = {
+        name: _format(name) for name in wording_for(Quantity("", Measure()), Periods(Calendar("day"))).formats
     }
-    environment.globals |= {"DataTable": DataTable, "tables": tables}
-    environment.tests["found"] = lambda found: (
-        not jinja2.is_undefined(found) and found is not None and "skipped" not in found
-    )
+    environment.filters |= filters | {"kind": lambda block: type(block).__name__, "markdown": _markdown}
+    environment.globals |= {"DataTable": DataTable, "tables": tables, "data_url": data_url}
+    environment.tests["found"] = lambda one: not (jinja2.is_undefined(one) or one is None or "skipped" in one)
     return environment
 
 
@@ -106,20 +102,14 @@ def template_errors() -> Iterator[None]:
         yield
     except ReportgenError:
         raise
-    except jinja2.TemplateSyntaxError as error:
-        if not (error.filename or "").startswith(OWN):
-            raise
-        raise InputError(
-            f"{str(error.filename).removeprefix(OWN)}, line {error.lineno}: {error.message}"
-        ) from None
     except Exception as error:
-        frames = [
-            frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.endswith(".py")
-        ]
+        # Jinja gives the lines of templates, those with a syntax error too, as frames of the traceback.
+        frames = [one for one in traceback.extract_tb(error.__traceback__) if not one.filename.endswith(".py")]
         if not frames or not frames[-1].filename.startswith(OWN):
             raise
+        place = f"{frames[-1].filename.removeprefix(OWN)}, line {frames[-1].lineno}"
+        if isinstance(error, jinja2.TemplateSyntaxError):
+            raise InputError(f"{place}: {error.message}") from None
         problem = str(error).replace("'dict object' has no attribute", "these results have no")
-        raise InputError(
-            f"{frames[-1].filename.removeprefix(OWN)}, line {frames[-1].lineno}: {problem} "
-            f"({type(error).__name__}). The variables are the keys of results.json."
-        ) from None
+        hint = "The variables are the keys of results.json."
+        raise InputError(f"{place}: {problem} ({type(error).__name__}). {hint}") from None

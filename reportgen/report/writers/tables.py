@@ -62,18 +62,17 @@ def _widths(part: list[int], columns: list[list[str]], least: list[float]) -> li
 def _numeric(cells: list[str]) -> bool:
     """By the text, since the user's own tables have nothing else."""
     figures = [FIGURE.fullmatch(part) for cell in cells if cell not in ("", "–") for part in cell.split(" to ")]
-    return bool(figures) and all(figures)
+    return all(figures)
 
 
 def _values(cell: Any) -> dict[str, Any]:
-    raw = (
-        cell.raw if isinstance(cell, Formatted | Cell) else cell if isinstance(cell, int | float) else _text(cell)
-    )
-    return raw if isinstance(raw, dict) else {"": raw}
+    if not isinstance(cell, Formatted | Cell):
+        return {"": cell if isinstance(cell, int | float) else _text(cell)}
+    return cell.raw if isinstance(cell.raw, dict) else {"": cell.raw}
 
 
 def _text(cell: Any) -> str:
-    content = cell.content if isinstance(cell, Cell) else cell
+    content = cell.lines[0] if isinstance(cell, Cell) else cell
     if isinstance(content, Chart | Badge):  # Neither may wrap.
         return "_" * (SPARKLINE if isinstance(content, Chart) else len(content.text))
     return content.striptags() if isinstance(content, Markup) else str(content)

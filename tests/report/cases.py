@@ -1,0 +1,363 @@
+"""For each section, the changes to the made-up findings that bring out each of its sentences."""
+
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+
+from reportgen.analysis.findings.changes import Changes, Revision
+from reportgen.analysis.findings.common import Interval, Reason, Skipped
+from reportgen.analysis.findings.common import Test as Result
+from reportgen.analysis.findings.description import Point
+from reportgen.analysis.findings.latest import Driver, Threshold
+from reportgen.analysis.findings.models import Outlier
+from reportgen.analysis.findings.stale import Stale
+from reportgen.analysis.findings.trend import Step
+from reportgen.calendars import Calendar
+from reportgen.series.measure import Measure
+from reportgen.series.record import Choice, Notice, NoticeCode
+from reportgen.series.series import Status
+from reportgen.sources.fetched import Credit, Origin
+from reportgen.table import ledger
+from tests.report.made_up import AHEAD, DESCRIPTION, SHORT, SLOTS, SUBJECT, VALUES
+
+
+def marked(status, positions):
+    marks = np.where(np.isin(np.arange(45), positions), status, Status.OBSERVED)
+    return {"series.status": marks, "series.value": np.where(marks == Status.NOT_SAMPLED, np.nan, VALUES)}
+
+
+def every(spacing, **anchor):
+    calendar = Calendar(spacing, **anchor)
+    last = int(calendar.number(np.array(["2007-09-12T14"], "datetime64[s]"))[0])
+    before, latest = calendar.iso(np.array([last - 1, last]))
+    return {
+        "series.calendar": calendar,
+        "series.first": last - 44,
+        "latest.date": latest,
+        "latest.previous.date": before,
+    }
+
+
+def cycle(name):
+    slots = np.arange({"week": 7.0, "day": 24.0}[name])
+    profile = replace(
+        DESCRIPTION.profiles[0], cycle=name, median=slots, low=slots, high=slots, peak_slot=5, peak_span=(5, 5)
+    )
+    bands = {f"latest.band.{part}": slots for part in ("median", "low", "high")}
+    names = {"latest.usual.cycle": name, "latest.to_date.cycle": name, "description.decomposition.cycle": name}
+    return every("day" if name == "week" else "hour") | bands | names | {"description.profiles": (profile,)}
+
+
+def notices(count):
+    names = ("2006-01-01", "")[: 1 + (count > 1)]
+    return tuple(
+        Notice(code, count, "sample_sex", names if code == "mixed" else names[:1], (5, 1))
+        for code in get_args(NoticeCode)
+    )
+
+
+def steps(lost):
+    return tuple(
+        ledger.Step(code, 99 - lost * n, 99 - lost * (n + 1)) for n, code in enumerate(get_args(ledger.StepCode))
+    )
+
+
+def drivers(share, usual):
+    return {"latest.drivers": {"site": tuple(Driver(f"Mill {n}", 80, usual, share / n) for n in range(1, 5))}}
+
+
+MEAN = {"latest.to_date.kind": "mean", "latest.to_date.value": 38.2, "latest.to_date.usual": 25}
+LEVEL = MEAN | {"series.measure": Measure("level", "°C")}
+TRAPS = {"series.measure": Measure("amount", "", "sum", "collection"), "series.effort": np.full(45, 22.0)}
+RATE = {"series.measure": Measure("amount", "cases", "sum", "population", 1e5), "series.effort": np.full(45, 2e5)}
+SHARE = {"series.measure": Measure("share", "", "sum", "tested", 100, 100), "series.effort": np.full(45, 640.0)}
+RATE |= MEAN
+SHARE |= MEAN | {"series.about.label": "Positive as a share of tested", "latest.value": 62}
+UNJUDGED = {"latest.status": "cannot tell", "latest.usual": Skipped("too_short", 3), "latest.to_date": None}
+NO_SEASON = {"description.profiles": (), "latest.usual.cycle": None, "latest.to_date": None}
+FLAT = {"description.summary.sd": 0.0, "description.profiles": ()}
+RISE = {
+    "trend.verdict": "rising",
+    "trend.evidence": "clear",
+    "trend.change": Interval(3.14, 1.2, 5.1),
+    "trend.p_value": 0.004,
+}
+FALL = RISE | {
+    "trend.verdict": "falling",
+    "trend.change": Interval(-3, -3.02, -2.98),
+    "trend.ols_change.estimate": -3,
+}
+STEP_DOWN = {"trend.step": Step("2005-12-01", "2006-01-01", 60.2, 21.7, 0.003, VALUES)}
+STEP_UP = STEP_DOWN | {"trend.step.before": 5}
+MOVES = {
+    "up": {},
+    "first": {"latest.previous": None},
+    "same": {"latest.previous.value": 112},
+    "near": {"latest.previous.value": 112.2},
+    "down, after a gap": {"latest.previous": Point("2007-05-01", 140), "latest.adjacent": False},
+}
+CHANGES = Changes(True, "2007-08-01", "usual", "rising", 1, 1, 1, (Revision("2007-07-01", 28, 31.5),))
+STALE = {
+    "forecast": Skipped("stale"),
+    "latest.status": "far above usual",
+    "latest.threshold": Threshold(100, True, 3),
+}
+FIT, PROFILE = "models.models.line", "description.profiles.0"
+CHECKS, OUTLIER = f"{FIT}.checks", Outlier("2007-09-01", 112, 34, 6)
+ASSUMPTIONS = ("linearity", "normality", "constant_variance", "independence")
+
+SUMMARY = {
+    **{
+        f"{kind}, {judged}, {move}": measure | usual | change
+        for kind, measure in (("an amount", {}), ("a level", LEVEL))
+        for judged, usual in (("judged", {}), ("unjudged", UNJUDGED))
+        for move, change in MOVES.items()
+    },
+    **{status: {"latest.status": status} for status in ("below usual", "usual", "far above usual")},
+    "a single case": {"latest.value": 1, "latest.previous.value": 1},
+    "traps, with little effort": TRAPS | MEAN | {"latest.recent_effort": 44},
+    "a rate for 100,000 people": RATE,
+    "a share": SHARE,
+    "a label that says what it is per": RATE | {"series.about.label": "Cases per 100,000 population"},
+    "a title row as the label": {"series.about.label": "pH of the river, monthly (filtered)."},
+    "a label that is per something else": RATE | {"series.about.label": "Cases per county"},
+    **{
+        spacing: every(spacing) | NO_SEASON
+        for spacing in ("week", "epiweek", "week52", "fortnight", "quarter", "year", "5min")
+    },
+    "by the weekday": cycle("week"),
+    "by the hour": cycle("day"),
+    "hours by the week": every("hour") | NO_SEASON | {"latest.usual.cycle": "week"},
+    "days too few to judge": every("day") | UNJUDGED,
+    "one year short": UNJUDGED | {"latest.usual.needed": 1},
+    **{
+        f"one usual value {name}": change | {"latest.usual.low": 41}
+        for name, change in (("in the year", {}), ("on the weekday", cycle("week")), ("lately", NO_SEASON))
+    },
+    "steady growth, in seasons from May": {"latest.usual.expected": 130.2, "series.season_start": 5},
+    "a season with gaps": {"latest.to_date.missing": 2},
+    "a season's end": {"latest.to_date.ended": True},
+    "the end of a season with gaps": {"latest.to_date.ended": True, "latest.to_date.missing": 2},
+    "the end of a season of levels": LEVEL | {"latest.to_date.ended": True},
+    "a first season": {"latest.to_date.usual": None},
+    "a first season of levels": LEVEL | {"latest.to_date.usual": None},
+    "one site in excess": drivers(0.71, 4),
+    "one site has most": drivers(0.71, None),
+    "one site has all": drivers(1, None),
+    "under the threshold": {"latest.threshold": Threshold(200, False, 0)},
+    "at the threshold": {"latest.threshold": Threshold(100, True, 1)},
+    "long at the threshold": {"latest.threshold": Threshold(100, True, 3)},
+    "stale": STALE | {"stale": Stale("2007-09-01", "6 weeks")},
+    "a group that stopped": STALE
+    | {"stale": Stale("2007-09-01", None, "2008-04-01"), "latest.threshold.reached": False},
+    "a group out of its season": STALE | {"stale": Stale("2007-09-01", None, "2008-04-01", True)},
+    "all zeros": FLAT | {"latest.value": 0},
+    "never changed": FLAT,
+    "one value": FLAT
+    | UNJUDGED
+    | {"series.value": VALUES[:1], "series.status": np.zeros(1, int), "latest.position": 0},
+    "no complete period": {"latest": None, "description": None},
+    "a clear rise in percent": RISE | NO_SEASON | {"trend.percent": True},
+    "a rise within one year": RISE
+    | {"trend.evidence": "some", "trend.per": "month", "trend.may_be_seasonal": True},
+    "a sure fall in a short record": FALL | {"trend.short_record": True, "trend.per": "week"},
+    "an exact line": RISE | {"trend.evidence": "exact", "trend.per": "day"},
+    "an exact level": {"trend.evidence": "exact"},
+    "no trend in a short record": {"trend.evidence": "none", "trend.short_record": True, "trend.per": "hour"},
+    "a conflict": {"trend.evidence": "conflict"},
+    "a step down": STEP_DOWN | NO_SEASON,
+    "a step up that may be the season": STEP_UP | NO_SEASON | {"trend.may_be_seasonal": True},
+    "too short": {"trend.verdict": "too short", "trend.n": 5, "trend.too_short": SHORT, "forecast": SHORT},
+    "too patchy for a trend": {"trend.verdict": "too short"},
+    "a forecast behind the naive one": {"forecast.backtest.beats_naive": False},
+    "an untried, sure forecast": {"forecast.backtest": SHORT, "forecast.periods.0.lo80": 130.4},
+    "a forecast after the winter": {"forecast.periods": AHEAD[1:]},
+    "a sure forecast after the winter": {"forecast.periods": AHEAD[1:], "forecast.periods.0.lo80": 130.4},
+    **{f"no forecast: {reason}": {"forecast": Skipped(reason)} for reason in get_args(Reason)},
+    "the last period is missing": marked(Status.NOT_SAMPLED, [44]),
+    "the last periods are missing": marked(Status.NOT_SAMPLED, [3, 43, 44]),
+    "closed on a weekday": cycle("week") | marked(Status.NOT_SAMPLED, range(0, 45, 7)),
+    "closed on a weekday, and a gap": cycle("week") | marked(Status.NOT_SAMPLED, [3, *range(0, 45, 7)]),
+    **{
+        f"{count} {name}": marked(status, [44, 40][:count]) | {"series.about.notices": said}
+        for count in (1, 2)
+        for name, status, said in (
+            ("partial", Status.PARTIAL, ()),
+            ("filled", Status.FILLED, ()),
+            ("zeroed", Status.FILLED, (Notice("filled_zero", count),)),
+        )
+    },
+    **{f"{lost} lost at each step": {"series.about.ledger": steps(lost)} for lost in (1, 3)},
+    **{
+        f"each notice, of {count}": {"series.about.notices": notices(count), "series.about.ledger.0.rows_out": 3}
+        for count in (1, 2)
+    },
+    "one of each change": {"changes": CHANGES},
+    "many changes": {"changes": replace(CHANGES, added=2, revised=12, removed=3)},
+    "only a revision": {"changes": Changes(True, "2007-09-01", "above usual", "no clear trend", revised=1)},
+    "no change": {"changes": Changes(True, "2007-09-01", "above usual", "no clear trend")},
+    "other settings": {"changes": replace(CHANGES, comparable=False)},
+}
+HISTORY = {
+    "levels, in seasons": LEVEL | {"series.season_start": 5},
+    "ties": {"description.summary.highest_ties": 3, "description.years.1.mean": 28.1},
+    "traps": TRAPS | {"description.years.0.effort": 264},
+    "a rate": RATE | {"description.years.0.effort": 2.4e6},
+    **{f"{count} filled": marked(Status.FILLED, [3, 4][:count]) for count in (1, 2)},
+    "one full year": {"description.years.0.complete": False, "description.years.1.complete": False},
+    "many years": {"description.years": tuple(replace(DESCRIPTION.years[0], year=n) for n in range(1978, 2008))},
+}
+SEASON = {
+    "no pattern": {f"{PROFILE}.evident": False},
+    "several peaks, detrended": {f"{PROFILE}.peak_span": None, f"{PROFILE}.detrended": True},
+    "rare cases": {f"{PROFILE}.median": 0 * SLOTS, f"{PROFILE}.peak": 0.4, f"{PROFILE}.trough": 0},
+    "winters unsampled": marked(Status.NOT_SAMPLED, range(12)) | {"description.decomposition.bridged": 12},
+    "one gap, and no alarm": {"description.decomposition.bridged": 1, "latest.usual.fired": 0},
+    "many seasons": {"timing": SUBJECT.findings.timing * 11},
+    "weekly": cycle("week") | {"latest.usual.neighbours": 0},
+    "daily": cycle("day"),
+    "days by the year": every("day") | {"description.profiles": cycle("week")["description.profiles"]},
+    "sites and species": drivers(0.71, 4) | {"latest.drivers.species": (Driver("Culex", 112, None, 1),)},
+    "stale": {"stale": Stale("2007-09-01", "6 weeks")},
+}
+TREND = {
+    "a rise": RISE | {"trend.percent": True, "trend.residual_lag1": 0.1},
+    "a fall that OLS misses": FALL | {"trend.ols_p_value": 0.2, "trend.effective_n": 0.7},
+    "a rise within one year": RISE | {"trend.per": "month", "trend.may_be_seasonal": True},
+    "disputed": {"trend.ols_change.estimate": -1, "trend.ols_p_value": 0.5},
+    "a step": STEP_DOWN,
+    "an exact line": RISE | {"trend.evidence": "exact", "trend.p_value": None},
+    "without a season": NO_SEASON,
+}
+MEMORY = {
+    **{name: {"description.memory.verdict": name} for name in ("alternating", "not detected", "cannot tell")},
+    **{
+        name: {"description.stationarity.verdict": name}
+        for name in ("trend stationary", "wandering", "conflicting", "undecided")
+    },
+    "some, from a trend": RISE | NO_SEASON | {"description.memory.verdict": "some"},
+    "gaps": marked(Status.NOT_SAMPLED, [3]) | {"description.stationarity.after_season": True},
+    "one lag": {"description.memory.ljung_box.lags": 1, "description.stationarity.kpss.p_value": 0.042},
+    "untested": {"description.memory.ljung_box": SHORT, "description.stationarity": SHORT},
+}
+NO_LINK = {"covariates.Rain.effects.0.verdict": "no clear link", "covariates.Rain.untested_lags": (30,)}
+COVARIATES = {
+    "at once, in units": {"covariates.Rain.effects.0.lag": 0, "covariates.Rain.effects.0.percent": False},
+    "without a season": {"covariates.Rain.after_season": False, "covariates.Rain.untested_lags": (30, 40)},
+    "no link": NO_LINK,
+    "no link, without a season": NO_LINK | {"covariates.Rain.after_season": False},
+    "untested": {"covariates.Rain": SHORT},
+}
+OUTLOOK = {
+    "a peak": {"forecast.periods.1.forecast": 125, "forecast.never_sampled": 4},
+    "one period of a level": LEVEL | {"forecast.periods": AHEAD[:1], "forecast.backtest.origins": 1},
+    "behind the season before": {"forecast.backtest.beats_seasonal_naive": False},
+    "without a season": {"forecast.backtest.overall.seasonal_naive": None},
+    "untried": {"forecast.backtest": Skipped("not_requested")},
+    "far ahead": {"forecast.periods": AHEAD * 5},
+}
+LAGGED = {f"{FIT}.spec.lags": (1,)}
+MODELS = {
+    "a close second": {"models.comparison.bic.mean": 212, "scale.name": "sqrt"},
+    "alone": {"models.comparison.bic": {}, "models.comparison.left_out": ("mean",), f"{FIT}.r2": None},
+    "a lag after a gap": LAGGED | {f"{FIT}.dynamics": "stationary", f"{FIT}.n": 43, "scale.name": "none"},
+    "a walk after gaps": LAGGED | {f"{FIT}.dynamics": "random walk", f"{FIT}.n": 40},
+    "explosive": {f"{FIT}.dynamics": "explosive"},
+    "poisson": {f"{FIT}.spec.family": "poisson", f"{FIT}.dispersion": 3.14, f"{FIT}.empty_levels": ("month1",)},
+    "negbin": {f"{FIT}.spec.family": "negbin", f"{FIT}.dispersion": 0.123},
+    "levels": {f"{FIT}.levels": {"month": {"1": Interval(10, 8, 12), "2": Interval(13, 11, 15)}}},
+    "too large": {"models.comparison.named": True, "models.models.huge": Skipped("too_large", 200, 900)},
+}
+CHECKED = {
+    **{
+        f"all: {verdict}": {f"{CHECKS}.{one}": verdict for one in ASSUMPTIONS} for verdict in ("fails", "doubtful")
+    },
+    "one fails, one untested": {
+        f"{CHECKS}.normality": "fails",
+        f"{CHECKS}.linearity": "not tested",
+        f"{CHECKS}.reset": SHORT,
+    },
+    "two untested": {f"{CHECKS}.{one}": "not tested" for one in ASSUMPTIONS[:2]},
+    "other tests": {f"{CHECKS}.curve_in_time": Result(1, 0.3), f"{CHECKS}.overdispersion": Result(1, 0.2)}
+    | LAGGED,
+    **{f"{n} outlying": {f"{CHECKS}.outlier_count": n, f"{CHECKS}.outliers": (OUTLIER,)} for n in (1, 2)},
+    "unchecked": {CHECKS: Skipped("exact_fit")},
+}
+MANY_ROWS = {
+    "series.about.ledger": (ledger.Step("read", 900, 900), ledger.Step("where", 900, 450, "sex = female"))
+}
+DATA = {
+    **{f"each notice, of {count}": {"series.about.notices": notices(count)} for count in (1, 2)},
+    "each step": {"series.about.ledger": steps(3)},
+    "one row": {"series.about.ledger": (ledger.Step("read", 1, 1),)},
+    "a line list": {"series.measure.aggregate": "count", "series.value": np.r_[0, 0, VALUES[2:]]},
+    **{
+        f"levels: {how}": MANY_ROWS | {"series.measure": Measure(aggregate=how)}
+        for how in ("mean", "median", "min", "max")
+    },
+    "a running total": MANY_ROWS | {"series.measure.kind": "running_total"},
+    "traps": TRAPS,
+    "a rate": RATE,
+    "a share": SHARE,
+    "shares as given": {"series.measure": Measure("share", whole=1)},
+    "a gap": marked(Status.NOT_SAMPLED, [3, 4]),
+    "many gaps": marked(Status.NOT_SAMPLED, range(1, 21, 2)),
+    "a revision": {"changes": CHANGES},
+    "many revisions": {"changes": replace(CHANGES, revised=12)},
+    "guesses": {"series.about.choices": (Choice("series.every", "month"), Choice("series.decimal", ","))},
+}
+CREDITS = (
+    Credit(
+        "Marsh, 2021.",
+        3,
+        0,
+        "Marsh Board (2022).",
+        "10.0000/made-up",
+        "CC BY",
+        "Marsh Board",
+        "A. Keeper",
+        "2024-03-01",
+    ),
+    Credit("Fen"),
+)
+COUNTS = {f"{FIT}.spec.family": "poisson", "models.models.mean.spec.family": "negbin"}
+UNFITTED = {"models.selected": None, "trend.p_value": None, "forecast": SHORT}
+METHODS = {
+    "ISO weeks with gaps": every("week") | marked(Status.NOT_SAMPLED, [3]),
+    "fortnights with a part": every("fortnight", anchor=6) | marked(Status.PARTIAL, [44]),
+    "interpolated": marked(Status.FILLED, [3]),
+    "zeroed": marked(Status.FILLED, [3]) | {"series.about.notices": (Notice("filled_zero", 1),)},
+    "counts": COUNTS | {f"{CHECKS}.breusch_godfrey": Skipped("not_applicable")},
+    "a rate": COUNTS | RATE,
+    "ARIMA": {"models.comparison.named": True, f"{FIT}.spec.arima": (1, 0, 0), "scale.automatic": False},
+    "a long record": STEP_DOWN | {"trend.harmonics": 1, "trend.block": 6, "forecast.members": ("theta",)},
+    "too short": UNFITTED,
+    "constant": UNFITTED | FLAT,
+    "VecDyn": {"series.about.origin": Origin("vecdyn", credits=CREDITS)},
+    "a search": {"series.about.origin": Origin("vecdyn", search="Marsh")},
+    "many downloads": {"series.about.origin": Origin("url", tuple("abcdefg"), retrieved="2024-03-01")},
+}
+SECTION_CASES = {
+    **{"summary": SUMMARY, "history": HISTORY, "season": SEASON, "trend": TREND, "memory": MEMORY},
+    **{"covariates": COVARIATES, "outlook": OUTLOOK, "models": MODELS, "checks": CHECKED, "data": DATA},
+    "methods": METHODS,
+}
+
+FAR, USUAL = {"latest.status": "far above usual"}, {"latest.status": "usual"}
+OVER, UNDER = ({"latest.threshold": Threshold(100, reached, reached)} for reached in (True, False))
+LATE = {"latest.date": "2007-08-01"}
+STOPPED = {"latest.date": "2007-01-01", "stale": Stale("2007-01-01", None, "2007-09-01")}
+WEAK = RISE | {"trend.p_value": 0.04}
+OVERVIEWS = {
+    "thresholds lead": [FAR | UNDER, FAR | UNDER, USUAL | OVER, OVER, OVER | RISE],
+    "one at its threshold, and a late one": [FAR | UNDER, OVER, OVER | LATE],
+    "only late ones at their threshold": [UNDER, OVER | LATE | FALL, OVER | LATE | FALL],
+    "old alarms": [USUAL, USUAL, FAR | OVER | STOPPED, STOPPED | {"stale.ordinary": True}],
+    "all stale": [FAR | {"stale": Stale("2007-09-01", "6 weeks")} | FALL],
+    "many rising": [RISE | USUAL] * 6,
+    "one trend by chance": [WEAK, {"series.value": 0 * VALUES}],
+    "two trends by chance": [WEAK, WEAK, {}],
+    "too short": [UNJUDGED | {"trend.verdict": "too short", "trend.p_value": None}],
+    "nothing complete": [{"latest": None, "description": None, "series.about.group": (("zone", ""),)}],
+}

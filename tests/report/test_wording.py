@@ -1,0 +1,128 @@
+"""Each section's wording on made-up findings. `UPDATE_SNAPSHOTS=1` rewrites the snapshots, for review."""
+
+import os
+import re
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from reportgen.config.report import SECTIONS, ReportConfig
+from reportgen.report.cards import overview_results
+from reportgen.report.document import kept
+from reportgen.report.look import Look
+from reportgen.report.render import render_overview, render_report
+from reportgen.report.sections import OWN_TEXTS, overview, summary
+from reportgen.report.wording import Wording, catalogue
+from reportgen.series.series import Status
+from reportgen.table import ledger
+from tests.report.cases import OVERVIEWS, SECTION_CASES, SHARE, SUMMARY, marked
+from tests.report.made_up import SUBJECT, groups, lines, varied
+
+SNAPSHOTS = Path(__file__).with_name("wording")
+WRITTEN = ["summary", *(name for name in SECTIONS if name not in OWN_TEXTS)]
+TEXT, PAGE = (Look(None, ReportConfig(formats=formats), {}) for formats in ("json", "html"))
+
+
+def words_of(section, subject):
+    blocks = import_module(f"reportgen.report.sections.{section}").write(subject, subject.say.about(section))
+    return [summary.dateline(subject)] * (section == "summary") + list(lines(kept(blocks)))
+
+
+def snapshot(section):
+    """The first case in full, and of each other the sentences that no earlier case has."""
+    if section == "overview":
+        made = {name: groups(changes) for name, changes in OVERVIEWS.items()}
+        made["one failed"] = groups([{}], [{"group": {"zone": "North, upper"}, "error": "It broke."}])
+        reports = {name: overview.compose(one, None) for name, one in made.items()}
+        cases = {name: [one.title, one.dateline, *lines(one.front)] for name, one in reports.items()}
+    else:
+        changes = {"as made up": {}} | SECTION_CASES.get(section, {})
+        cases = {name: words_of(section, varied(change)) for name, change in changes.items()}
+    text, seen = "", set()
+    for name, words in cases.items():
+        said = [sentence for line in words for sentence in re.split(r"(?<=[a-z\d%”]\.) (?=[A-Z\d“])", line)]
+        text += f"== {name}\n" + "".join(f"{line}\n" for line in said if line not in seen)
+        seen |= set(said)
+    return text
+
+
+@pytest.mark.parametrize("section", [*WRITTEN, "overview"])
+def test_a_section_reads_as_in_its_snapshot(section):
+    path, text = SNAPSHOTS / f"{section}.txt", snapshot(section)
+    if os.environ.get("UPDATE_SNAPSHOTS"):
+        path.write_text(text, "utf-8")
+    assert text == path.read_text("utf-8")
+
+
+def test_the_snapshots_hold_every_sentence(monkeypatch):
+    """So a sentence with a misspelt value cannot wait for a rare report, and none is left over."""
+    said, fill = set(), Wording.vformat
+    monkeypatch.setattr(Wording, "vformat", lambda say, text, *values: said.add(text) or fill(say, text, *values))
+    for section in [*WRITTEN, "overview"]:
+        snapshot(section)
+    render_report(SUBJECT, PAGE)
+    unsaid = {name for name, entry in catalogue().items() if not said.issuperset(np.atleast_1d(entry))}
+    # tests/report/test_own_look.py has these.
+    assert unsaid == {"common.page.continued", "common.page.table"}
+
+
+def test_no_sentence_holds_a_condition_and_each_plural_has_both_forms():
+    assert not [name for name, entry in catalogue().items() if re.search(r"\{[%{]", str(entry))]
+    ones, others = (
+        {name.rpartition(".")[0] for name in catalogue() if name.endswith(form)} for form in (".one", ".other")
+    )
+    assert ones == others
+
+
+def summary_text(changes):
+    return render_report(varied(changes), TEXT)["summary.txt"].decode()
+
+
+@pytest.mark.parametrize("code", ["no_value", "no_date", "no_effort"])
+def test_three_dropped_rows_are_mentioned_when_three_periods_are_unsampled(code):
+    steps = (ledger.Step("read", 50, 50), ledger.Step("not_sampled", 50, 45), ledger.Step(code, 45, 42))
+    text = summary_text(marked(Status.NOT_SAMPLED, [3, 9, 20]) | {"series.about.ledger": steps})
+    assert f"3 were not sampled. 3 rows had no {code.removeprefix('no_')}." in text
+    assert "5 rows" not in text
+
+
+@pytest.mark.parametrize("case", ["stale", "a group that stopped", "a group out of its season"])
+def test_stale_data_is_said_first_and_nothing_passes_for_the_present(case):
+    subject = varied(SUMMARY[case])
+    first = summary_text(SUMMARY[case]).split("\n\n")[1].partition(". ")[0]
+    assert "after September 2007" in first and ("out of date" in first) != subject.stale.ordinary
+    words = [line for section in WRITTEN for line in words_of(section, subject)]
+    assert not re.findall(r"(?i)latest|so far|forecast (?:for|is)|\[Far above|\[Action", " ".join(words))
+
+
+def test_the_overview_leads_with_the_groups_at_their_threshold():
+    made = groups(OVERVIEWS["thresholds lead"])
+    files = render_overview(made, PAGE)
+    opening = files["summary.txt"].decode().split("\n\n")[1]
+    assert opening.startswith("In September 2007, 3 groups reached the action threshold of 100 cases: D, E and C.")
+    assert re.findall(r'report.html">(\w)<', files["report.html"].decode()) == list("DECAB")
+    assert [row["group"]["zone"] for row in overview_results(made)["groups"]] == list("DECAB")
+
+
+def test_the_overview_takes_no_old_alarm_for_a_new_one():
+    made = groups([{"latest.threshold": None} | one for one in OVERVIEWS["old alarms"]])
+    text = render_overview(made, TEXT)["summary.txt"].decode()
+    assert "none of the 2 groups that could be judged was far above usual" in text
+    assert "The data of C is out of date" in text and "reached" not in text
+    assert [bool(row["stale"]) for row in overview_results(made)["groups"]] == [False, False, True, True]
+
+
+def test_the_residual_check_is_not_called_ljung_box():
+    (row,) = (line for line in words_of("checks", SUBJECT) if line.startswith("  Independence"))
+    assert "Portmanteau (reportgen’s own) p\xa0=\xa00.25" in row and "Ljung" not in row and "0.016" not in row
+    without_memory = varied(
+        {"description.memory.ljung_box": SUBJECT.findings.models.models["line"].checks.overdispersion}
+    )
+    assert "Ljung" not in " ".join(words_of("methods", without_memory))
+
+
+def test_a_share_is_never_per_tested():
+    words = " ".join(line for section in WRITTEN for line in words_of(section, varied(SHARE)))
+    assert "stood at 62%" in words and "percentage points" in words and "per tested" not in words
