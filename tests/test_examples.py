@@ -12,7 +12,7 @@ import sys
 import pytest
 
 import reportgen
-from tests.support import ROOT, pdf_pages
+from tests.support import ROOT, command, monthly_frame, page_text, pdf_pages, write_project
 from tests.vecdyn.standin import StandIn, trap_rows
 
 OFFLINE_CONFIGS = [
@@ -69,6 +69,24 @@ def test_the_readmes_python_works(tmp_path, monkeypatch):
     exec(blocks("README.md", "python")[0], names)
     assert len(names["analysis"].forecast) == 12
     assert json.loads(names["outcome"].paths["results.json"].read_bytes())["trend"]["verdict"] == "falling"
+
+
+def test_a_section_is_added_by_the_one_file_and_the_one_line_of_the_docs(tmp_path):
+    package = shutil.copytree(ROOT / "reportgen", tmp_path / "reportgen")
+    (package / "report/sections/peaks.py").write_text(blocks("docs/architecture.md", "python")[-1], "utf-8")
+    (line,) = blocks("docs/architecture.md", "toml")[-1].splitlines()
+    with (package / "templates/sections.toml").open("a", encoding="utf-8") as index:
+        print(line, file=index)
+    (tmp_path / "own.html").write_text(
+        '{% extends "report.html" %}{% block peaks %}Ours: {{ super() }}{% endblock %}'
+    )
+    report = {"formats": "html", "sections": ["peaks", "data"], "template": "own.html"}
+    config = write_project(tmp_path, frame := monthly_frame(), report=report)
+    subprocess.run(command("run", config, "--jobs", 1), cwd=tmp_path, check=True)
+    html = (tmp_path / "output/demo/report.html").read_text("utf-8")
+    assert re.findall(r'<section id="(\w+)"', html) == ["peaks", "data"]
+    assert "Peaks Ours: The record was set in" in page_text(html) and "The peak of each year" in html
+    assert f"The record stands at {frame.cases.max()}" in html
 
 
 def test_the_docs_links_lead_somewhere():
