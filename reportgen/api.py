@@ -10,8 +10,11 @@ import pandas as pd
 from reportgen.analysis.findings.whole import Findings
 from reportgen.config.analysis import AnalysisConfig
 from reportgen.config.document import Document
+from reportgen.config.load import overridden
 from reportgen.config.report import ReportConfig
+from reportgen.config.schema import Config
 from reportgen.config.series import SeriesConfig
+from reportgen.config.source import SourceConfig
 from reportgen.config.validate import validate
 from reportgen.errors import InputError, suggest
 from reportgen.parallel import here
@@ -21,7 +24,7 @@ from reportgen.report.render import render_report
 from reportgen.report.results import Results, build_results
 from reportgen.report.subject import Subject
 from reportgen.report.tables import Table, fitted_table, forecast_table, series_table
-from reportgen.series.build import build_series
+from reportgen.series.interview import build_or_ask
 from reportgen.series.series import Series
 from reportgen.store.inputs import Recipe
 from reportgen.table.source import frame_source
@@ -74,18 +77,23 @@ def analyze(frame: pd.DataFrame | pd.Series, **settings: Any) -> Analysis:
             f"analyze takes a DataFrame, not a {type(frame).__name__}. For a file, use reportgen.run."
         )
     known = [*SeriesConfig.model_fields, *AnalysisConfig.model_fields]
-    if unknown := [key for key in settings if key not in known]:
+    if unknown := [key for key in settings if key.partition(".")[0] not in known]:
         raise InputError("\n".join(f"analyze: `{key}` is not a key.{suggest(key, known)}" for key in unknown))
     series_settings = validate(_part(settings, SeriesConfig), SeriesConfig)
     analysis_settings = validate(_part(settings, AnalysisConfig), AnalysisConfig)
     if series_settings.by:
         raise InputError("analyze gives one series. Choose a group with `where`, or use reportgen.run for `by`.")
     table = frame.to_frame(frame.name or "value") if isinstance(frame, pd.Series) else frame
+    config = Config(source=SourceConfig(csv="the table"), series=series_settings)
+    config = overridden(config, {f"series.{key}": value for key, value in settings.items() if "." in key})
     try:
-        (series,) = build_series(frame_source(table, series_settings), series_settings).groups
+        (series,) = build_or_ask(config, lambda config: frame_source(table, config.series), 8 * table.size).groups
     except InputError as error:
         if "--set" in str(error):
-            error.add_note("In analyze, --set series.KEY=VALUE is the argument KEY=VALUE.")
+            error.add_note(
+                "In analyze, --set series.KEY=VALUE is the argument KEY=VALUE, "
+                "and series.where.COLUMN=LABEL is where={COLUMN: LABEL}."
+            )
         raise
     return Analysis(series, here(make_report, Recipe(series, analysis_settings)).findings)
 

@@ -13,7 +13,7 @@ DAYS_A_YEAR = 365.25
 TWO_TURNS = 1.9
 """A record shows a cycle twice if it covers this much of two turns."""
 MONTHS = {"month": 1, "quarter": 3, "year": 12}
-SECONDS = {"hour": 3600, "day": DAY, "week": 7 * DAY, "epiweek": 7 * DAY, "fortnight": 14 * DAY}
+SECONDS = {"hour": 3600, "day": DAY, "week": 7 * DAY, "epiweek": 7 * DAY, "fortnight": 14 * DAY, "4week": 28 * DAY}
 # Days from 1970-01-01, a Thursday, to the first day of a period.
 FIRST_MONDAY, FIRST_SUNDAY = 4, 3
 
@@ -34,7 +34,7 @@ class Cycle:
 class Calendar:
     every: str
     anchor: int = FIRST_MONDAY
-    """For fortnights: days from 1970-01-01 to the first day of any one of them."""
+    """For weeks, fortnights and four weeks: days from 1970-01-01 to the first day of any one of them."""
 
     @property
     def seconds(self) -> int | None:
@@ -52,6 +52,11 @@ class Calendar:
         return 52 if self.every == "week52" else 12 / MONTHS[self.every]
 
     @property
+    def days(self) -> float:
+        """A period's length, on average."""
+        return DAYS_A_YEAR / self.per_year
+
+    @property
     def cycles(self) -> tuple[Cycle, ...]:
         """The natural cycles, shortest first."""
         seconds, year = self.seconds or 0, Cycle("year", self.per_year)
@@ -63,7 +68,7 @@ class Calendar:
 
     @property
     def _origin(self) -> int:
-        return DAY * {"week": FIRST_MONDAY, "epiweek": FIRST_SUNDAY, "fortnight": self.anchor}.get(self.every, 0)
+        return DAY * (FIRST_SUNDAY if self.every == "epiweek" else self.anchor if (self.seconds or 0) > DAY else 0)
 
     def number(self, times: Times) -> Ints:
         """The number of the period that holds each time."""

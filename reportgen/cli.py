@@ -6,6 +6,7 @@ import sys
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ import click
 
 from reportgen.config.urls import shown_target, shown_within
 from reportgen.errors import ReportgenError
-from reportgen.parallel import all_cores, own_process
+from reportgen.parallel import all_cores, attempt, own_process
 from reportgen.version import VERSION
 
 if TYPE_CHECKING:
@@ -93,20 +94,23 @@ def run(
 ) -> None:
     """Write the report of each config, data file, URL or vecdyn:ID[,ID...]."""
     from reportgen.config.load import parse_overrides
-    from reportgen.pipeline import Options, run_targets
+    from reportgen.pipeline import Options, run_one, run_targets
+    from reportgen.prompt import asking, on_a_terminal
 
     log.setLevel(logging.WARNING if quiet else logging.INFO)
     with _exit_on_error():
         overrides = parse_overrides(settings) | ({"report.formats": formats} if formats else {})
     alone = len(targets) == 1
     options = Options(out, jobs or all_cores(), offline, force, scheduler, cold=True, batch=not alone)
+    if alone and on_a_terminal():
+        outcomes = iter([attempt(asking, lambda answered: run_one(targets[0], answered, options), overrides)])
+    else:
+        outcomes = run_targets(targets, overrides, options)
     codes = [
         _report_error(outcome, None if alone else target)
         if isinstance(outcome, Exception)
         else _report(outcome, target, alone)
-        for target, outcome in zip(
-            map(shown_target, targets), run_targets(targets, overrides, options), strict=True
-        )
+        for target, outcome in zip(map(shown_target, targets), outcomes, strict=True)
     ]
     sys.exit(max(codes, key=SEVERITY.index))
 
@@ -120,9 +124,11 @@ def init(source: str, path: Path | None, settings: Sequence[str], offline: bool)
     """Write a commented config for a data file, URL or vecdyn:ID, with every guess made explicit."""
     from reportgen.config.load import parse_overrides
     from reportgen.preparation import write_config
+    from reportgen.prompt import asking
 
     with _exit_on_error():
-        written, variables = write_config(source, parse_overrides(settings), path, offline=offline)
+        write = partial(write_config, source, path=path, offline=offline)
+        written, variables = asking(write, parse_overrides(settings))
     if variables:
         log.warning(
             "The config names environment variables in place of the URL's secrets. Set them wherever it runs: %s",

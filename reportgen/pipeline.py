@@ -87,10 +87,12 @@ def run_job(job: Job, options: Options, workers: Workers) -> Outcome:
 
 def build(config: Config, fetched: Fetched) -> "Built":
     with in_turn, fetched.reading():
-        from reportgen.series.build import build_series
+        from reportgen.series.interview import build_or_ask
         from reportgen.table.source import open_source
 
-        return build_series(open_source(fetched, config.source, config.series), config.series)
+        return build_or_ask(
+            config, lambda config: open_source(fetched, config.source, config.series), fetched.size
+        )
 
 
 def make_report(recipe: "Recipe", findings: "Findings | None" = None) -> "Product":
@@ -136,9 +138,14 @@ def run(
     `overrides` are as for `--set`: `{"series.every": "month"}`. Raises `InputError` or `RunError` where the
     command line would exit with 2 or 1.
     """
-    job = here(load_job, os.fspath(target), overrides or {})
+    options = Options(Path(out), jobs or all_cores(), offline, force, scheduler)
+    return run_one(os.fspath(target), overrides or {}, options)
+
+
+def run_one(target: str, overrides: Mapping[str, Any], options: Options) -> Outcome:
+    job = here(load_job, target, overrides)
     with Workers() as workers:
-        return run_job(job, Options(Path(out), jobs or all_cores(), offline, force, scheduler), workers)
+        return run_job(job, options, workers)
 
 
 def run_targets(

@@ -35,9 +35,11 @@ class Answer:
     """By key, as `--set` takes them: `{"series.kind": "amount"}`."""
     gives: str = ""
     """What the latest period would then be."""
+    private: bool = False
+    """Whether that must not be shown, as it could be one person's number."""
 
     def __str__(self) -> str:
-        words = " ".join(filter(None, [self.meaning, self.gives and f"({self.gives})"]))
+        words = ", giving ".join(filter(None, [self.meaning, self.gives]))
         options = " ".join(setting(key, value) for key, value in self.settings.items())
         return f"{words}: {options}" if words else options
 
@@ -45,9 +47,15 @@ class Answer:
 class Question(InputError):
     """The data can be read in several ways. Each answer settles it; the likeliest comes first."""
 
-    def __init__(self, text: str, answers: Iterable[Answer] = ()) -> None:
-        self.text, self.answers = text, tuple(answers)
-        super().__init__(text, self.answers)
+    def __init__(self, text: str, answers: Iterable[Answer] = (), others: Iterable["Question"] = ()) -> None:
+        self.text, self.answers, self.others = text, tuple(answers), tuple(others)
+        super().__init__(text, self.answers, self.others)
 
     def __str__(self) -> str:
-        return "\n  ".join([f"{self.text} Choose one:", *map(str, self.answers)])
+        ending = "" if self.text.endswith("\n") else " "
+        own = "\n  ".join([f"{self.text}{ending}Choose one:", *map(str, self.answers)])
+        if not self.others:
+            return own
+        count = len(self.others) + 1
+        heading = f"{count} questions are open. Each figure takes the first answer to the other questions."
+        return "\n\n".join([heading, own, *map(str, self.others)])

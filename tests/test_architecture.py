@@ -25,6 +25,7 @@ LAYERS = [
     "pipeline",
     "preparation",
     "api",
+    "prompt",
     "cli",
 ]
 HOMES = {
@@ -35,7 +36,7 @@ HOMES = {
     "jinja2": {"report"},
     "weasyprint": {"report"},
     "filelock": {"locks"},
-    "click": {"cli"},
+    "click": {"cli", "prompt"},
 }
 MODULES = [path for path in sorted((ROOT / "reportgen").rglob("*.py")) if not path.name.startswith("__")]
 

@@ -15,7 +15,7 @@ from reportgen.config.validate import validate
 from reportgen.errors import InputError
 
 LARGEST_CONFIG = 1_000_000
-KEYED_BY_COLUMN = ("series.where.", "series.sampled.", "series.replace.")
+KEYED_BY_COLUMN = ("series.where.", "series.exclude.", "series.respell.", "series.sampled.", "series.replace.")
 """What follows these is one name, even if it holds a dot."""
 
 
@@ -47,6 +47,13 @@ def load_job(target: str, overrides: Mapping[str, Any]) -> Job:
         _override(document, key, value)
     config = validate(document, Config)
     return Job(config.name or _name_of(target), config, path.parent if path else Path(), path)
+
+
+def overridden(config: Config, overrides: Mapping[str, Any]) -> Config:
+    document = Document("--set", config.model_dump(exclude_unset=True))
+    for key, value in overrides.items():
+        _override(document, key, value)
+    return validate(document, Config) if overrides else config
 
 
 @_without_secrets()

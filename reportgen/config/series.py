@@ -10,7 +10,7 @@ from reportgen.errors import suggest
 
 Aggregate = Literal["sum", "mean", "median", "min", "max", "count"]
 Kind = Literal["amount", "level", "running_total", "share"]
-NAMED_SPACINGS = ("hour", "day", "week", "epiweek", "week52", "fortnight", "month", "quarter", "year")
+NAMED_SPACINGS = ("hour", "day", "week", "epiweek", "week52", "fortnight", "4week", "month", "quarter", "year")
 
 
 def _checked_spacing(every: str) -> str:
@@ -26,6 +26,11 @@ def _checked_spacing(every: str) -> str:
 class PerColumn(Block):
     column: Text
     """The column that holds the effort or the population."""
+    times: Annotated[FiniteFloat, Field(gt=0)] = 1.0
+    """Give the rate for this many, such as `100000`."""
+    kind: Literal["amount", "level"] | None = None
+    """Whether the column adds up over dates, as hours and tests do, or is a level, as a population is.
+    Default: found from the data, or asked."""
 
 
 class Covariate(Block):
@@ -54,8 +59,12 @@ class SeriesConfig(Block):
     """Whether a value without a date is left out or takes the date `above` it. Default: `drop` a few, else ask."""
     value: Text | None = None
     """The column to report on. A line list, with one row a case, has none."""
+    kind: Kind | None = None
+    """What the values are. An `amount` adds over time and places: cases, sales, rain. A `level` is averaged
+    over time, and over places only with `aggregate`: temperature, price. A `running_total` is differenced within
+    each place. A `share` is a part of a whole. Default: found from the data, or asked."""
     label: Text | None = None
-    """What the report calls the quantity. Default: the column's name."""
+    """What the report calls the quantity. Default: the column's name, or the table's own title for it."""
     unit: Text | None = None
     """Written beside each number: `cases`, `°F`, `$`. Default: a sign that the cells carry, or none."""
     decimal: Literal[".", ","] | None = None
@@ -64,6 +73,12 @@ class SeriesConfig(Block):
     """The number that a cell's text stands for, or `null` for missing: `{"<5": 2.5, "-999": null}`."""
     where: dict[Text, Texts] = {}
     """Keep the rows that have one of these values in each of these columns."""
+    exclude: dict[Text, Texts] = {}
+    """Leave out the rows that have one of these values in any of these columns. They are no effort either."""
+    respell: dict[Text, dict[Text, Text]] = {}
+    """Labels to read as others, by column: `{disease: {Influenza: flu}}`."""
+    totals: Literal["once", "keep"] = "once"
+    """Whether what a row such as `All regions` totals is counted `once`, or all rows are kept as parts."""
     sampled: dict[Text, Texts] | None = None
     """Rows without these values mean "not sampled", whatever their value. `{}` says that all rows were."""
     start: FirstDay | None = None
@@ -74,13 +89,16 @@ class SeriesConfig(Block):
     """Write a report for each group of these columns, and an overview."""
     site: Texts | None = None
     """The column or columns that identify a trap or a place."""
+    species: Texts | None = None
+    """The column or columns that split one collection's catch, such as species and sex. Rows that differ only
+    in these share their effort or denominator."""
     every: Annotated[Text, AfterValidator(_checked_spacing)] | None = None
-    """The period: minutes such as `5min`, `hour`, `day`, `week` (ISO), `epiweek` (MMWR), `week52` (52 a year,
-    restarting on 1 January), `fortnight`, `month`, `quarter` or `year`."""
+    """The period: minutes such as `5min`, `hour`, `day`, `week` (ISO, or a weekly table's own), `epiweek` (MMWR),
+    `week52` (52 a year, restarting on 1 January), `fortnight`, `4week`, `month`, `quarter` or `year`."""
     season_start: Annotated[int, Field(ge=1, le=12)] | None = None
     """The month in which a season begins. Default: January, unless that would cut the busy time in two."""
     aggregate: Aggregate | None = None
-    """How a period's rows become one number. `count` counts the rows."""
+    """How a period's rows become one number. `count` counts the rows. Default: what `kind` implies."""
     per: Literal["collection", "trap_night", "none"] | PerColumn | None = None
     """Divide by effort. Default for trap data: `trap_night` if every row has a start date, else `collection`."""
     gaps: Literal["keep", "zero", "interpolate"] | None = None

@@ -27,7 +27,7 @@ def validate(document: Document, schema: type[Schema]) -> Schema:
 
 def _without_blanks(data: Any, parent: str = "") -> Any:
     """A key with nothing after it means the default, and a model with nothing after it is the mean."""
-    if not isinstance(data, dict) or parent in {*NULL_HAS_MEANING, "where", "sampled"}:
+    if not isinstance(data, dict) or parent in {*NULL_HAS_MEANING, "where", "exclude", "sampled"}:
         return data
     return {
         key: {} if value is None and parent == "models" else _without_blanks(value, key)

@@ -7,24 +7,26 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints, Times
-from reportgen.calendars import DAY
 from reportgen.config.series import SeriesConfig
-from reportgen.series.breakdowns import Amounts, break_down, site_names, species_names
+from reportgen.series.amounts import Amounts, partly_spanned, shares_of_rows
+from reportgen.series.breakdowns import break_down, site_names, species_names
 from reportgen.series.covariates import Measured
-from reportgen.series.coverage import WHOLE_TOTAL, find_partial, scheduled, usual_rows
+from reportgen.series.coverage import SECOND, WHOLE_TOTAL, find_partial, lacking_units, scheduled, usual_rows
 from reportgen.series.denominators import once_for_each_denominator, population_of_sites
 from reportgen.series.grid import Grid, gather
 from reportgen.series.groups import Group
+from reportgen.series.labels import default_label, default_title
 from reportgen.series.measure import Measure
-from reportgen.series.notices import default_label, row_notices
+from reportgen.series.notices import row_notices
 from reportgen.series.plan import Plan
 from reportgen.series.record import About, Notice
 from reportgen.series.series import Breakdown, Series, Status
-from reportgen.series.traps import Traps, Visits
+from reportgen.series.traps.visits import Traps
+from reportgen.series.traps.zeros import zero_notices
 from reportgen.table import filters
-from reportgen.table.columns import Column, combine
-from reportgen.table.guess.vocabulary import POPULATION, mentions
+from reportgen.table.columns import Column
 from reportgen.table.readings import Readings
+from reportgen.table.spans import ONE_DAY
 
 
 @dataclass(frozen=True)
@@ -53,87 +55,138 @@ class Assembler:
     def _species(self) -> Column | None:
         return species_names(self.readings)
 
-    @property
-    def _per_head(self) -> bool:
-        """A population is a level. Unlike effort, it does not add up over the dates of a period."""
-        return not self.traps and mentions(self.plan.per, POPULATION)
-
     def series(self, group: Group) -> Series:
         kept = group.rows[self._kept[group.rows]]
         visits = self.traps.visits(group) if self.traps else None
-        seen = visits.span if visits else group.rows[self.readings.visited[group.rows]]
-        span = self._span(seen)
+        seen = visits.span if visits else group.rows[self._seen[group.rows]]
+        shared, empty = (kept, visits.empty) if visits else once_for_each_denominator(self.readings, kept)
+        span = self._span(np.r_[seen, empty])
         grid = Grid.spanning(self.plan.calendar, span)
-        totals, efforts = self._amounts(grid, kept, visits)
+        caught = self._caught(grid, kept)
+        totals = self._with_zeros(grid, caught, empty)
+        efforts = self._efforts(grid, visits.counted if visits else shared)
         total = gather(totals.period, totals.amount, grid.size, self._adding)
         effort = np.nan_to_num(gather(efforts.period, efforts.amount, grid.size, "sum")) if efforts else None
-        value = total if effort is None else total / np.where(effort > 0, effort, np.nan)
+        times = self.plan.measure.times
+        value = total if effort is None else total / (np.where(effort > 0, effort, np.nan) / times)
         value, status, filled = self._fill(grid, value, self._partial(grid, group, totals, span), seen)
-        rows = np.bincount(totals.period[: len(kept)], minlength=grid.size)
+        rows = np.bincount(caught.period, minlength=grid.size)
         measured = visits.counted if visits else seen
         covariates = {name: one.on(grid, group, measured) for name, one in self.covariates.items()}
         notices = (
+            *(zero_notices(self.readings, kept, visits, self._species) if visits else ()),
             *row_notices(self.readings, self.plan, group.rows, kept, visits),
-            *self._extra_rows(grid, rows),
+            *self._extra_rows(grid, rows, len(caught.rows) - len(kept)),
             *self._gap_notices(filled, status, covariates),
         )
+        measure = self._measure(kept)
+        rate = effort is not None and bool(measure.per)
         return Series(
-            *(grid.calendar, grid.first, value, status, rows, self._about(group, kept, notices)),
-            measure=self._measure(kept),
-            effort=effort,
-            total=None if effort is None else np.where(filled & (value == 0), 0, total),
+            *(grid.calendar, grid.first, value, status, rows, self._about(group, kept, measure, notices), measure),
+            effort=effort if rate else None,
+            total=np.where(filled & (value == 0), 0, total) if rate else None,
             covariates=covariates,
-            breakdowns=tuple(self._breakdowns(totals, len(kept), efforts, effort)),
+            breakdowns=tuple(self._breakdowns(totals, caught, efforts, effort)),
         )
+
+    @cached_property
+    def _seen(self) -> Bools:
+        return self.readings.visited & ~self.readings.ledger.left_at("coarse", "finer", "whole")
 
     @property
     def _adding(self) -> str:
         """A counted row has the value 1, and a collection without one the value 0."""
-        return "sum" if self.plan.aggregate == "count" else self.plan.aggregate
+        return "sum" if self.plan.measure.aggregate == "count" else self.plan.measure.aggregate
 
     @property
     def _absent_is_zero(self) -> bool:
         return self.plan.gaps == "zero"
 
+    @property
+    def _is_stock(self) -> bool:
+        """A level that adds over places, such as beds."""
+        return self.plan.measure.kind == "level" and self._adding == "sum" and not self.plan.measure.per
+
+    @property
+    def _is_total(self) -> bool:
+        """Whether a period that lacks some of its time falls short."""
+        return self._adding == "sum" and not self._is_stock and (not self.plan.measure.per or self.plan.per_head)
+
     def _span(self, seen: Ints) -> Times:
         """The first and last moment that the data covers. Where no row means zero, that is the whole source's."""
+        plan, settings = self.plan, self.settings
         shared = not len(seen) or (self._absent_is_zero and not self.traps)
-        times = self.plan.moments if shared else self.plan.times[seen]
+        times = plan.moments if shared else plan.times[seen]
         span = np.array([times.min(), times.max()])
-        moved = self.plan.offset is not None
-        if self.settings.start:
-            span[0] = min(span[0], np.datetime64(self.settings.start)) if moved else self.settings.start
-        if self.settings.end:
-            span[1] = max(span[1], np.datetime64(self.settings.end, "s") + np.timedelta64(DAY - 1, "s"))
+        if plan.spans and len(rows := seen[self._kept[seen]]):
+            span = np.array(
+                [min(span[0], plan.spans.start[rows].min()), max(span[1], plan.spans.end[rows].max() - SECOND)]
+            )
+        if settings.start:
+            span[0] = min(span[0], np.datetime64(settings.start)) if plan.offset is not None else settings.start
+        if settings.end and self._ends_as_stated:
+            span[1] = max(span[1], np.datetime64(settings.end) + ONE_DAY - SECOND)
         return span
 
-    def _amounts(self, grid: Grid, kept: Ints, visits: Visits | None) -> tuple[Amounts, Amounts | None]:
-        """The readings, followed by the zeros that empty collections imply; and the effort."""
-        times, effort = self.plan.times, self.readings.effort
-        rows = np.r_[kept, visits.empty] if visits else kept
-        values = np.r_[self.readings.values[kept], np.zeros(len(rows) - len(kept))]
-        totals = Amounts(rows, grid.position(times[rows]), values)
-        if visits and self.traps and self.plan.per:
-            return totals, Amounts(
-                visits.counted, grid.position(times[visits.counted]), self.traps.effort(visits.counted)
-            )
+    @property
+    def _ends_as_stated(self) -> bool:
+        """No data covers days that have not come, whatever `end` says."""
+        return self.settings.end is not None and bool(np.datetime64(self.settings.end) <= self.plan.today)
+
+    def _caught(self, grid: Grid, kept: Ints) -> Amounts:
+        plan, values = self.plan, self.readings.values
+        if plan.spans and self._is_total:
+            shares = shares_of_rows(grid, plan.spans, kept)
+            return replace(shares, amount=shares.amount * values[shares.rows])
+        amounts = Amounts(kept, grid.position(plan.times[kept]), values[kept])
+        return amounts.over_dates(self.readings.keys.moment, grid.size) if self._is_stock else amounts
+
+    def _with_zeros(self, grid: Grid, caught: Amounts, empty: Ints) -> Amounts:
+        """The readings, followed by the zeros that empty collections imply."""
+        period = np.r_[caught.period, grid.position(self.plan.times[empty])]
+        return Amounts(np.r_[caught.rows, empty], period, np.r_[caught.amount, np.zeros(len(empty))])
+
+    def _efforts(self, grid: Grid, rows: Ints) -> Amounts | None:
+        """`rows` has one row for each collection or denominator."""
+        plan, effort = self.plan, self.readings.effort
+        period = grid.position(plan.times[rows])
+        if self.traps and plan.measure.per:
+            return Amounts(rows, period, self.traps.effort(rows))
         if effort is None:
-            return totals, None
-        if self._per_head and self.plan.line_list:
-            return totals, population_of_sites(self.readings, grid, kept, totals.period)
-        rows = once_for_each_denominator(self.readings, kept)
-        period = grid.position(times[rows])
-        if not self._per_head:
-            return totals, Amounts(rows, period, effort[rows])
-        moment = self.readings.keys.moment[rows]
-        dates = np.bincount(period[combine([moment], len(rows))[1]], minlength=grid.size)
-        return totals, Amounts(rows, period, effort[rows] / dates[period])
+            return None
+        if plan.per_head and plan.line_list:
+            return population_of_sites(self.readings, grid, rows, period)
+        if plan.spans and self._is_total:
+            shares = shares_of_rows(grid, plan.spans, rows)
+            rows, period = shares.rows, shares.period
+        efforts = Amounts(rows, period, effort[rows])
+        return efforts.over_dates(self.readings.keys.moment, grid.size) if plan.per_head else efforts
 
     def _partial(self, grid: Grid, group: Group, totals: Amounts, span: Times) -> Bools:
-        plan = self.plan
-        adds = self._adding == "sum" and (not plan.per or self._per_head)
-        kind = "total" if adds else "rate" if self.traps else "average"
-        stated = (self.settings.start is not None, self.settings.end is not None)
+        plan, adds = self.plan, self._is_total
+        if plan.spans:
+            partial = partly_spanned(grid, plan.spans, np.unique(totals.rows), adds)
+        else:
+            partial = self._lacking_readings(grid, group, totals, span)
+        keys = self.readings.keys
+        if (
+            (adds or self._is_stock)
+            and keys.shape.keyed
+            and plan.crowding.pooled
+            and not (self._absent_is_zero or self.traps)
+        ):
+            partial |= lacking_units(totals.period, keys.unit[totals.rows], totals.amount, grid.size)
+        if self.readings.since is not None:
+            partial |= self._holding_earlier_amounts(grid, totals, self.readings.since)
+        if adds and not self.settings.end and not grid.calendar.subdaily:
+            partial |= (grid.edges[1:] > plan.today + ONE_DAY) & (grid.edges[:-1] < plan.today + 2 * ONE_DAY)
+        return partial
+
+    def _lacking_readings(self, grid: Grid, group: Group, totals: Amounts, span: Times) -> Bools:
+        plan, adds = self.plan, self._is_total
+        whole_dates = self._is_stock and not plan.crowding.over_time
+        kind = "total" if adds or whole_dates else "rate" if self.traps else "average"
+        stated = (self.settings.start is not None, self._ends_as_stated)
         # Traps and cases come when they come: a day without one is not a missing reading.
         unscheduled = self._absent_is_zero or plan.line_list or bool(self.traps)
         times = plan.times[totals.rows]
@@ -148,6 +201,12 @@ class Assembler:
             # A region that is always blank is not missed.
             partial |= lost - np.median(lost[due > 0]) > (1 - WHOLE_TOTAL) * due
         return partial
+
+    def _holding_earlier_amounts(self, grid: Grid, totals: Amounts, since: Times) -> Bools:
+        """After a gap, a running total's step holds all that came during the gap."""
+        late = totals.period - grid.position(since[totals.rows]) > 1
+        sizes, lumps = (np.bincount(totals.period, abs(totals.amount) * some, grid.size) for some in (True, late))
+        return lumps > (1 - WHOLE_TOTAL) * sizes
 
     def _fill(self, grid: Grid, value: Floats, partial: Bools, seen: Ints) -> tuple[Floats, Ints, Bools]:
         """The values with gaps filled as the config says, each period's status, and the periods filled."""
@@ -177,41 +236,44 @@ class Assembler:
             if count := int((np.isnan(values) & (status == Status.OBSERVED)).sum()):
                 yield Notice("covariate_gaps", count, name)
 
-    def _extra_rows(self, grid: Grid, rows: Ints) -> Iterator[Notice]:
+    def _extra_rows(self, grid: Grid, rows: Ints, divided: int) -> Iterator[Notice]:
         """In a table of one row a period, a second row is often a correction or a slip."""
+        if self.plan.spans:
+            yield from [Notice("shared_out", divided)] if divided > 0 else []
+            return
         extra = np.flatnonzero(rows > 1)
         if self.readings.roles.value and not self.traps and 0 < 10 * len(extra) <= np.count_nonzero(rows):
             yield Notice("extra_rows", len(extra), names=tuple(grid.calendar.iso(grid.first + extra[:5])))
-        if (
-            self._adding == "sum"
-            and self.readings.roles.value
-            and not self.plan.per
-            and (usual := usual_rows(rows))
-        ):
-            last = int(rows[rows > 0][-1])
-            if last != usual and not scheduled(grid, self.plan.moments):
+        if self.readings.roles.value and self._adding == "sum" and not self.plan.measure.per:
+            usual = usual_rows(rows)
+            if usual and (last := int(rows[rows > 0][-1])) != usual and not scheduled(grid, self.plan.moments):
                 yield Notice("rows_changed", last, counts=(usual,))
 
     def _breakdowns(
-        self, totals: Amounts, real: int, efforts: Amounts | None, effort: Floats | None
+        self, totals: Amounts, caught: Amounts, efforts: Amounts | None, effort: Floats | None
     ) -> Iterator[Breakdown]:
-        if self._sites and (sites := break_down("site", self._sites, totals, efforts, self._adding)):
+        times = self.plan.measure.times
+        exposures = efforts and replace(efforts, amount=efforts.amount / times)
+        if self._sites and (sites := break_down("site", self._sites, totals, exposures, self._adding)):
             yield replace(sites, absent_is_zero=self._absent_is_zero and not self.traps and self._adding == "sum")
-        caught = Amounts(totals.rows[:real], totals.period[:real], totals.amount[:real])
-        if self._species and (species := break_down("species", self._species, caught, effort, self._adding)):
+        exposure = None if effort is None else effort / times
+        if self._species and (species := break_down("species", self._species, caught, exposure, self._adding)):
             yield replace(species, absent_is_zero=self._adding == "sum")
 
     def _measure(self, kept: Ints) -> Measure:
-        readings, plan, settings = self.readings, self.plan, self.settings
-        stated = "" if plan.aggregate == "count" else filters.one_unit(readings.rows, readings.roles, kept)
-        unit = (readings.numbers.unit or stated) if settings.unit is None else settings.unit
-        return Measure("amount" if self._adding == "sum" else "level", unit, plan.aggregate, plan.per)
+        measure, readings = self.plan.measure, self.readings
+        stated = "" if measure.aggregate == "count" else filters.one_unit(readings.rows, readings.roles, kept)
+        if self.settings.unit is None and not measure.unit:
+            measure = replace(measure, unit=stated)
+        # The mean of collections that are densities already is no rate to its reader.
+        return replace(measure, aggregate="mean", per="") if self.traps and measure.kind == "level" else measure
 
-    def _about(self, group: Group, kept: Ints, notices: tuple[Notice, ...]) -> About:
-        readings, plan, settings = self.readings, self.plan, self.settings
+    def _about(self, group: Group, kept: Ints, measure: Measure, notices: tuple[Notice, ...]) -> About:
+        readings, given = self.readings, self.settings.label
+        label = given or default_label(readings, measure, self._species, kept if len(kept) else group.rows)
         return About(
-            label=settings.label
-            or default_label(readings, plan, self._species, kept if len(kept) else group.rows),
+            label=label,
+            title=default_title(readings, label, own_label=bool(given)),
             group=group.labels,
             ledger=readings.ledger.steps(group.rows),
             notices=notices,

@@ -1,30 +1,20 @@
 """Split a series by site and by species, so that a report can say where a catch came from."""
 
 from collections import Counter
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
+from reportgen.series.amounts import Amounts
 from reportgen.series.grid import gather
 from reportgen.series.series import Breakdown
 from reportgen.table.cells import is_missing
 from reportgen.table.columns import Column, combine
-from reportgen.table.guess.vocabulary import mentions
+from reportgen.table.guess.vocabulary import COORDINATE, mentions
 from reportgen.table.readings import Readings
 
 MOST_PARTS = 5_000
-COORDINATE = frozenset({"lat", "latitude", "lon", "long", "lng", "longitude"})
-
-
-@dataclass(frozen=True)
-class Amounts:
-    """Some rows, the period of each, and what each adds."""
-
-    rows: Ints
-    period: Ints
-    amount: Floats
 
 
 def site_names(readings: Readings) -> Column | None:

@@ -3,19 +3,19 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from reportgen.config.series import SeriesConfig
+from reportgen.config.series import PerColumn, SeriesConfig
 from reportgen.errors import InputError
+from reportgen.questions import Question, as_yaml
 from reportgen.series.assemble import Assembler
 from reportgen.series.covariates import read_covariates
 from reportgen.series.groups import split_groups
-from reportgen.series.plan import make_plan
+from reportgen.series.plan import Clock, make_plan, set_clock
 from reportgen.series.record import Choice
 from reportgen.series.seasons import guess_season_start
 from reportgen.series.series import Series
-from reportgen.series.traps import Traps
+from reportgen.series.traps.visits import Traps
 from reportgen.table.credits import credited
+from reportgen.table.guess.ratios import through_its_parts
 from reportgen.table.guess.roles import find_roles
 from reportgen.table.readings import Readings, read_readings
 from reportgen.table.source import Source
@@ -35,19 +35,38 @@ class Built:
 
 
 def build_series(source: Source, settings: SeriesConfig) -> Built:
+    readings, clock = _read(source, settings)
+    parts = through_its_parts(readings, settings) if clock.crowding.crowded else None
+    if parts is None:
+        return _build(readings, clock, settings, settings)
+    # A ratio whose rows have to be combined is read again, as its numerator and denominator.
+    amended = SeriesConfig.model_validate(settings.model_dump(exclude_unset=True) | parts)
+    try:
+        return _build(*_read(source, amended), amended, settings)
+    except Question as question:
+        base = {f"series.{key}": value for key, value in parts.items()}
+        raise Question(
+            question.text, [replace(one, settings=base | one.settings) for one in question.answers]
+        ) from None
+
+
+def _read(source: Source, settings: SeriesConfig) -> tuple[Readings, Clock]:
     readings = read_readings(source, find_roles(source, settings), settings)
+    _refuse_no_values(source, readings)
+    return readings, set_clock(readings, settings)
+
+
+def _build(readings: Readings, clock: Clock, settings: SeriesConfig, given: SeriesConfig) -> Built:
+    source = readings.source
     traps = Traps(readings, settings) if readings.trap else None
-    plan = make_plan(readings, settings, traps.per if traps else readings.roles.effort or "")
+    plan = make_plan(readings, settings, clock, traps.per if traps else readings.roles.effort or "")
     covariates = read_covariates(source, readings, settings, traps.collection if traps else None)
     assembler = Assembler(readings, settings, plan, traps, covariates)
     groups = _assemble_all(assembler)
-    _refuse_no_values(source, readings, groups)
-    if not settings.end:
-        _refuse_future_zeros(groups)
 
     explicit = _explicit(assembler, settings.season_start or guess_season_start(groups))
     choices = (
-        *_choices(settings, explicit),
+        *_choices(given, explicit),
         *(Choice(f"source.{key}", value) for key, value in source.guesses.items()),
     )
     exported = readings.roles.vecdyn and source.origin.kind != "vecdyn"
@@ -76,25 +95,12 @@ def _assemble_all(assembler: Assembler) -> list[Series]:
     return groups
 
 
-def _refuse_no_values(source: Source, readings: Readings, groups: list[Series]) -> None:
-    if not groups or not (readings.ledger.kept.any() or readings.ledger.left_at("empty_trap").any()):
+def _refuse_no_values(source: Source, readings: Readings) -> None:
+    if not (readings.ledger.kept.any() or readings.ledger.left_at("empty_trap").any()):
         column = readings.roles.effort if readings.ledger.left_at("no_effort").any() else readings.roles.value
         raise InputError(
             f"None of the chosen rows of {source.title} has a number in {column!r}. "
             "Check the file, or name another column with --set series.value=COLUMN"
-        )
-
-
-def _refuse_future_zeros(groups: list[Series]) -> None:
-    """A spreadsheet that is laid out for the whole year shows 0 for the months still to come."""
-    soon = np.datetime64("today") + np.timedelta64(2, "D")
-    future = np.concatenate(
-        [series.value[series.sampled][series.starts[series.sampled] > soon] for series in groups]
-    )
-    if len(future) > 1 and not future.any() and any(np.nan_to_num(series.value).any() for series in groups):
-        raise InputError(
-            "The last periods lie in the future and hold only zeros, which would pass for the latest values. "
-            "Empty those cells, or give the last day that the data covers with --set series.end=YYYY-MM-DD"
         )
 
 
@@ -108,11 +114,16 @@ def _explicit(assembler: Assembler, season_start: int) -> SeriesConfig:
         "site": readings.roles.site or None,
         "every": plan.calendar.every,
         "season_start": season_start,
-        "aggregate": plan.aggregate,
-        "per": (plan.per or "none") if readings.trap else None,
+        "kind": plan.measure.kind
+        if readings.nature.kind and readings.roles.value and not given.aggregate
+        else None,
+        "aggregate": "count" if plan.line_list else None,
+        "per": (plan.measure.per or "none") if readings.trap and plan.measure.kind != "level" else None,
         "gaps": plan.gaps,
     }
     update = {key: value for key, value in found.items() if value is not None and getattr(given, key) is None}
+    if isinstance(given.per, PerColumn) and not readings.trap:
+        update["per"] = given.per.model_copy(update={"kind": plan.denominator})
     if assembler.covariates:
         update["covariates"] = {name: one.settings for name, one in assembler.covariates.items()}
     return given.model_copy(update=update)
@@ -129,6 +140,10 @@ def _choices(given: SeriesConfig, explicit: SeriesConfig) -> list[Choice]:
     for name, one in explicit.covariates.items():
         others = {key: value for key, value in one if value != getattr(given.covariates[name], key)}
         guessed |= {f"series.covariates.{name}.{key}": value for key, value in others.items()}
-    return [
-        Choice(key, ", ".join(value) if isinstance(value, tuple) else str(value)) for key, value in guessed.items()
-    ]
+    return [Choice(key, _as_typed(value)) for key, value in guessed.items()]
+
+
+def _as_typed(value: Any) -> str:
+    if isinstance(value, PerColumn):
+        return as_yaml(value.model_dump(exclude_defaults=True))
+    return ", ".join(value) if isinstance(value, tuple) else str(value)

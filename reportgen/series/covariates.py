@@ -61,7 +61,7 @@ def read_covariates(
         if one.file:
             found[name] = _second_file(source.covariate_sources[one.file], name, one, readings, settings)
             continue
-        used = readings.visited & ~readings.ledger.left_at("total")
+        used = readings.visited & ~readings.ledger.left_at("total", "whole", "coarse", "finer")
         values = _values(source, readings.rows, readings.roles.covariates[name], used, one, settings)
         if collection is not None:
             known = ~np.isnan(values)

@@ -17,6 +17,7 @@ RARE = 0.25
 """A weekday, an hour or a month with readings less often than this is one in which none are due."""
 LASTING = 3
 """After this many periods with the same lower number of rows, that number is the usual one."""
+RECENT = 16
 MOST_SLOTS = 5_000_000
 SECOND = np.timedelta64(1, "s")
 
@@ -69,7 +70,7 @@ def usual_rows(counts: Ints) -> int | None:
     return usual if usual > 1 and how_often[usual] >= max(0.8 * how_often.sum(), 4) else None
 
 
-def _slot_shares(slots: Ints, size: int, in_a_period: float = 1) -> Floats:
+def slot_shares(slots: Ints, size: int, in_a_period: float = 1) -> Floats:
     """Each slot's rows as a share of the usual number. A shop that has closed for good is no longer due."""
     counts = np.bincount(slots, minlength=size)
     if not (usual := usual_rows(counts)):
@@ -81,8 +82,33 @@ def _slot_shares(slots: Ints, size: int, in_a_period: float = 1) -> Floats:
     return shares
 
 
+def lacking_units(period: Ints, unit: Ints, amount: Floats, size: int) -> Bools:
+    """The last periods of a total, where places that always report have not done so yet.
+
+    They are weighed by their amounts, since one city may outweigh twenty villages.
+    """
+    partial = np.zeros(size, bool)
+    dates = np.flatnonzero(np.bincount(period))[-RECENT:]
+    if len(dates) <= LASTING:
+        return partial
+    recent = period >= dates[0]
+    units = np.unique(unit[recent], return_inverse=True)[1]
+    sizes = np.full((len(dates), units.max() + 1), np.nan)
+    place = np.searchsorted(dates, period[recent]), units
+    sizes[place] = 0
+    np.add.at(sizes, place, abs(amount[recent]))
+    present = ~np.isnan(sizes)
+    seen, last = present.sum(0), len(dates) - 1 - present[::-1].argmax(0)
+    due = (seen == last - present.argmax(0) + 1) & (seen > LASTING)
+    if (present[-LASTING:, due] == present[-1, due]).all():
+        return partial
+    missed = (np.arange(len(dates))[:, None] > last) @ (due * np.nanmean(sizes, 0))
+    partial[dates] = missed > (1 - WHOLE_TOTAL) * (missed + np.nansum(sizes, 1))
+    return partial
+
+
 def _panel_share(grid: Grid, times: Times) -> Floats:
-    return _slot_shares(grid.position(times), grid.size)
+    return slot_shares(grid.position(times), grid.size)
 
 
 def _regular(grid: Grid, own: Calendar, times: Times, span: Times, kind: str, absent_is_zero: bool) -> Bools:
@@ -95,7 +121,7 @@ def _regular(grid: Grid, own: Calendar, times: Times, span: Times, kind: str, ab
     stamps = np.minimum(own.start(slots) + int(shift) * SECOND, own.start(slots + 1) - SECOND)
     stamps[numbers - first] = times
     period = grid.position(stamps)
-    present = _slot_shares(numbers - first, len(slots), own.per_year / grid.calendar.per_year)
+    present = slot_shares(numbers - first, len(slots), own.per_year / grid.calendar.per_year)
     inside = (stamps >= span[0]) & (stamps <= span[1])
     due = _due(own, grid.calendar, stamps, present > 0) & (period >= 0) & (period < grid.size)
     if absent_is_zero or kind != "total":

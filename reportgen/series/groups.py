@@ -36,7 +36,7 @@ class Buckets:
 def group_column(readings: Readings, name: str) -> Column:
     """Letter case tells groups apart, except in the names of species, sexes and stages."""
     roles, column = readings.roles, readings.rows[name]
-    return column.folded if name in (*roles.taxonomy, *roles.sex_and_stage) else column
+    return column.folded if name in (*roles.taxonomy, *roles.catch) else column
 
 
 def split_groups(readings: Readings) -> Iterator[Group]:
@@ -49,7 +49,7 @@ def split_groups(readings: Readings) -> Iterator[Group]:
     codes, examples = combine((column.codes for column in columns), size)
     # A trap that only ever came back empty is a place with a result, but BLANK is no species.
     of_places = readings.trap and not any(map(readings.keys.describes_catch, by))
-    members = readings.visited & (readings.catch_wanted | of_places) & ~readings.ledger.left_at("total")
+    members = readings.visited & (readings.catch_wanted | of_places) & ~readings.ledger.left_at("total", "whole")
     found = np.flatnonzero(np.bincount(codes[members]))
     if len(found) > MAX_GROUPS:
         raise InputError(

@@ -48,7 +48,7 @@ class Measure:
 
     @property
     def per_words(self) -> str:
-        """What follows a rate: `per trap-night`, `per 100,000 population`. Nothing follows a share."""
-        if not self.per or self.kind == "share":
+        """What follows a rate: `per trap-night`, `per 100,000 population`. Nothing follows a plain share."""
+        if not self.per or (self.kind == "share" and self.times in (1, 100)):
             return ""
         return f"per {self.effort_words}" if self.times == 1 else f"per {self.times:,.10g} {self.effort_words}"

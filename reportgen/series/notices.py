@@ -6,15 +6,13 @@ import numpy as np
 
 from reportgen.arrays import Ints
 from reportgen.calendars import DAY
-from reportgen.series.measure import Measure
 from reportgen.series.plan import Plan
 from reportgen.series.record import Notice, NoticeCode
-from reportgen.series.traps import Visits
+from reportgen.series.traps.visits import Visits
 from reportgen.table import filters
 from reportgen.table.cells import is_missing
-from reportgen.table.columns import Column, count_distinct
+from reportgen.table.columns import count_distinct
 from reportgen.table.duplicates import repeats_within
-from reportgen.table.guess.vocabulary import lists_people, readable
 from reportgen.table.readings import Readings
 from reportgen.table.spacing import SUNDAY, day_numbers, distinct, own_calendar, weekday
 
@@ -25,12 +23,10 @@ def row_notices(readings: Readings, plan: Plan, rows: Ints, kept: Ints, visits: 
     """`rows` are all of a group's rows, and `kept` those that count."""
     roles, replaced = readings.roles, readings.numbers.replaced
     if visits:
-        if visits.no_zeros and readings.values[kept].all():
-            yield Notice("no_zeros")
         yield from _counted("implied_zeros", len(visits.empty))
         yield from _counted("not_recorded", visits.not_recorded)
-    yield from _mixes(readings, kept, bool(visits))
-    if roles.value and plan.aggregate != "count":
+    yield from _mixes(readings, plan, kept)
+    if roles.value and plan.measure.aggregate != "count":
         yield from _counted("repeats", repeats_within(readings.keys, readings.values, kept, readings.trap))
     if roles.value and replaced is not None and replaced[rows].any():
         texts = readings.rows[roles.value].counts(rows[replaced[rows]])
@@ -38,8 +34,11 @@ def row_notices(readings: Readings, plan: Plan, rows: Ints, kept: Ints, visits: 
     for name, values in roles.where.items():
         if absent := filters.unmatched(readings.rows[name], values):
             yield Notice("unmatched", len(absent), name, absent)
-    if plan.aggregate == "sum" and not plan.per and plan.calendar.per_year < 300:
+    if plan.measure.additive and roles.value and plan.calendar.per_year < 300 and not readings.spans:
         yield from _uneven_days(plan, kept)
+    if plan.measure.kind == "running_total" and len(fell := kept[readings.values[kept] < 0]):
+        dates = plan.calendar.iso(np.unique(plan.calendar.number(plan.times[fell]))[:5])
+        yield Notice("corrections", len(fell), names=tuple(dates))
     if plan.calendar.subdaily:
         yield from _clock_changes(readings, plan, kept)
 
@@ -58,11 +57,14 @@ def _counted(code: NoticeCode, count: int) -> Iterator[Notice]:
         yield Notice(code, count)
 
 
-def _mixes(readings: Readings, kept: Ints, trap: bool) -> Iterator[Notice]:
+def _mixes(readings: Readings, plan: Plan, kept: Ints) -> Iterator[Notice]:
+    """Name what is pooled. A list of events names nothing, since a label there may be one person's."""
     roles = readings.roles
-    names = [*roles.species[:1], *roles.method, *(roles.sex_and_stage if trap else ())]
-    if roles.value and not trap:
-        names += [name for name in roles.labels if name not in roles.site and _splits_rows(readings, name, kept)]
+    names = [*roles.species[:1], *roles.method, *(roles.catch[len(roles.species) :] if readings.trap else ())]
+    if roles.value and not readings.trap and readings.keys.shape.keyed and plan.measure.aggregate != "count":
+        names += [
+            name for name in plan.crowding.pooled if name not in roles.site and _splits_rows(readings, name, kept)
+        ]
     for name in dict.fromkeys(names):
         counts = readings.rows[name].folded.counts(kept)
         counts = {text: count for text, count in counts.items() if not is_missing(text)}
@@ -96,15 +98,3 @@ def _clock_changes(readings: Readings, plan: Plan, kept: Ints) -> Iterator[Notic
     early_sunday = (weekday(day_numbers(again)) == SUNDAY) & (again.view(np.int64) % DAY < 4 * 3600)
     if len(again) and early_sunday.all():
         yield Notice("clock_change", int(counts[counts > 1].sum()))
-
-
-def default_label(readings: Readings, plan: Plan, species: Column | None, kept: Ints) -> str:
-    roles = readings.roles
-    if plan.aggregate == "count":
-        name = "Cases" if lists_people(readings.names) else "Records"
-    elif roles.vecdyn:
-        found = [text for text in (species.counts(kept) if species else ()) if text != "(empty)"]
-        name = found[0] if len(found) == 1 else "Catch"
-    else:
-        name = readable(roles.value or "")
-    return f"{name} per {Measure(per=plan.per).effort_words}" if plan.per else name

@@ -1,4 +1,4 @@
-"""Settle the period, the aggregation and the meaning of a gap, once for all groups."""
+"""Settle the periods, the measure and the meaning of a gap, once for all groups."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,114 +6,165 @@ from typing import Literal
 import numpy as np
 
 from reportgen.arrays import Times
-from reportgen.calendars import DAY, Calendar
-from reportgen.config.series import Aggregate, SeriesConfig
+from reportgen.calendars import Calendar
+from reportgen.config.series import Aggregate, PerColumn, SeriesConfig
 from reportgen.errors import InputError
 from reportgen.questions import setting
-from reportgen.table import spacing
-from reportgen.table.columns import count_distinct
-from reportgen.table.guess.value_column import guess_aggregate
-from reportgen.table.guess.vocabulary import lists_people, mentions
-from reportgen.table.readings import Readings
+from reportgen.series.measure import Measure
+from reportgen.table import spacing, timeline
+from reportgen.table.guess.combining import Crowding, denominator_kind, refuse_without_evidence
+from reportgen.table.guess.kind import is_share
+from reportgen.table.guess.period import find_calendar, rows_calendar
+from reportgen.table.guess.value_column import lists_individuals
+from reportgen.table.readings import Readings, retrieval_day
+from reportgen.table.spans import ONE_DAY, Spans
 
 
 @dataclass(frozen=True)
-class Plan:
+class Clock:
+    """The rows laid on a calendar."""
+
     calendar: Calendar
-    aggregate: Aggregate
-    per: str
-    gaps: Literal["keep", "zero", "interpolate"]
-    line_list: bool
     times: Times
     """Each row's time on the calendar's clock."""
     moments: Times
     """The distinct times of the whole source."""
-    offset: int | None = None
+    offset: int | None
     """Seconds ahead of UTC, where times were moved onto one clock."""
+    today: np.datetime64
+    """The day on which the data was retrieved."""
+    crowding: Crowding
 
 
-def make_plan(readings: Readings, settings: SeriesConfig, per: str) -> Plan:
-    roles, times = readings.roles, readings.times
-    line_list = not roles.value
-    moments = spacing.distinct(times[readings.covered])
-    every = settings.every or _guess_every(readings, moments, line_list)
-    calendar = _calendar(every, moments)
-    _refuse_finer_than_dates(readings, calendar, moments)
+@dataclass(frozen=True)
+class Plan(Clock):
+    measure: Measure
+    gaps: Literal["keep", "zero", "interpolate"]
+    line_list: bool
+    denominator: str | None
+    """Whether a `per` column is an `amount` or a `level`, where that matters."""
+    spans: Spans | None
+    """Set where rows are not simply put into the period that holds their date."""
+
+    @property
+    def per_head(self) -> bool:
+        """A population is a level. Unlike effort, it does not add up over the dates of a period."""
+        return self.denominator == "level"
+
+
+def set_clock(readings: Readings, settings: SeriesConfig) -> Clock:
+    times, covered = readings.times, readings.covered & ~readings.ledger.left_at("coarse", "finer")
+    moments = spacing.distinct(times[covered])
+    calendar = find_calendar(readings, moments, not readings.roles.value, given=bool(settings.every))
     offset = None
     if calendar.subdaily and (offsets := readings.dates.offsets) is not None:
         # On the wall clock, one hour a year would be empty and another doubled.
         offset = int(offsets[readings.visited & (times == moments[-1])].min())
         times = times + (offset - offsets).astype("timedelta64[s]")
-        moments = spacing.distinct(times[readings.covered])
+        moments = spacing.distinct(times[covered])
     if calendar.subdaily:
         times = spacing.without_jitter(times, moments, calendar)
-        moments = spacing.distinct(times[readings.covered])
-    aggregate = settings.aggregate or _guess_aggregate(readings, calendar, per)
-    if line_list and (aggregate != "count" or (not settings.aggregate and _one_row_a_period(readings, moments))):
+        moments = spacing.distinct(times[covered])
+    today = retrieval_day(readings.source)
+    if not settings.end:
+        _refuse_future(readings, moments, today)
+    kept = np.flatnonzero(readings.ledger.kept)
+    crowding = Crowding(readings, kept, calendar.number(times[kept]), calendar.subdaily)
+    return Clock(calendar, times, moments, offset, today, crowding)
+
+
+def _refuse_future(readings: Readings, moments: Times, today: np.datetime64) -> None:
+    # Somewhere it is tomorrow already.
+    later = today + 2 * ONE_DAY
+    if not len(moments) or moments[-1] < later:
+        return
+    starts, used = readings.times, readings.covered
+    if readings.roles.value:
+        used = used & (readings.ledger.kept | readings.trap)
+        # A month may be dated by its last day before it is over.
+        if not readings.trap and (own := rows_calendar(readings, moments)):
+            starts = np.where(used, own.start(own.number(np.where(used, starts, moments[0]))), starts)
+    timeline.refuse_future(readings.rows, readings.date, readings.times, used & (starts >= later), used, today)
+
+
+def make_plan(readings: Readings, settings: SeriesConfig, clock: Clock, per: str) -> Plan:
+    line_list = not readings.roles.value
+    refuse_without_evidence(clock.crowding, settings)
+    denominator = denominator_kind(clock.crowding, settings.per) if isinstance(settings.per, PerColumn) else None
+    measure = _measure(readings, settings, per, denominator)
+    if line_list and (
+        measure.aggregate != "count" or (not settings.aggregate and _one_row_a_period(readings, clock))
+    ):
         raise InputError(
-            f"No column of numbers was found among {', '.join(readings.names[:60])}. Name one with "
+            f"No column of numbers was found among {', '.join(readings.source.names[:60])}. Name one with "
             f"--set series.value=COLUMN, or count the rows with {setting('series.aggregate', 'count')}"
         )
-    if per and aggregate not in ("sum", "count"):
+    if per and measure.aggregate not in ("sum", "count"):
         raise InputError(
-            f"A rate is a total divided by its effort, so series.per cannot go with aggregate: {aggregate}. "
+            f"A rate is a total divided by its effort, so series.per cannot go with "
+            f"aggregate: {measure.aggregate}. "
             f"Use {setting('series.aggregate', 'sum')} or {setting('series.per', 'none')}"
         )
     gaps = settings.gaps or ("zero" if line_list and not (per and readings.trap) else "keep")
-    return Plan(calendar, aggregate, per, gaps, line_list, times, moments, offset)
-
-
-def _one_row_a_period(readings: Readings, moments: Times) -> bool:
-    """Cases do not come one a period, so such a table has lost its column of values."""
-    alone = 4 < len(moments) == readings.covered.sum()
-    return alone and spacing.evenness(moments) > 0.95 and not lists_people(readings.names)
-
-
-def _guess_every(readings: Readings, moments: Times, line_list: bool) -> str:
-    own, grain, name = spacing.own_calendar(moments), readings.dates.grain, readings.date.name
-    if grain:
-        return own.every if own and grain == "month" and own.per_year < 12 else grain
-    days = np.unique(spacing.day_numbers(moments))
-    dense = own is None or own.per_year > 300
-    if readings.trap and (dense or (own and own.every == "week")):
-        return spacing.gathering_period(moments, "epiweek")
-    if own is None or (line_list and dense):
-        return "day" if days[-1] - days[0] < 14 else spacing.gathering_period(moments, "week")
-    ending = mentions(name, frozenset({"end", "ending", "ended"}))
-    if own.every == "epiweek" and ending and np.bincount(spacing.weekday(days)).argmax() == spacing.SUNDAY:
-        return "week"
-    return "epiweek" if own.every == "week" and mentions(name, frozenset({"mmwr", "epiweek"})) else own.every
-
-
-def _calendar(every: str, moments: Times) -> Calendar:
-    if every != "fortnight":
-        return Calendar(every)
-    return spacing.fortnight_calendar(spacing.day_numbers(moments))
-
-
-def _refuse_finer_than_dates(readings: Readings, calendar: Calendar, moments: Times) -> None:
-    grain = readings.dates.grain or (None if (moments.view(np.int64) % DAY).any() else "day")
-    if grain and calendar.per_year > 1.5 * Calendar(grain).per_year:
-        raise InputError(
-            f"series.every is {calendar.every}, but {readings.date.name!r} only gives the {grain}. "
-            f"Use {setting('series.every', grain)} or a longer period."
-        )
-
-
-def _guess_aggregate(readings: Readings, calendar: Calendar, per: str) -> Aggregate:
-    roles, kept = readings.roles, readings.ledger.kept
-    if not roles.value:
-        return "count"
-    if per or readings.trap:
-        return "sum"
-    period = calendar.number(readings.times[kept])
-    keys = [period - period.min(initial=2**62), *(readings.rows[name].codes[kept] for name in roles.by)]
-    # A logger's readings are levels, and a stray repeat does not make a table of totals.
-    gathered = count_distinct(keys, len(period)) < 0.9 * len(period)
-    own = spacing.own_calendar(spacing.distinct(readings.times[kept])) if gathered else None
-    in_order = (
-        readings.values[kept][np.argsort(readings.times[kept], kind="stable")]
-        if gathered
-        else readings.values[kept]
+    totalled = measure.additive or (measure.kind == "amount" and denominator == "level")
+    spans = _spans(readings, clock, totalled and not line_list and not readings.trap)
+    return Plan(
+        **vars(clock), measure=measure, gaps=gaps, line_list=line_list, denominator=denominator, spans=spans
     )
-    return guess_aggregate(roles.value, readings.numbers.unit, in_order, gathered and not (own and own.subdaily))
+
+
+def _measure(readings: Readings, settings: SeriesConfig, per: str, denominator: str | None) -> Measure:
+    kind, kept = readings.nature.kind or "level", readings.ledger.kept
+    adds = bool(per) or kind in ("amount", "running_total")
+    aggregate: Aggregate = settings.aggregate or (
+        "count" if not readings.roles.value else "sum" if adds else "mean"
+    )
+    times = settings.per.times if isinstance(settings.per, PerColumn) else 1.0
+    unit = readings.numbers.unit if settings.unit is None else settings.unit
+    if (
+        readings.effort is not None
+        and kind == "amount"
+        and not (settings.kind or readings.trap or denominator == "level")
+    ):
+        parts = readings.values[kept], readings.effort[kept]
+        kind = "share" if readings.roles.value and is_share(readings.roles.value, per, *parts) else kind
+    if kind != "share":
+        return Measure(kind, unit, aggregate, per, times)
+    whole = _whole(readings, unit, times if per else None)
+    return Measure(kind, unit or "%" * bool(per and times == 100), aggregate, per, times, whole)
+
+
+def _whole(readings: Readings, unit: str, times: float | None) -> float:
+    kept, values = readings.ledger.kept, readings.values
+    if times and readings.effort is not None:
+        whole, outside = times, kept & ((values < 0) | (values > readings.effort))
+    else:
+        percent = "%" in unit + readings.description.text or values[kept].max(initial=0) > 1
+        whole = 100.0 if percent else 1.0
+        outside = kept & ((values < 0) | (values > whole))
+    if outside.any():
+        examples = readings.rows.examples(readings.rows[str(readings.roles.value)], outside)
+        raise InputError(f"These are no shares of a whole:\n{examples}\nCorrect them, or change series.kind.")
+    return whole
+
+
+def _one_row_a_period(readings: Readings, clock: Clock) -> bool:
+    """Cases do not come one a period, so such a table has lost its column of values."""
+    alone = 4 < len(clock.moments) == readings.covered.sum()
+    return alone and spacing.evenness(clock.moments) > 0.95 and not lists_individuals(readings.source)
+
+
+def _spans(readings: Readings, clock: Clock, totalled: bool) -> Spans | None:
+    """Rows of mixed lengths need theirs to show what is covered. A week's total is divided between two months,
+    or else a month of five weeks would stand out."""
+    calendar, kept, spans = clock.calendar, readings.ledger.kept, readings.spans
+    if spans and spans.are_mixed(kept):
+        return spans
+    if not (totalled and kept.any() and calendar.every in ("month", "quarter")):
+        return None
+    own = rows_calendar(readings, clock.moments)
+    if not spans and own and 13 <= own.per_year < 60 and readings.keys.shape.keyed:
+        numbers = own.number(np.where(kept, clock.times, clock.moments[0]))
+        spans = Spans(own.start(numbers), own.start(numbers + 1))
+    across = spans and (calendar.number(spans.start[kept]) != calendar.number(spans.end[kept] - ONE_DAY)).any()
+    return spans if across else None

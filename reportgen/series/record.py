@@ -11,6 +11,10 @@ from reportgen.table.ledger import Step
 
 NoticeCode = Literal[
     "no_zeros",  # trap data in which no zero was recorded
+    "few_zeros",  # count: zeros, too few for empty traps to have been recorded
+    "no_zeros_for",  # names: the species without zeros, where others have them
+    "corrections",  # count: times that a running total fell; names: the first ISO dates
+    "shared_out",  # count: rows whose days lie in two periods, and which were divided between them
     "implied_zeros",  # count: collections with no row for the species, counted as zero
     "mixed",  # column holds several trap types, sexes, stages or species: names, with counts of rows
     "repeats",  # count: rows that repeat another row of the same dataset, and were kept
@@ -51,6 +55,8 @@ class Choice:
 class About:
     label: str
     """What the quantity is called, in the user's words."""
+    title: str = ""
+    """The label with what it covers, for a config that gives no title."""
     group: tuple[tuple[str, str], ...] = ()
     """With `by`: each column and its value."""
     origin: Origin = Origin("frame")  # noqa: RUF009

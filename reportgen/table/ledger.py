@@ -14,12 +14,18 @@ StepCode = Literal[
     "total",  # total, footnote and repeated header rows; `detail` is set for dated rows: `region = Total`
     "no_date",
     "span",  # outside `start` and `end`
+    "to_come",  # empty rows for periods that have no figures yet
     "duplicate",  # present in an earlier dataset
     "superseded",  # a later file has the same date and site
     "where",
+    "exclude",
+    "whole",  # parts left out in favour of the row that totals them; `detail` names it: `region = World`
+    "coarse",  # rows that cover more time than a period
+    "finer",  # rows whose time a longer row covers too
     "group",  # rows of other groups
     "not_sampled",  # ruled out by `sampled`
     "empty_trap",  # species BLANK: effort, but no catch
+    "opening",  # first values of running totals, which hold all that went before
     "no_value",
     "no_effort",  # the `per` column, named in `detail`, is empty or zero
 ]
@@ -57,7 +63,7 @@ class Ledger:
         left = sum(lost)
         steps = [Step("read", left, left)]
         for (code, detail), count in zip(self._steps[1:], lost[1:], strict=True):
-            if count or (detail and code in ("where", "span", "not_sampled")):
+            if count or (detail and code in ("where", "exclude", "span", "not_sampled")):
                 steps.append(Step(code, left, left - count, detail))
                 left -= count
         return tuple(steps)

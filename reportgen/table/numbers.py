@@ -9,13 +9,14 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats
 from reportgen.errors import InputError
-from reportgen.questions import setting
+from reportgen.questions import Answer, Question
 from reportgen.table.cells import MARK, fold, is_missing
 from reportgen.table.columns import Column, Rows
 
 LARGEST = 1e100
 """Beyond this, sums of squares overflow."""
 MISSING_CODES = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999, 999.9, 9999, 9999.9, 99999, 999999)
+MOST_TEXTS = 30
 _SIGN = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫₱₦¢%‰]|°[CF]?|USD|EUR|GBP|CHF|CAD|AUD|JPY|SEK|NOK|DKK|PLN|INR|kr\.?|zł|Kč"
 _WRITTEN = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_SIGN})? ?(?P<inner>[-(])?"
@@ -88,7 +89,9 @@ def read_numbers(
         values[list(written)] = [to_float(sign, digits, mark or ".") for sign, digits, _ in written.values()]
     unread = np.array(codes, int)[~(abs(values[codes]) < LARGEST)]
     if len(unread):
-        raise _not_numbers(rows, column, used & np.isin(column.codes, unread), replace)
+        raise _not_numbers(
+            rows, column, used & np.isin(column.codes, unread), values[abs(values) < LARGEST], replace
+        )
     _refuse_missing_codes(rows, column, used, values, replace)
     values[list(stand_ins)] = list(stand_ins.values())
     replaced = used & np.isin(column.codes, list(stand_ins)) if stand_ins else None
@@ -130,13 +133,24 @@ def _decimal_mark(
         return "."
     if not commas and ";" not in delimiters and (delimiters == {""} or not _like_thousands(written, marked)):
         return None
+    if proved := _mark_of_other_rows(column):
+        return proved
     code, digits = next(iter(marked.items()))
-    readings = (f"  {to_float(1, digits, mark):g}: {setting('series.decimal', mark)}" for mark in ".,")
-    place = rows.place(np.argmax(column.codes == code))
-    raise InputError(
-        f"{place}: {column.texts[code]!r} in {column.name!r} can be read two ways. Choose one:\n"
-        + "\n".join(readings)
+    raise Question(
+        f"{rows.place(np.argmax(column.codes == code))}: {column.texts[code]!r} in {column.name!r} can be read "
+        "two ways.",
+        [
+            Answer(f"{to_float(1, digits, mark):g}", {"series.decimal": mark})
+            for mark in (",." if ";" in delimiters else ".,")
+        ],
     )
+
+
+def _mark_of_other_rows(column: Column) -> str | None:
+    """The rows that a filter leaves out were written by the same hand."""
+    digits = [part[1] for part in map(split_number, column.texts[:5000]) if part]
+    fitting = [mark for mark in ".," if all(map(_WITH_MARK[mark].fullmatch, digits))]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def _like_thousands(written: dict[int, tuple[int, str, str]], marked: dict[int, str]) -> bool:
@@ -148,13 +162,30 @@ def _like_thousands(written: dict[int, tuple[int, str, str]], marked: dict[int, 
     )
 
 
-def _not_numbers(rows: Rows, column: Column, faulty: Bools, replace: Mapping[str, float | None]) -> InputError:
-    texts = list(column.counts(faulty))[:10]
-    return InputError(
+def _not_numbers(
+    rows: Rows, column: Column, faulty: Bools, known: Floats, replace: Mapping[str, float | None]
+) -> Question:
+    texts = list(column.counts(faulty))[:MOST_TEXTS]
+    near = {text: _beyond_a_limit(text, known) for text in texts}
+    answers = [Answer("they are missing", {"series.replace": {**replace, **dict.fromkeys(texts)}})]
+    if any(number is not None for number in near.values()):
+        answers.insert(0, Answer("they are small or large values", {"series.replace": {**replace, **near}}))
+    return Question(
         f"The column {column.name!r} holds text that is not a number:\n{rows.examples(column, faulty)}\n"
-        "Correct these cells, or say which number each stands for (null means missing):\n"
-        f"  {setting('series.replace', {**replace, **dict.fromkeys(texts)})}"
+        "Correct these cells, or say which number each stands for (null means missing).",
+        answers,
     )
+
+
+def _beyond_a_limit(text: str, known: Floats) -> float | None:
+    """`<5` and `Low` are readings too. Leaving them out would lose just the lowest ones."""
+    if (limit := split_number(text.lstrip("<>≤≥=~ "))) and text[0] in "<>≤≥~":
+        number = to_float(*limit[:2], "," if "," in limit[1] and "." not in limit[1] else ".")
+        return number / 2 if text[0] in "<≤" and number > 0 else number
+    if fold(text) in ("t", "tr", "trace", "nd", "bdl"):
+        return 0
+    extreme = {"low": np.min, "lo": np.min, "high": np.max, "hi": np.max}.get(fold(text))
+    return float(extreme(known)) if extreme and len(known) else None
 
 
 def _refuse_missing_codes(
@@ -169,11 +200,13 @@ def _refuse_missing_codes(
     faulty = used & far[column.codes]
     if faulty.any():
         texts = {column.texts[code]: float(values[code]) for code in np.flatnonzero(far)}
-        raise InputError(
+        raise Question(
             f"The column {column.name!r} holds what looks like a code for a missing value:\n"
-            f"{rows.examples(column, faulty)}\nChoose one:\n"
-            f"  it is missing: {setting('series.replace', {**replace, **dict.fromkeys(texts)})}\n"
-            f"  it is a real value: {setting('series.replace', {**replace, **texts})}"
+            f"{rows.examples(column, faulty)}\n",
+            [
+                Answer("it is missing", {"series.replace": {**replace, **dict.fromkeys(texts)}}),
+                Answer("it is a real value", {"series.replace": {**replace, **texts}}),
+            ],
         )
 
 

@@ -67,6 +67,8 @@ def without_jitter(times: Times, moments: Times, calendar: Calendar) -> Times:
 
 def _weekly(days: Ints) -> Calendar | None:
     steps = np.diff(days)
+    if len(steps) >= 3 and np.mean(steps == 28) >= 0.8:
+        return Calendar("4week", int(days[0]) % 28)
     if np.quantile(steps, 0.25, method="lower") > 16 or np.mean(steps < 4) > 0.1:
         return None
     times = days.astype("datetime64[D]")
@@ -81,14 +83,14 @@ def _weekly(days: Ints) -> Calendar | None:
         return None
     if np.mean(weeks == 1) >= 0.25 or len(steps) == 1:
         return Calendar("epiweek" if np.bincount(weekday(days)).argmax() >= SATURDAY else "week")
-    fortnights = fortnight_calendar(days)
+    fortnights = whole_weeks_calendar("fortnight", days)
     alone = np.diff(fortnights.number(times.astype("datetime64[s]"))).min() > 0
     return fortnights if alone and np.mean(weeks % 2 == 0) >= 0.9 else None
 
 
-def fortnight_calendar(days: Ints) -> Calendar:
-    """Fortnights that begin on the Monday of the first day's week."""
-    return Calendar("fortnight", int(days[0] - weekday(days[:1])[0]) % 14)
+def whole_weeks_calendar(every: str, days: Ints) -> Calendar:
+    """Fortnights or four weeks that begin on the Monday of the first day's week."""
+    return Calendar(every, int(days[0] - weekday(days[:1])[0]) % round(Calendar(every).days))
 
 
 def _monthly(days: Ints) -> Calendar | None:

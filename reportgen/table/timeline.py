@@ -9,25 +9,27 @@ from reportgen.arrays import Bools, Times
 from reportgen.calendars import DAY
 from reportgen.config.series import SeriesConfig
 from reportgen.errors import InputError
-from reportgen.questions import setting
+from reportgen.questions import Answer, Question, setting
 from reportgen.table.cells import fold, is_missing, is_words
 from reportgen.table.columns import Column, Rows
 from reportgen.table.dates import Dates
-from reportgen.table.guess.roles import TOTAL
 from reportgen.table.ledger import Ledger
 from reportgen.table.numbers import split_number
 from reportgen.table.spacing import distinct
 
 _NOT_A_MOMENT = re.compile(r"[^\w]*|0000-00-00.*")
+TOTAL = re.compile(
+    r"(?i)\W*(grand |sub-? ?|overall )?(totals?|totale?|sum|summe|gesamt|average|mean|all)\b.*|.*\btotals?\W*"
+)
 YEAR = 365 * DAY
 MANY_UNDATED = 0.2
 """Undated values, as a share of the dated rows, from which the run asks what they mean."""
 
 
-def refuse_half_dates(rows: Rows, names: tuple[str, ...]) -> None:
-    """A year written only beside January cannot be mended by taking the whole date from the row above."""
+def refuse_half_dates(rows: Rows, names: tuple[str, ...], date: Column) -> None:
+    """Half a date cannot be mended by taking the whole date from the row above."""
     blank = np.array([~rows[name].test(bool) for name in names])
-    half = blank.any(0) & ~blank.all(0)
+    half = blank.any(0) & ~blank.all(0) & ~date.test(bool)
     if half.sum() >= max(3, MANY_UNDATED * len(rows)):
         name = names[int(blank[:, half].sum(1).argmax())]
         raise InputError(
@@ -50,13 +52,15 @@ def settle_undated(rows: Rows, date: Column, dates: Dates, value: str | None, un
         above = np.empty_like(order)
         above[order] = order[np.maximum.accumulate(np.where(dated[order], np.arange(len(rows)), 0))]
         source = np.where(waiting & (rows.file[above] == rows.file), above, np.arange(len(rows)))
-        return Dates(dates.times[source], dates.format, None if dates.offsets is None else dates.offsets[source])
+        return dates.take(source)
     if waiting.sum() >= max(3, MANY_UNDATED * dated.sum()):
-        raise InputError(
+        raise Question(
             f"{waiting.sum():,} rows have a value but no {date.name!r}. "
-            f"The first is {rows.place(np.argmax(waiting))}. Choose one:\n"
-            f"  each belongs to the date above it: {setting('series.undated', 'above')}\n"
-            f"  leave them out: {setting('series.undated', 'drop')}"
+            f"The first is {rows.place(np.argmax(waiting))}.",
+            [
+                Answer("each belongs to the date above it", {"series.undated": "above"}),
+                Answer("leave them out", {"series.undated": "drop"}),
+            ],
         )
     return dates
 
@@ -106,6 +110,15 @@ def refuse_bad_dates(
     raise InputError(f"These cells of {date.name!r} are not dates:\n{rows.examples(date, faulty)}\n{advice}")
 
 
+def still_to_come(times: Times, known: Bools, valued: Bools, today: np.datetime64) -> Bools:
+    """The empty rows at the end of a table that is laid out to December, or into the future."""
+    if not (known & valued).any():
+        return np.zeros(len(times), bool)
+    empty, last = known & (times > times[known & valued].max()), times[known].max()
+    to_december = len(distinct(times[empty])) > 1 and last.astype("datetime64[M]").view(np.int64) % 12 == 11
+    return empty & (to_december or times > today)
+
+
 def outside_span(times: Times, settings: SeriesConfig) -> Bools:
     outside = np.zeros(len(times), bool)
     if settings.start:
@@ -134,13 +147,30 @@ def refuse_strays(rows: Rows, date: Column, times: Times, used: Bools, settings:
         raise _stray(rows, date, used & (times > edge), "end", edge, seconds[-1].astype("datetime64[s]"))
 
 
-def _stray(
-    rows: Rows, date: Column, faulty: Bools, key: str, edge: np.datetime64, far: np.datetime64
-) -> InputError:
-    near, distant = (np.datetime_as_string(time, unit="D") for time in (edge, far))
-    return InputError(
+def _stray(rows: Rows, date: Column, faulty: Bools, key: str, edge: np.datetime64, far: np.datetime64) -> Question:
+    near, distant = (str(time.astype("datetime64[D]")) for time in (edge, far))
+    return Question(
         f"These dates lie far from the others, which {key} on {near}. A year may be mistyped:\n"
-        f"{rows.examples(date, faulty)}\nCorrect them, or choose one:\n"
-        f"  leave them out: {setting(f'series.{key}', str(near))}\n"
-        f"  they are right: {setting(f'series.{key}', str(distant))}"
+        f"{rows.examples(date, faulty)}\nCorrect them if so.",
+        [Answer("leave them out", {f"series.{key}": near}), Answer("they are right", {f"series.{key}": distant})],
+    )
+
+
+def refuse_future(rows: Rows, date: Column, times: Times, ahead: Bools, used: Bools, today: np.datetime64) -> None:
+    """One case dated next month would make the weeks up to it the latest, and empty."""
+    if not ahead.any():
+        return
+    texts = sorted(date.counts(ahead))
+    answers = [Answer("they are right", {"series.end": str(times[ahead].max().astype("datetime64[D]"))})]
+    if date.name in rows.columns and len(texts) <= 3:
+        # Unlike `end`, this does not hold back the data that is still to come.
+        answers.insert(0, Answer("leave them out", {f"series.exclude.{date.name}": texts}))
+    elif (used & ~ahead).any():
+        answers.insert(
+            0, Answer("leave them out", {"series.end": str(times[used & ~ahead].max().astype("datetime64[D]"))})
+        )
+    raise Question(
+        f"These dates lie in the future, as the data was retrieved on {today}:\n{rows.examples(date, ahead)}\n"
+        "Correct them if they are mistyped.",
+        answers,
     )

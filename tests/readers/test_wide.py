@@ -200,7 +200,7 @@ def test_analyze_takes_years_by_months():
 def test_going_from_long_to_wide_changes_no_number(tmp_path, seed):
     random = np.random.default_rng(seed)
     step = ("D", "W-MON", "MS", "YS")[seed % 4]
-    times = pd.date_range(date(2001, 1, 1), periods=random.integers(14, 30), freq=step)
+    times = pd.date_range(date(1990, 1, 1), periods=random.integers(14, 30), freq=step)
     long = pd.MultiIndex.from_product([["A", "B b", "C"], times], names=["place", "date"]).to_frame(index=False)
     long["value"] = random.normal(2000, 10.0 ** random.integers(4), len(long)).round(seed % 3)
     long = long[random.random(len(long)) > 0.1]

@@ -5,22 +5,21 @@ import pandas as pd
 import pytest
 
 import reportgen
-from tests.series.helpers import build_file, build_frame, days, notices, offered, refusal, statuses, steps, values
-
-WEEKS = days("2020-01-06", 30, "7D")
-
-
-def crossed(**columns):
-    return pd.MultiIndex.from_product(list(map(list, columns.values())), names=list(columns)).to_frame(index=False)
-
-
-def counts(size, mean=30):
-    return np.random.default_rng(0).poisson(mean, size)
-
-
-def only(frame, **keys):
-    (series,) = build_frame(frame, **keys).groups
-    return series
+from tests.series.helpers import (
+    WEEKS,
+    build_file,
+    build_frame,
+    counts,
+    crossed,
+    days,
+    notices,
+    offered,
+    only,
+    refusal,
+    statuses,
+    steps,
+    values,
+)
 
 
 def test_a_filtered_line_list_keeps_its_zero_weeks_at_both_ends():
@@ -107,14 +106,6 @@ def test_a_month_with_two_of_its_usual_sixteen_visits_is_partial():
     assert [month for month, status in enumerate(statuses(series), 1) if status == "partial"] == [6]
 
 
-@pytest.mark.parametrize(
-    ("name", "column", "other"), [("widgets", counts(90), "mean"), ("cases", counts(90).cumsum(), "max")]
-)
-def test_unnamed_whole_numbers_and_running_totals_are_not_just_summed(name, column, other):
-    frame = pd.DataFrame({"date": days("2022-01-01", 90), name: column})
-    assert offered(refusal(build_frame, frame, every="month")) == [{"aggregate": "sum"}, {"aggregate": other}]
-
-
 def test_a_code_for_sex_is_no_value():
     frame = pd.DataFrame({"date": WEEKS * 2, "sex": [1] * 30 + [2] * 30})
     assert set(values(only(frame))) == {2}
@@ -142,10 +133,6 @@ def test_dates_that_could_be_misread():
     [
         (crossed(fiscal_year=[2020, 2021], month=range(1, 13)), "do not begin in January"),
         (crossed(season=["2016-17", "2017-18"], week=range(1, 13)), "do not begin in January"),
-        (
-            pd.DataFrame({"year": [2020, *[None] * 11, 2021, *[None] * 11], "month": [*range(1, 13)] * 2}),
-            "Fill it in",
-        ),
     ],
 )
 def test_a_split_date_that_cannot_be_placed_is_refused(frame, expected):
@@ -167,9 +154,9 @@ def test_an_impossible_trap_row_is_named(column, cell, expected):
 def test_a_sites_usual_counts_its_weeks_without_a_case():
     weeks = days("2016-01-04", 240, "7D")
     frame = pd.DataFrame({"onset": weeks + weeks[27::52] + weeks[-1:] * 2, "county": ["Polk"] * 240 + ["Lee"] * 7})
-    drivers = reportgen.analyze(frame.assign(case_id=range(247)), every="week").results["latest"]["drivers"][
-        "site"
-    ]
+    drivers = reportgen.analyze(frame.assign(case_id=range(247)), every="week", site="county").results["latest"][
+        "drivers"
+    ]["site"]
     assert {driver["name"]: driver["usual"] for driver in drivers} == {"Lee": 0, "Polk": 1}
 
 

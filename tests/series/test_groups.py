@@ -41,7 +41,7 @@ def test_a_group_does_not_change_with_another_group_s_rows(built):
 
 
 def test_a_line_list_s_groups_share_its_span(built):
-    text = table("date,county", days("2024-06-03", 21), ["North"] * 3 + ["South"] * 18)
+    text = table("date,county", days("2024-06-03", 21), ["North", "South"] * 3 + ["South"] * 15)
     assert [values(group) for group in built(text, by="county", every="week", aggregate="count").groups] == [
         [3, 0, 0],
         [4, 7, 7],

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.series.helpers import build_file, days, notices, refusal, statuses, steps, table, values
+from tests.series.helpers import build_file, days, notices, offered, refusal, statuses, steps, table, values
 from tests.support import classic_path
 
 
@@ -30,8 +30,10 @@ def test_gaps_are_filled_only_on_request(series, gaps, filled, code):
     assert (values(found), statuses(found)[2], notices(found)[code].count) == ([8, 0, filled, 6], "filled", 1)
 
 
-def test_a_second_row_for_one_period_is_reported(series):
-    found = series(daily([*days("2024-01-01", 20), "2024-01-05"]))
+def test_a_second_row_for_one_period_is_asked_about_or_reported(series):
+    text = daily([*days("2024-01-01", 20), "2024-01-05"])
+    assert [values(series(text, **keys))[4] for keys in offered(refusal(series, text))] == [100, 200]
+    found = series(text, aggregate="sum")
     assert notices(found)["extra_rows"].names == ("2024-01-05",)
 
 
@@ -156,7 +158,7 @@ def test_each_aggregation(series, aggregate, expected):
 
 def test_effort_adds_up_but_a_population_does_not(series):
     text = table(
-        "date,cases,hours,population", days("2024-02-05", 4, "7D"), [1, 2, 3, 6], [2, 4, 0, 6], [1000] * 4
+        "date,cases,hours,population", days("2021-02-01", 4, "7D"), [1, 2, 3, 6], [2, 4, 0, 6], [1000] * 4
     )
     hourly = series(text, value="cases", per={"column": "hours"}, every="month")
     assert (values(hourly), steps(hourly), hourly.measure.additive) == ([0.75], {"no_effort": 1}, False)

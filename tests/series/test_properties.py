@@ -53,12 +53,12 @@ def test_sums_and_rows_are_conserved(seed, trap, every, by):
 @given(SEEDS, st.sampled_from([("W", "week"), ("M", "month"), ("Q", "quarter"), ("Y", "year")]))
 def test_the_day_on_which_a_period_is_stamped_changes_nothing(seed, spacing):
     periods, counts = (
-        pd.period_range("2001-01-01", periods=30, freq=spacing[0]),
-        np.random.default_rng(seed).poisson(9, 30),
+        pd.period_range("2001-01-01", periods=24, freq=spacing[0]),
+        np.random.default_rng(seed).poisson(9, 24),
     )
     first, last = periods.start_time, periods.end_time.normalize()
-    stamps = (first, (first + (last - first) / 2).normalize(), last)
-    found = [build_frame(pd.DataFrame({"period_end": one, "cases": counts})).groups[0] for one in stamps]
+    stamps = {"start": first, "date": (first + (last - first) / 2).normalize(), "period_end": last}
+    found = [build_frame(pd.DataFrame({name: one, "cases": counts})).groups[0] for name, one in stamps.items()]
     for series in found:
         assert (series.calendar.every, series.date(0), series.status.any()) == (spacing[1], "2001-01-01", False)
         np.testing.assert_array_equal(series.value, counts)

@@ -141,8 +141,10 @@ def test_overlapping_exports_count_once_but_two_shops_add_up(tmp_path):
     saved(tmp_path, table("date,sales", days("2024-01-03", 4), [3, 4, 5, 6]), "b.csv")
     series = build_file(tmp_path / "*.csv").groups[0]
     assert (values(series), steps(series)) == ([1, 2, 3, 4, 5, 6], {"duplicate": 3})
-    saved(tmp_path, table("date,sales", days("2024-01-01", 5), [1, 9, 3, 9, 5]), "b.csv")
-    assert values(build_file(tmp_path / "*.csv").groups[0]) == [2, 11, 6, 13, 10]
+    first, second = [5, 7, 4, 9, 6, 8] * 2, [2, 9, 9, 1, 3, 4] * 2
+    saved(tmp_path, table("date,sales", days("2024-01-01", 12), first), "a.csv")
+    saved(tmp_path, table("date,sales", days("2024-01-01", 12), second), "b.csv")
+    assert values(build_file(tmp_path / "*.csv").groups[0]) == [7, 16, 13, 10, 9, 12] * 2
 
 
 def workbook(folder, **sheets):

@@ -1,31 +1,38 @@
 """Decide which columns are read, and what each is for."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from reportgen.config.series import PerColumn, SeriesConfig
 from reportgen.errors import InputError
-from reportgen.table.cells import fold, is_missing, name_key
-from reportgen.table.columns import Column
+from reportgen.table.cells import fold, name_key
+from reportgen.table.columns import Column, Rows, count_distinct
 from reportgen.table.credits import CREDIT_COLUMNS
 from reportgen.table.guess.date_columns import guess_date
 from reportgen.table.guess.date_parts import join_date
+from reportgen.table.guess.shape import depends, is_numeric, is_whole, label_columns, spread_texts
 from reportgen.table.guess.value_column import guess_value
-from reportgen.table.guess.vocabulary import is_place, is_species
+from reportgen.table.guess.vocabulary import (
+    SEX_OR_STAGE,
+    is_identifier,
+    is_method,
+    is_place,
+    is_quantity,
+    is_species,
+    mentions,
+)
 from reportgen.table.source import Source
 
 SITE = ("sample_location", "sample_location_info", "sample_lat_dd", "sample_long_dd")
 METHOD = ("sampling_method", "sampling_protocol", "trap_type")
 TAXON = ("species", "taxon", "genus", "family", "order", "class", "phylum", "kingdom")
 SEX_AND_STAGE = ("sample_sex", "sample_stage", "sex", "stage")
-UNIT = ("sample_unit", "value_transform", "unit", "units", "currency")
+UNIT = ("sample_unit", "value_transform", "unit", "units", "currency", "uom", "unit_measure")
 DATASET = ("datasetid", "project_identifier", "title")
 PERSONAL = ("contact_name", "collection_author_name", "submittedby", "email", "contributoremail", "orcid")
-ANSWERS = {"y": "n", "yes": "no", "true": "false", "t": "f", "1": "0"}
-TOTAL = re.compile(
-    r"(?i)\W*(grand |sub-? ?|overall )?(totals?|totale?|sum|summe|gesamt|average|mean|all)\b.*|.*\btotals?\W*"
-)
+Conditions = dict[str, tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -36,31 +43,42 @@ class Roles:
     value: str | None
     vecdyn: bool
     """Whether the source has VecDyn's columns, and the value is its catch."""
-    where: dict[str, tuple[str, ...]]
-    sampled: dict[str, tuple[str, ...]]
+    where: Conditions
+    exclude: Conditions
+    sampled: Conditions
     by: tuple[str, ...]
-    site: tuple[str, ...]
     effort: str | None
     covariates: dict[str, str]
     """Those in the source itself."""
-    set_on: str | None
+    site: tuple[str, ...] = ()
+    species: tuple[str, ...] = ()
+    """The species, and then any genus."""
+    catch: tuple[str, ...] = ()
+    """All that splits one collection's catch: species, sex and stage."""
+    method: tuple[str, ...] = ()
+    collection: tuple[str, ...] = ()
+    """What else tells collections apart, beside date, site and method."""
+    set_on: str | None = None
     """The day on which a trap was set."""
-    emptied_on: str | None
-    method: tuple[str, ...]
-    species: tuple[str, ...]
-    sex_and_stage: tuple[str, ...]
-    taxonomy: tuple[str, ...]
-    units: tuple[str, ...]
-    dataset: tuple[str, ...]
-    labels: tuple[str, ...]
-    """Other columns with few distinct texts: they may say yes or no, mark totals, or split the rows."""
+    emptied_on: str | None = None
+    taxonomy: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()
+    dataset: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    """Columns whose cells recur: they may split the rows, mark totals or give a status. Never shown unasked."""
+    ids: tuple[str, ...] = ()
+    """Columns with a text for each row or each few rows. They tell rows apart, and are never shown."""
+    other_dates: tuple[str, ...] = ()
+    """Columns spelt like the date, which may be the other end of each row's span."""
+
+    one_row_a_case: bool = False
 
     def columns(self, source: Source) -> tuple[list[str], list[str]]:
         """The columns that every file must have, and the others that are read."""
-        needed = [*self.date, self.value, *self.where, *self.sampled, *self.by, self.effort]
+        needed = [*self.date, self.value, *self.where, *self.exclude, *self.sampled, *self.by, self.effort]
         needed += self.covariates.values()
-        others = [*self.site, self.set_on, self.emptied_on, *self.method, *self.species, *self.sex_and_stage]
-        others += [*self.units, *self.dataset, *self.labels]
+        others = [*self.site, self.set_on, self.emptied_on, *self.method, *self.species, *self.catch]
+        others += [*self.units, *self.dataset, *self.labels, *self.ids, *self.other_dates]
         if self.vecdyn and source.origin.kind != "vecdyn":
             others += present(source, (name for names in CREDIT_COLUMNS.values() for name in names))
         return [name for name in needed if name], [name for name in others if name]
@@ -74,14 +92,15 @@ def find_roles(source: Source, settings: SeriesConfig) -> Roles:
     def named(key: str, names: Iterable[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(source.require(name, f"series.{key}") for name in names))
 
-    def conditions(key: str, given: Mapping[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+    def conditions(key: str, given: Mapping[str, tuple[str, ...]]) -> Conditions:
         return {source.require(name, f"series.{key}"): values for name, values in given.items()}
 
     value = source.require(settings.value, "series.value") if settings.value else None
     trap_dates, catch = present(source, ("sample_end_date", "sample_start_date")), source.find("sample_value")
     vecdyn = bool(trap_dates and catch and value in (None, catch))
-    where, sampled = conditions("where", settings.where), conditions("sampled", settings.sampled or {})
-    by, site = named("by", settings.by), named("site", settings.site or ())
+    where, exclude = conditions("where", settings.where), conditions("exclude", settings.exclude)
+    sampled, by = conditions("sampled", settings.sampled or {}), named("by", settings.by)
+    site, species = named("site", settings.site or ()), named("species", settings.species or ())
     effort = source.require(settings.per.column, "series.per") if isinstance(settings.per, PerColumn) else None
     covariates = {
         name: source.require(one.column or name, "series.covariates")
@@ -89,27 +108,29 @@ def find_roles(source: Source, settings: SeriesConfig) -> Roles:
         if not one.file
     }
     date = named("date", settings.date or ()) or (_trap_date(source, trap_dates) if vecdyn else guess_date(source))
-    taken = {*date, *where, *sampled, *by, *site, *covariates.values(), *([effort] if effort else [])}
-    if not value and (vecdyn or settings.aggregate != "count"):
-        value = catch if vecdyn else guess_value(source, taken, join_date(source.preview, date)[0])
-    if settings.site is None:
-        site = _guess_site(source, vecdyn, value)
-    species = present(
-        source, (*TAXON[:2], *sorted(name for name in source.names if is_species(name) and name != value))
-    )[:1]
+    numbers = {*date, *covariates.values(), *([effort] if effort else [])}
     if vecdyn:
-        _refuse_personal((*where, *sampled, *by, *site))
+        _refuse_personal((*where, *exclude, *sampled, *by, *site, *species))
+        value, found = catch, _vecdyn_columns(source)
+    else:
+        dates = join_date(source.preview, date)[0]
+        if not value and settings.aggregate != "count":
+            taken = {*numbers, *where, *sampled, *by, *site, *species}
+            value = (source.reshaped and source.find("value")) or guess_value(source, taken, dates)
+        found = _other_columns(source, settings, dates, value, {*numbers, value or ""})
+        found["labels"] = tuple(sorted({*found["labels"], *where, *by, *site, *species} - {*date, value or ""}))
+    if settings.site is not None:
+        found["site"] = site
+    if species:
+        found |= {"species": species[:1], "catch": tuple(dict.fromkeys([*species, *found.get("catch", ())]))}
+    found["catch"] = tuple(name for name in found.get("catch", ()) if name not in site)
     return Roles(
-        *(date, value, vecdyn, where, sampled, by, site, effort, covariates),
+        *(date, value, vecdyn, where, exclude, sampled, by, effort, covariates),
         set_on=next(iter(present(source, ("sample_start_date", "start_date", "set_date", "date_set"))), None),
         emptied_on=source.find("sample_end_date"),
-        method=present(source, METHOD),
-        species=species + present(source, ["genus"]),
-        sex_and_stage=present(source, SEX_AND_STAGE),
-        taxonomy=present(source, (*TAXON, *species)),
-        units=tuple(name for name in present(source, UNIT) if name != value),
+        taxonomy=present(source, (*TAXON, *found.get("species", ()))),
         dataset=present(source, DATASET if vecdyn else DATASET[:2]),
-        labels=() if vecdyn else _labels(source, {*date, value or ""}),
+        **found,
     )
 
 
@@ -118,30 +139,73 @@ def _trap_date(source: Source, names: tuple[str, ...]) -> tuple[str, ...]:
     return names[:1] if source.has_text(names[0]) else names[-1:]
 
 
-def _guess_site(source: Source, vecdyn: bool, value: str | None) -> tuple[str, ...]:
-    places = sorted((name for name in source.names if is_place(name) and name != value), key=fold)
-    coordinates = present(source, ("lat", "latitude", "lon", "long", "lng", "longitude"))
-    return (*present(source, SITE), *places) if vecdyn else tuple(places) or coordinates
+def _vecdyn_columns(source: Source) -> dict[str, Any]:
+    species = present(source, TAXON[:2])[:1] + present(source, ["genus"])
+    return {
+        "site": (*present(source, SITE), *sorted(filter(is_place, source.names), key=fold)),
+        "species": species,
+        "catch": species + present(source, SEX_AND_STAGE),
+        "method": present(source, METHOD),
+        "units": present(source, UNIT),
+    }
 
 
-def _labels(source: Source, taken: set[str]) -> tuple[str, ...]:
-    def is_label(column: Column) -> bool:
-        if len(column.texts) > 200:
-            return False
-        worded = sum(text[:1].isalpha() and not is_missing(text) for text in column.texts)
-        return 2 * worded >= sum(map(bool, column.texts)) > 0 or bool(yes_and_no(column))
+def _other_columns(
+    source: Source, settings: SeriesConfig, date: Column, value: str | None, taken: set[str]
+) -> dict[str, Any]:
+    preview = source.preview
+    other_dates = _spelt_like(date, [column for name, column in preview.columns.items() if name not in taken])
+    labels = label_columns(preview, date.codes, taken)
+    rest = [column for name, column in preview.columns.items() if name not in {*taken, *labels, *other_dates}]
+    needs_ids = settings.per not in (None, "none") or len(source.tables) > 1
+    ids = tuple(column.name for column in rest if needs_ids and _may_be_id(column))
+    found = {"labels": labels, "ids": ids, "other_dates": other_dates if value else ()}
+    # Of a table of one row a case, only what the config names may be shown.
+    if _one_row_a_case(preview, date, value, settings):
+        return found | {"one_row_a_case": True}
 
-    columns = source.preview.columns
-    return tuple(sorted((name for name in columns if name not in taken and is_label(columns[name])), key=fold))
+    def named(test: Callable[[str], bool]) -> tuple[str, ...]:
+        return tuple(sorted((name for name in source.names if name not in taken and test(name)), key=fold))
+
+    places = named(is_place) or present(source, ("lat", "latitude", "lon", "long", "lng", "longitude"))
+    visits = settings.per not in (None, "none")
+    species = (present(source, TAXON[:2]) or named(is_species))[:1]
+    species += present(source, ["genus"])
+    return found | {
+        "site": tuple(name for name in places if visits or name in labels),
+        "species": species,
+        "catch": species + named(lambda name: mentions(name, SEX_OR_STAGE) and name in labels),
+        "method": named(is_method),
+        "units": tuple(name for name in present(source, UNIT) if name not in taken),
+    }
 
 
-def yes_and_no(column: Column) -> tuple[str, str] | None:
-    """The two answers of a yes/no column, as it spells them."""
-    if len(column.texts) > 12:
-        return None
-    answers = {fold(text): text for text in sorted(column.texts) if not is_missing(text)}
-    pairs = ((answers[yes], answers[no]) for yes, no in ANSWERS.items() if yes in answers and no in answers)
-    return next(pairs, None) if len(answers) <= 3 else None
+def _one_row_a_case(preview: Rows, date: Column, value: str | None, settings: SeriesConfig) -> bool:
+    if settings.per in ("collection", "trap_night"):
+        return False
+    ones = value and set(preview[value].texts) <= {"1", ""} and len(date.texts) < len(preview)
+    return not value or settings.aggregate == "count" or bool(ones)
+
+
+def _may_be_id(column: Column) -> bool:
+    return (
+        not is_numeric(column) or is_identifier(column.name) or (is_whole(column) and not is_quantity(column.name))
+    )
+
+
+def _spelt_like(date: Column, columns: list[Column]) -> tuple[str, ...]:
+    def pattern(column: Column) -> set[str]:
+        return {re.sub(r"[^\W\d_]+", "a", re.sub(r"\d\d?", "9", text)) for text in spread_texts(column, 20)}
+
+    own = pattern(date)
+    return tuple(
+        column.name
+        for column in columns
+        if pattern(column) & own - {"9", "99"}
+        and not is_quantity(column.name)
+        and count_distinct([date.codes, column.codes], len(date.codes)) < 1.5 * len(date.texts)
+        and not (is_numeric(column) and not depends(column.codes, [date.codes]))
+    )
 
 
 def _refuse_personal(names: Iterable[str]) -> None:

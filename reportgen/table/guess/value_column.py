@@ -1,91 +1,129 @@
-"""Find the column to report on, and how its rows become one number."""
+"""Find the column to report on."""
 
 import re
 from collections.abc import Collection
 
 import numpy as np
 
-from reportgen.arrays import Floats
-from reportgen.config.series import Aggregate
-from reportgen.errors import InputError
-from reportgen.questions import setting
-from reportgen.table.cells import MONTH_NAME, is_missing
-from reportgen.table.columns import Column
+from reportgen.questions import Answer, Question, setting
+from reportgen.table.cells import is_missing
+from reportgen.table.columns import Column, Rows, count_distinct
 from reportgen.table.guess import vocabulary
-from reportgen.table.guess.vocabulary import is_identifier, is_quantity, mentions, words
-from reportgen.table.numbers import split_number, to_float
+from reportgen.table.guess.shape import (
+    Shape,
+    depends,
+    find_shape,
+    is_numeric,
+    is_one_a_row,
+    is_whole,
+    label_columns,
+    rough_numbers,
+    spread_rows,
+    spread_texts,
+)
+from reportgen.table.guess.vocabulary import is_identifier, is_numbering, is_quantity, mentions, says, words
 from reportgen.table.source import Source
 
-EFFORT = frozenset({"samples", "traps", "nights", "trapnights", "collections", "effort", "tested", "hours"})
+COUNT_ROWS = Answer("count the rows", {"series.aggregate": "count"})
 
 
 def guess_value(source: Source, taken: Collection[str], date: Column) -> str | None:
     """The one column that could be the quantity; None for a line list, whose rows are counted."""
     rows = source.preview
+    repeats, people = len(date.texts) < len(rows), lists_individuals(source)
+    moment = date.codes.astype(np.int64)
+    shape = find_shape(rows, label_columns(rows, moment, [date.name]), moment, np.arange(len(rows)))
     free = [column for name, column in rows.columns.items() if name not in taken and not is_identifier(name)]
-    numeric = [column for column in free if _is_numeric(column)]
-    repeats = len(date.texts) < len(rows)
-    numeric = [column for column in numeric if not _counts_rows(column)] or ([] if repeats else numeric)
-    numeric = [column for column in numeric if not _is_unnamed_id(column)] or numeric
-    numeric = [column for column in numeric if len(column.texts) > 1 or is_quantity(column.name)] or numeric
+    free = [column for column in free if not (_is_serial(column, people, repeats) or _is_date(column, date))]
+    numeric = _without_labels(rows, [column for column in free if is_numeric(column)], shape, repeats)
     if not numeric:
         _refuse_lost_value(source, free, repeats)
         return None
     best = numeric if len(numeric) == 1 else _total_of_others(numeric) or _outcome_among_weather(numeric)
-    people = vocabulary.lists_people(source.names)
-    if len(best) == 1 and not (people and repeats and not mentions(best[0].name, vocabulary.AMOUNT)):
+    if len(best) == 1 and not (people and repeats and says(best[0].name) not in ("amount", "tally")):
         return best[0].name
-    options = [setting("series.value", column.name) for column in numeric]
-    efforts = [column.name for column in numeric if mentions(column.name, EFFORT | vocabulary.POPULATION)]
-    options += [f"to count the rows: {setting('series.aggregate', 'count')}"] * repeats
-    hints = f"\nFor a rate, also add {setting('series.per', {'column': efforts[0]})}" if efforts else ""
-    if sum(bool(re.fullmatch(MONTH_NAME, column.name.lower())) for column in numeric) >= 6:
-        hints += "\nTo follow all the months, reshape the table to one row for each year and month."
-    raise InputError(
-        f"Which column of {source.title} is the report about? Choose one:\n  " + "\n  ".join(options) + hints
-    )
+    numeric.sort(key=lambda column: not is_quantity(column.name))
+    answers = [Answer("", {"series.value": column.name}, private=people) for column in numeric]
+    answers = [COUNT_ROWS, *answers] if people and repeats else answers + [COUNT_ROWS] * (not shape.keyed)
+    efforts = [one.name for one in numeric if mentions(one.name, vocabulary.EFFORT | vocabulary.POPULATION)]
+    hint = f" For a rate, add {setting('series.per', {'column': efforts[0]})} to the answer." if efforts else ""
+    raise Question(f"Which column of {source.title} is the report about?{hint}", answers)
 
 
-def _is_numeric(column: Column) -> bool:
-    texts = [text for text in column.texts[:: max(1, len(column.texts) // 50)] if not is_missing(text)]
-    numbers = sum(split_number(text.lstrip("<>≤≥~ ")) is not None for text in texts)
-    if is_quantity(column.name) and any(text[0].isdigit() for text in texts):
-        return True
-    # A few distinct words, such as a unit below the header, can outnumber the numbers of a short column.
-    if 0 < 2 * numbers <= len(texts) < 8:
-        return 2 * column.test(split_number).sum() > (~column.test(is_missing)).sum()
-    return 2 * numbers > len(texts)
+def lists_individuals(source: Source) -> bool:
+    """Whether rows are people, orders or incidents, each with a name or a number of its own."""
+    columns = source.preview.columns.values()
+    return vocabulary.lists_people(source.names) or (len(source.preview) > 4 and any(map(_is_name, columns)))
 
 
-def _rough(column: Column) -> Floats:
-    parts = map(split_number, column.texts)
-    return np.array([to_float(*part[:2], ".") if part else np.nan for part in parts])[column.codes]
+def _is_name(column: Column) -> bool:
+    """Dates in words are also one to a row, but have the year in each."""
+    texts = spread_texts(column)
+    dated = sum(any(len(word) == 4 and word[:2] in ("19", "20") for word in words(text)) for text in texts)
+    return is_one_a_row(column) and 2 * dated < len(texts)
+
+
+def _is_date(column: Column, date: Column) -> bool:
+    """Whether a column gives the date again, as its year, with or without a fraction."""
+    texts = spread_texts(column)
+    years = all(re.fullmatch(r"[12]\d{3}(\.\d+)?", text) for text in texts)
+    return years and bool(texts) and all(column.at(row)[:4] in date.at(row) for row in range(len(date.codes))[:50])
+
+
+def _is_serial(column: Column, people: bool, repeats: bool) -> bool:
+    """Whether whole numbers name their rows. Measurements differ in length, or repeat now and then."""
+    if is_quantity(column.name) or not is_numeric(column) or 2 * len(column.texts) < len(column.codes):
+        return False
+    texts = [text.replace(" ", "") for text in spread_texts(column)]
+    if not all(map(str.isdigit, texts)):
+        return False
+    lengths, numbered = set(map(len, texts)), is_numbering(column.name)
+    if len(lengths) == 1 and min(lengths) >= 6:
+        return people or numbered or any(text[0] == "0" for text in texts)
+    return len(column.texts) == len(column.codes) and (numbered or (repeats and _counts_up(column)))
+
+
+def _counts_up(column: Column) -> bool:
+    values = np.sort(rough_numbers(column))
+    return len(values) > 3 and bool((np.diff(values) == 1).all())
+
+
+def _without_labels(rows: Rows, numeric: list[Column], shape: Shape, repeats: bool) -> list[Column]:
+    """Leave out the numbers of rows and of places, and what a place has once and for all."""
+    numeric = [column for column in numeric if not _counts_rows(column)] or ([] if repeats else numeric)
+    numeric = [one for one in numeric if not (one.name.startswith("column ") and is_whole(one))] or numeric
+    numeric = [column for column in numeric if len(column.texts) > 1 or is_quantity(column.name)] or numeric
+    if len(numeric) < 2 or not repeats:
+        return numeric
+    units = [rows[name].codes for name in shape.dimensions]
+    if not shape.keyed or 3 * count_distinct(units, len(rows)) > len(rows):
+        return numeric
+    return [one for one in numeric if says(one.name) == "amount" or not depends(one.codes, units)] or numeric
 
 
 def _counts_rows(column: Column) -> bool:
     """Whether a column merely numbers the rows, as `n`, `t` or a nameless one often does."""
-    said = words(column.name)
-    if (len(column.name) > 1 and said[:1] not in (("column",), ("index",))) or len(column.texts) != len(
-        column.codes
-    ):
-        return False
-    values = np.sort(_rough(column))
-    return len(values) > 3 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
-
-
-def _is_unnamed_id(column: Column) -> bool:
-    return column.name.startswith("column ") and all(text.isdigit() or not text for text in column.texts)
+    nameless = len(column.name) == 1 or words(column.name)[:1] in (("column",), ("index",))
+    distinct = len(column.texts) == len(column.codes)
+    return nameless and distinct and not {"0", "1"}.isdisjoint(column.texts) and _counts_up(column)
 
 
 def _total_of_others(columns: list[Column]) -> list[Column]:
-    """A column called a total that is the sum of the others, or of those that share a word with it."""
-    totals = []
-    for total in (column for column in columns if "total" in words(column.name)):
-        others = [column for column in columns if column is not total]
-        akin = [column for column in others if mentions(column.name, frozenset(words(total.name)))]
-        sums = (np.nansum([_rough(part) for part in parts], axis=0) for parts in (akin, others) if len(parts) > 1)
-        if any(np.isclose(added, np.nan_to_num(_rough(total))).mean() > 0.9 for added in sums):
-            totals.append(total)
+    """A column that sums all the others, or is called a total and sums those that share a word with it."""
+    rows = spread_rows(np.arange(len(columns[0].codes)), 200)
+    numbers = {column.name: np.nan_to_num(rough_numbers(column, rows)) for column in columns}
+    everything, totals = np.sum(list(numbers.values()), axis=0), []
+    for column in columns:
+        own, called = numbers[column.name], "total" in words(column.name)
+        shared = frozenset(words(column.name))
+        akin = [
+            found for name, found in numbers.items() if called and name != column.name and mentions(name, shared)
+        ]
+        sums = [everything - own] * (len(columns) > (2 if called else 3)) + [np.sum(akin, axis=0)] * (
+            len(akin) > 1
+        )
+        if own.any() and any(np.isclose(added, own)[own != 0].mean() > 0.9 for added in sums):
+            totals.append(column)
     return totals
 
 
@@ -99,36 +137,10 @@ def _refuse_lost_value(source: Source, free: list[Column], repeats: bool) -> Non
     for column in free:
         texts = [text for text in column.texts if not is_missing(text)]
         measured = 2 * sum(text[0].isdigit() for text in texts) > len(texts)
-        if mentions(column.name, vocabulary.AMOUNT | vocabulary.OUTCOME) or (
-            not repeats and (measured or not texts)
-        ):
-            found = f"such as {min(texts)!r}" if texts else "nothing"
-            raise InputError(
-                f"{source.title} has no column of numbers: {column.name!r} holds {found}. Choose one:\n"
-                f"  {setting('series.value', column.name)}\n"
-                f"  to count the rows: {setting('series.aggregate', 'count')}"
+        named = says(column.name) in ("amount", "tally") or mentions(column.name, vocabulary.OUTCOME)
+        if not is_one_a_row(column) and (named or (not repeats and (measured or not texts))):
+            found = "text" if texts else "nothing"
+            raise Question(
+                f"{source.title} has no column of numbers: {column.name!r} holds {found}.",
+                [Answer("", {"series.value": column.name}), COUNT_ROWS],
             )
-
-
-def guess_aggregate(name: str, unit: str, values: Floats, gathered: bool) -> Aggregate:
-    """Add up what its name calls an amount, and money. Average the rest, or ask. `values` are in time order."""
-    known = values[~np.isnan(values)]
-    if unit[:1] in ("%", "‰", "°") or "%" in name or mentions(name, vocabulary.LEVEL):
-        return "mean"
-    amount, counts = mentions(name, vocabulary.AMOUNT), ((known >= 0) & (known == np.rint(known))).all()
-    if not gathered:
-        return "sum" if amount else "mean"
-    steps = np.diff(known)
-    if len(known) >= 20 and (steps >= 0).all() and len(np.unique(steps.round(6))) > 3:
-        raise _which_aggregate(f"{name!r} never falls, like a running total", max="it is a running total")
-    if counts and not (amount or unit or set(words(name)) <= vocabulary.GENERIC):
-        raise _which_aggregate(
-            f"Each period has several values of {name!r}", mean="they are levels, to be averaged"
-        )
-    return "sum" if amount or unit or counts else "mean"
-
-
-def _which_aggregate(found: str, **other: str) -> InputError:
-    options = {"sum": "they are amounts, to be added", **other}
-    lines = (f"\n  {meaning}: {setting('series.aggregate', how)}" for how, meaning in options.items())
-    return InputError(f"{found}. Choose one:{''.join(lines)}")

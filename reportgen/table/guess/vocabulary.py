@@ -1,8 +1,9 @@
-"""What the words in a column's name say about it. Every guess that rests on a name starts here."""
+"""What the words in a column's name say about it. A word that is here is evidence; a missing one is none."""
 
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Literal
 
 
 def _set(text: str) -> frozenset[str]:
@@ -24,46 +25,84 @@ DATE |= frozenset().union(*DATE_PARTS.values())
 CALENDAR_FILLER = _set("of the in no num number nr index calendar fiscal iso mmwr epi epidemiological name")
 IDENTIFIER = _set(
     "id ids uuid key code index idx zip zipcode postcode fips geoid phone lat latitude lon long lng longitude "
-    "easting northing age dob weekday dow unnamed objectid fid sku elevation flag mrn edad alter sex sexo gender "
-    "race ethnicity serotype ward"
+    "easting northing age dob weekday dow unnamed objectid fid sku elevation flag mrn edad alter sex sexo "
+    "gender race ethnicity serotype ward"
 )
 NUMBERING = _set("no num nr number #")
 NUMBERED = _set("obs row record line serial case patient order invoice ticket sample")
-PLACE = _set("site trap station location region county district state country city store shop branch plot")
-SPECIES = _set("species spp sp taxon taxa scientific mosquito")
-ILLNESS = _set("disease diseases pathogen diagnosis condition cause")
-GENERIC = _set("value values val v x y data column")
+PLACE = _set(
+    "site trap station location region county district state country city store shop branch plot zone province "
+    "area borough geo"
+)
+COORDINATE = _set("lat latitude lon long lng longitude")
+SPECIES = _set("species spp sp taxon taxa")
+SEX_OR_STAGE = _set("sex gender stage")
+ILLNESS = _set("disease diseases pathogen virus diagnosis condition cause")
+PARTITION = PLACE | SPECIES | SEX_OR_STAGE | ILLNESS | _set("age product channel")
+"""Labels that divide one quantity into parts."""
+INDICATOR = _set("indicator measure metric variable statistic statistics series parameter element")
+"""Labels that tell different quantities apart."""
+GENERIC = _set("value values val obs observation v x y data column valeur valor wert")
 PERSON = _set("case patient person")
 
 WEATHER = _set(
     "temp temperature tmin tmax tavg tmean humidity rh wind precip precipitation prcp prec rain rainfall ndvi"
 )
 POPULATION = _set("pop population adjpop residents inhabitants")
+TESTED = _set("tested tests examined specimens screened respondents")
+EFFORT = TESTED | _set("samples traps nights trapnights collections effort hours visits providers")
 OUTCOME = _set("abundance cases count counts deaths value catch incidence")
-LEVEL = _set(
-    "mean avg average median rate ratio percent percentage pct share proportion prevalence incidence index "
-    "price level per temp temperature tmin tmax tavg tmean humidity rh speed pressure glucose concentration "
-    "density depth balance stock inventory score weight height min max cumulative cum ppm ph latency active "
-    "aqi systolic diastolic pulse bpm occupancy"
+RUNNING = _set("cumulative cum cumul cumulated accumulated ytd running")
+SHARE = _set("% percent percentage pct share proportion fraction positivity prevalence")
+CHANGE = _set("change growth inflation return returns yoy mom interest yield difference")
+LEVEL = POPULATION | SHARE | _set(
+    "mean avg average median max rate ratio per incidence index price prices level temp temperature tmin tmax "
+    "tavg tmean humidity rh speed pressure glucose concentration density depth balance inventory score height "
+    "ppm ph latency active aqi systolic diastolic pulse bpm occupancy kw mw gw cfs hpa"
+)  # fmt: skip
+CATCH = _set("catch caught abundance trappings mosquito mosquitoes mosquitos ticks larvae eggs")
+AMOUNT = CATCH | _set(
+    "cases deaths births admissions visits sales revenue orders sold passengers trips rides events incidents "
+    "accidents calls downloads views clicks sessions signups steps tests hurricanes precip precipitation prcp "
+    "rain rainfall snowfall spend expenses profit emissions wh kwh mwh gwh"
 )
-LEVEL |= POPULATION
-AMOUNT = _set(
-    "total totals sum count counts n number num cases deaths births admissions visits visitors sales revenue "
-    "orders units sold quantity qty amount passengers trips rides catch caught trappings mosquitoes mosquitos "
-    "ticks females males adults larvae eggs individuals events incidents accidents calls downloads views clicks "
-    "signups hurricanes precip precipitation prcp rain rainfall snowfall spend cost costs expenses profit kwh"
-)
+"""Things that happen, and so add over time."""
+TALLY = _set("total totals sum count counts n number num quantity qty amount units individuals")
+"""Says that something was counted or added, but not what: beds are counted too, and do not add over time."""
+
+Said = Literal["amount", "tally", "level", "share"]
 
 
 @lru_cache(maxsize=4096)
 def words(name: str) -> tuple[str, ...]:
     """`totalMos` and `total_mos` both give `total` and `mos`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[a-zA-Z])(?=[A-Z][a-z]{2})", " ", name)
     return tuple(re.findall(r"[^\W\d_]+|\d+|[%#]", spaced.lower()))
 
 
 def mentions(name: str, vocabulary: frozenset[str]) -> bool:
     return not vocabulary.isdisjoint(words(name))
+
+
+def says(name: str) -> Said | None:
+    """What a quantity's name or unit says that it is, if anything."""
+    if mentions(name, SHARE) and not mentions(name, CHANGE | {"price"}):
+        return "share"
+    if mentions(name, LEVEL) or re.search(r"[°‰]|\b(\w?g|mmol|m3?|m³|ft3|km)/\w", name, re.IGNORECASE):
+        return "level"
+    if mentions(name, AMOUNT):
+        return "amount"
+    # `Number of visitors` counts, but `NHS number` numbers.
+    return "tally" if mentions(name, TALLY) and not is_numbering(name) else None
+
+
+def is_numbering(name: str) -> bool:
+    return len(words(name)) > 1 and words(name)[-1] in NUMBERING and not mentions(name, TALLY - NUMBERING)
+
+
+def is_bare(name: str) -> bool:
+    """Whether a name such as `value`, `count` or `column 4` leaves open what is measured."""
+    return all(word in GENERIC | TALLY or len(word) < 2 or word.isdigit() for word in words(name))
 
 
 def date_part(name: str) -> str | None:
@@ -81,7 +120,7 @@ def date_part(name: str) -> str | None:
 
 
 def is_quantity(name: str) -> bool:
-    return mentions(name, (AMOUNT | LEVEL | OUTCOME) - NUMBERING - {"index"})
+    return mentions(name, (AMOUNT | TALLY | LEVEL | OUTCOME | RUNNING) - NUMBERING - {"index"})
 
 
 def is_identifier(name: str) -> bool:
@@ -96,7 +135,8 @@ def is_identifier(name: str) -> bool:
         return True
     calendar = all(word in DATE | CALENDAR_FILLER | {"start", "end"} for word in said) and mentions(name, DATE)
     labels = mentions(name, IDENTIFIER - {"index", "long"}) or said in (("long",), ("row",), ("obs",))
-    return (calendar and said != ("data",)) or labels or is_place(name) or bool(date_part(name) and len(said) == 1)
+    place = is_place(name) and said != ("area",)
+    return (calendar and said != ("data",)) or labels or place or bool(date_part(name) and len(said) == 1)
 
 
 def lists_people(names: Iterable[str]) -> bool:
@@ -110,7 +150,13 @@ def is_place(name: str) -> bool:
 
 
 def is_species(name: str) -> bool:
-    return mentions(name, SPECIES) and set(words(name)) <= SPECIES | {"name", "latin", "code"}
+    named = mentions(name, SPECIES) or words(name) in (("scientific", "name"), ("mosquito",))
+    return named and not mentions(name, TALLY | {"method", "flag", "richness"})
+
+
+def is_method(name: str) -> bool:
+    said = set(words(name))
+    return bool(said & {"method", "protocol", "gear"} or said == {"trap", "type"}) and not said & SPECIES
 
 
 def readable(name: str) -> str:

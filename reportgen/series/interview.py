@@ -1,0 +1,98 @@
+"""When a table raises a question, find the others that are open too, and what each answer would give."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from reportgen.config.load import overridden
+from reportgen.config.schema import Config
+from reportgen.errors import InputError
+from reportgen.questions import Answer, Question
+from reportgen.series.build import Built, build_series
+from reportgen.series.series import Status
+from reportgen.table.source import Source
+
+Settings = dict[str, Any]
+MOST_TRIES, FEWEST_TRIES, DEEPEST = 48, 4, 8
+BYTES_TRIED = 60_000_000
+"""Each try reads the table again, so a large one gets few."""
+
+
+def build_or_ask(config: Config, open_source: Callable[[Config], Source], size: int) -> Built:
+    """`size` is the table's, in bytes."""
+    sources: dict[str, Source] = {}
+
+    def build(settings: Mapping[str, Any]) -> Built:
+        amended = overridden(config, settings)
+        # Naming a value can only undo a wide table's reshaping, which no answer does.
+        if (key := repr((amended.source, amended.series.date))) not in sources:
+            sources[key] = open_source(amended)
+        return build_series(sources[key], amended.series)
+
+    try:
+        return build({})
+    except Question as first:
+        tries = min(max(BYTES_TRIED // max(size, 1), FEWEST_TRIES), MOST_TRIES)
+        raise Interview(build, first, tries).all_questions() from None
+
+
+class Interview:
+    def __init__(self, build: Callable[[Mapping[str, Any]], Built], first: Question, tries: int) -> None:
+        self._build, self._tries = build, tries
+        self._known: dict[str, str | InputError] = {repr({}): first}
+        self._open: dict[str, tuple[Question, Settings]] = {}
+        """Each question by its text, with the answers that led to it."""
+
+    def all_questions(self) -> Question:
+        """The questions on the way of the likeliest answers. Each preview takes the likeliest for the others."""
+        self._follow({}, record=True)
+        first, *others = [self._with_previews(*found) for found in self._open.values()]
+        return Question(first.text, first.answers, others)
+
+    def _with_previews(self, question: Question, before: Settings) -> Question:
+        answers = [self._preview(answer, before) for answer in question.answers]
+        return Question(question.text, [answer for answer in answers if answer] or question.answers)
+
+    def _preview(self, answer: Answer, before: Settings) -> Answer | None:
+        """None for an answer that leads nowhere."""
+        settings = before | answer.settings
+        if type(self._try(settings)) is InputError:
+            return None
+        found = self._follow(settings, record=False)
+        return replace(answer, gives=found) if isinstance(found, str) and not answer.private else answer
+
+    def _follow(self, settings: Settings, *, record: bool) -> str | InputError | None:
+        """Take each question's first answer that leads on, until there is a series."""
+        found = self._try(settings)
+        for _ in range(DEEPEST):
+            if not isinstance(found, Question):
+                break
+            if record:
+                self._open.setdefault(found.text, (found, settings))
+            tried = ((more, self._try(more)) for more in (settings | answer.settings for answer in found.answers))
+            settings, found = next((one for one in tried if type(one[1]) is not InputError), (settings, None))
+        return found
+
+    def _try(self, settings: Settings) -> str | InputError | None:
+        """None once the tries are used up."""
+        key = repr(settings)
+        if key not in self._known and len(self._known) <= self._tries:
+            try:
+                self._known[key] = _latest(self._build(settings))
+            except InputError as error:
+                self._known[key] = error.with_traceback(None)
+        return self._known.get(key)
+
+
+def _latest(built: Built) -> str:
+    if len(built.groups) > 1:
+        return f"{len(built.groups):,} reports"
+    (series,) = built.groups
+    whole = np.flatnonzero(series.status == Status.OBSERVED)
+    if not len(whole):
+        return "no whole period"
+    value = series.value[whole[-1]]
+    number = f"{value:,.0f}" if abs(value) >= 1e5 else f"{value:,.6g}"
+    return f"{number} for the {series.calendar.every} from {series.date(int(whole[-1]))}"

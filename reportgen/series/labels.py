@@ -1,0 +1,45 @@
+"""The name of a series' quantity, and a title that says what it covers."""
+
+from reportgen.arrays import Ints
+from reportgen.series.measure import Measure
+from reportgen.table.cells import is_words
+from reportgen.table.columns import Column
+from reportgen.table.guess.naming import make_title
+from reportgen.table.guess.totals import PLAIN_TOTAL
+from reportgen.table.guess.vocabulary import RUNNING, is_bare, readable
+from reportgen.table.readings import Readings
+
+
+def default_label(readings: Readings, measure: Measure, species: Column | None, kept: Ints) -> str:
+    name = readable(readings.description.text)
+    if measure.aggregate == "count" and readings.roles.value:
+        name = "Records"
+    elif readings.roles.vecdyn:
+        found = [text for text in (species.counts(kept) if species else ()) if text != "(empty)"]
+        name = found[0] if len(found) == 1 else "Catch"
+    elif measure.kind == "running_total":
+        name = _of_the_steps(name)
+    if measure.per and not measure.per_words:
+        return f"{name} as a share of {measure.effort_words}"
+    return f"{name} {measure.per_words}".strip()
+
+
+def _of_the_steps(name: str) -> str:
+    """`Cumulative cases`, once differenced, are `New cases`."""
+    rest = [word for word in name.split() if word.lower().strip("()") not in RUNNING | {"total"}]
+    if rest and rest[0].istitle():
+        rest[0] = rest[0].lower()
+    return " ".join(["New", *rest]) if rest and not is_bare(" ".join(rest)) else "Increase"
+
+
+def default_title(readings: Readings, label: str, own_label: bool) -> str:
+    """`own_label` says that the config gave the label, which then needs no heading."""
+    chosen = [*readings.roles.where.items(), *((name, (text,)) for name, text in readings.totals.chosen)]
+    covers = [
+        " and ".join(texts)
+        if all(is_words(text) and len(text) > 2 for text in texts)
+        else f"{name} {', '.join(texts)}"
+        for name, texts in chosen
+        if len(texts) <= 4 and all(texts) and not PLAIN_TOTAL.fullmatch(texts[0])
+    ]
+    return make_title(label, "" if own_label or readings.roles.vecdyn else readings.description.heading, covers)

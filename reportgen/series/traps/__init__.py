@@ -1,0 +1,1 @@
+"""What is particular to trap data: collections, their effort, and empty traps."""

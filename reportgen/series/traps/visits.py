@@ -1,0 +1,76 @@
+"""Each group's collections. They are counted before any species is chosen, so that an empty trap counts too."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.config.series import SeriesConfig
+from reportgen.series.groups import Buckets, Group, group_column
+from reportgen.series.traps.effort import find_effort, refuse_negative_catch
+from reportgen.table.columns import combine
+from reportgen.table.readings import Readings
+
+
+@dataclass(frozen=True)
+class Visits:
+    """One group's collections, each given by one of its rows."""
+
+    counted: Ints
+    """The collections that make up the effort."""
+    empty: Ints
+    """Those of them without a row for this catch."""
+    span: Ints
+    """These and the failed ones, which show how far the record runs."""
+    not_recorded: int
+    """Collections left out because their datasets never record this catch."""
+
+
+class Traps:
+    def __init__(self, readings: Readings, settings: SeriesConfig) -> None:
+        self._readings, keys = readings, readings.keys
+        refuse_negative_catch(readings, settings)
+        catches = [name for name in readings.roles.by if keys.describes_catch(name)]
+        places = [name for name in readings.roles.by if name not in catches]
+        self._place = keys.numbered(*(group_column(readings, name).codes for name in places))
+        self._catch = keys.numbered(*(group_column(readings, name).codes for name in catches))
+        self.collection = keys.numbered(keys.visit, self._place) if places else keys.visit
+        visited = np.flatnonzero(readings.visited & ~readings.ledger.left_at("total", "whole"))
+        parts: list[np.ndarray] = [self.collection[visited], keys.survey[visited], readings.sampled[visited]]
+        self._visits = visited[combine(parts, len(visited))[1]]
+        self._at_place = Buckets(self._place[self._visits], int(self._place.max()) + 1)
+        wanted = np.flatnonzero(readings.catch_wanted)
+        self._records = wanted[combine([self._catch[wanted], keys.survey[wanted]], len(wanted))[1]]
+        self._of_catch = Buckets(self._catch[self._records], int(self._catch.max()) + 1)
+        self._selective = bool(catches) or any(
+            map(keys.describes_catch, (*readings.roles.where, *readings.roles.exclude))
+        )
+        self._kept, self._unknown = readings.ledger.kept, readings.ledger.left_at("no_value", "no_effort")
+        self.per, effort = find_effort(readings, settings)
+        self._effort = self._by_collection(effort)
+
+    def _by_collection(self, effort: Floats | None) -> Floats:
+        amounts = np.ones(int(self.collection.max()) + 1)
+        if effort is not None:
+            amounts[:] = 0
+            known = effort > 0
+            np.maximum.at(amounts, self.collection[known], effort[known])
+        return amounts
+
+    def effort(self, rows: Ints) -> Floats:
+        return self._effort[self.collection[rows]]
+
+    def visits(self, group: Group) -> Visits:
+        readings, first, dataset = self._readings, group.rows[0], self._readings.keys.survey
+        everywhere = span = self._visits[self._at_place[self._place[first]]]
+        if self._selective:
+            span = span[np.isin(dataset[span], dataset[self._records[self._of_catch[self._catch[first]]]])]
+        made = self._one_each(span[readings.sampled[span] & (self.effort(span) > 0)])
+        caught = np.isin(self.collection[made], self.collection[group.rows[self._kept[group.rows]]])
+        # A collection whose catch was not written down is no zero.
+        unknown = np.isin(self.collection[made], self.collection[group.rows[self._unknown[group.rows]]])
+        left_out = len(self._one_each(everywhere)) - len(self._one_each(span))
+        return Visits(made[caught | ~unknown], made[~caught & ~unknown], span, left_out)
+
+    def _one_each(self, rows: Ints) -> Ints:
+        return rows[np.unique(self.collection[rows], return_index=True)[1]]

@@ -1,0 +1,153 @@
+"""Find which rows are one collection, and so share its effort or denominator."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.arrays import Ints
+from reportgen.config.series import PerColumn, SeriesConfig
+from reportgen.questions import Answer, Question
+from reportgen.table.columns import combine, count_distinct
+from reportgen.table.guess.roles import Roles
+from reportgen.table.guess.shape import depends, rough_numbers, sample_moments
+from reportgen.table.guess.vocabulary import CATCH, EFFORT, ILLNESS, POPULATION, is_bare, mentions, says
+from reportgen.table.keys import Keys
+
+AGREES = 0.9
+"""Rows that have the same denominator this often have one between them."""
+FEW_NIGHTS = 31
+TRAP = frozenset({"trap", "traps"})
+
+
+def is_trapping(roles: Roles, settings: SeriesConfig) -> bool:
+    """Whether each date and site is a collection, by the config or by columns that name traps."""
+    if roles.vecdyn or settings.per in ("collection", "trap_night"):
+        return True
+    counted = settings.kind == "amount" or (not settings.kind and says(roles.value or "") in ("amount", "tally"))
+    named = any(mentions(name, TRAP) for name in roles.site)
+    return counted and named and not (settings.per or settings.aggregate)
+
+
+def ask_about_uneven_visits(keys: Keys, settings: SeriesConfig, used: Ints) -> None:
+    """Catches from a changing number of sites: their total follows the effort, which few would want."""
+    roles, name = keys.roles, keys.roles.value or ""
+    caught = mentions(name, CATCH) or (roles.species and (is_bare(name) or says(name) == "tally"))
+    if not (caught and roles.value) or settings.per or settings.aggregate or settings.kind:
+        return
+    places = keys.of(*(name for name in keys.shape.dimensions if name not in roles.catch))
+    visits = used[combine([keys.moment[used], *(codes[used] for codes in places)], len(used))[1]]
+    each_date = np.bincount(keys.moment[visits])
+    if len(set(each_date.tolist()) - {0}) > 1:
+        raise Question(
+            f"The dates have from {each_date[each_date > 0].min():,} to {each_date.max():,} sites, "
+            f"so the total of {name!r} rises and falls with the sampling.",
+            [
+                Answer("the catch per collection", {"series.per": "collection", "series.kind": "amount"}),
+                Answer("the plain total", {"series.per": "none", "series.kind": "amount"}),
+            ],
+        )
+
+
+def settle_collections(keys: Keys, settings: SeriesConfig, used: Ints) -> Roles:
+    """Sort the dimensions into those that split a catch and those that tell collections apart.
+
+    With a `per` column, `catch` is left empty if each row has a denominator of its own.
+    """
+    roles, used = keys.roles, sample_moments(keys.moment, used)
+    if number := _collection_number(keys, used):
+        within = [name for name in roles.labels if not depends(keys.of(name)[0][used], [keys.of(number)[0][used]])]
+        catch = dict.fromkeys([*roles.catch, *(name for name in within if name in keys.shape.dimensions)])
+        return replace(roles, catch=tuple(catch), collection=(number,))
+    known = (*roles.site, *roles.method, *roles.catch, *roles.dataset)
+    unknown = [name for name in _splitting(keys, used) if name not in known]
+    if roles.effort:
+        return _by_denominators(keys, settings, used, unknown)
+    undecided = [name for name in unknown if settings.site != () and _splits_visits(keys, name, used)]
+    if undecided:
+        raise _which_side(keys, undecided[0], "collections")
+    return replace(roles, catch=(*roles.catch, *unknown))
+
+
+def _splitting(keys: Keys, used: Ints) -> list[str]:
+    """The dimensions, and where those leave rows untold, any other column that recurs: the number of a trap."""
+    names = list(keys.shape.dimensions)
+    if not keys.roles.site:
+        told = [keys.moment[used], *(codes[used] for codes in keys.of(*names))]
+        recurring = (name for name in keys.roles.ids if 2 * len(keys.rows[name].texts) < len(keys.rows))
+        names += [name for name in recurring if not depends(keys.of(name)[0][used], told)]
+    return names
+
+
+def _collection_number(keys: Keys, used: Ints) -> str | None:
+    """A column with a text for each collection, which has one date, site and effort, and often several rows."""
+    roles = keys.roles
+    fixed = [keys.moment[used], *(codes[used] for codes in keys.of(*roles.site, *filter(None, [roles.effort])))]
+    together = combine(fixed, len(used))[0]
+    for name in (*roles.ids, *roles.labels):
+        codes = keys.of(name)[0][used]
+        several = count_distinct([codes], len(used)) < 0.98 * len(used)
+        finer = not depends(codes, [keys.moment[used]])
+        if several and finer and count_distinct([codes, together], len(used)) <= 1.01 * len(np.unique(codes)):
+            species = keys.of(*roles.species[:1])
+            if not (species and depends(species[0][used], [codes])):
+                return name
+    return None
+
+
+def _splits_visits(keys: Keys, name: str, used: Ints) -> bool:
+    """Whether the column tells apart rows that date, site, method and species do not."""
+    known = [codes[used] for codes in (keys.visit, *keys.of(*keys.roles.catch))]
+    told = count_distinct(known, len(used))
+    return count_distinct([*known, keys.of(name)[0][used]], len(used)) > 1.02 * told
+
+
+def _by_denominators(keys: Keys, settings: SeriesConfig, used: Ints, unknown: list[str]) -> Roles:
+    roles = keys.roles
+    assert roles.effort and isinstance(settings.per, PerColumn)
+    efforts = rough_numbers(keys.rows[roles.effort], used)
+    used, efforts = used[efforts > 0], efforts[efforts > 0]
+    sizes = np.unique(efforts)
+    people = mentions(roles.effort, POPULATION) or settings.per.kind == "level"
+    given = [name for name in roles.catch if not people or name in roles.species or settings.species]
+    names = list(dict.fromkeys([*roles.site, *roles.method, *roles.catch, *unknown]))
+    shared = []
+    for name in dict.fromkeys([*roles.catch, *unknown]):
+        agreement = _agreement(
+            keys, name, [other for other in names if not _follows(keys, other, name, used)], used
+        )
+        named = name in given or mentions(name, ILLNESS)
+        if agreement is None:
+            shares = named and (mentions(roles.effort, EFFORT - {"tested"}) or sizes.max(initial=0) <= FEW_NIGHTS)
+        else:
+            shares = agreement >= AGREES and (named or name not in roles.catch)
+            # Many different denominators cannot agree by chance, but a night for every trap can.
+            if shares and not named and len(sizes) <= FEW_NIGHTS and settings.site != ():
+                raise _which_side(keys, name, repr(roles.effort))
+        shared += [name] * shares
+    return replace(roles, catch=tuple(shared), collection=tuple(name for name in names if name not in shared))
+
+
+def _follows(keys: Keys, name: str, leader: str, used: Ints) -> bool:
+    return depends(keys.of(name)[0][used], [keys.of(leader)[0][used]])
+
+
+def _agreement(keys: Keys, name: str, others: list[str], used: Ints) -> float | None:
+    """How often rows that differ only in this column have the same denominator; None if no rows do."""
+    cells = combine([keys.moment[used], *(codes[used] for codes in keys.of(*others))], len(used))[0]
+    labels, efforts = (
+        np.bincount(cells[combine([cells, codes[used]], len(used))[1]])
+        for codes in keys.of(name, str(keys.roles.effort))
+    )
+    return float(np.mean(efforts[labels > 1] == 1)) if (labels > 1).any() else None
+
+
+def _which_side(keys: Keys, name: str, effort: str) -> Question:
+    roles = keys.roles
+    answers = [
+        Answer("each is a trap or a place, whose effort adds up", {"series.site": [*roles.site, name]}),
+        Answer("they split one catch, and share its effort", {"series.species": [*roles.catch, name]}),
+    ]
+    return Question(
+        f"Rows of one date{' and site' * bool(roles.site)} differ in {name!r}, which decides how {effort} add up.",
+        answers[::-1] if roles.site and not roles.species else answers,
+    )

@@ -1,0 +1,148 @@
+"""Find what the values are, from the config, the table's arithmetic or a name that can mean nothing else."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.config.series import Kind, SeriesConfig
+from reportgen.questions import Answer, Question
+from reportgen.table.guess.naming import Description
+from reportgen.table.guess.shape import SAMPLE_ROWS
+from reportgen.table.guess.vocabulary import RUNNING, TESTED, is_bare, mentions, words
+from reportgen.table.keys import Keys
+from reportgen.table.running import Steps, find_steps
+
+ANSWERS = {
+    "amount": Answer("amounts, to be added", {"series.kind": "amount"}),
+    "level": Answer("levels, to be averaged over time", {"series.kind": "level"}),
+    "running_total": Answer("running totals, to be differenced", {"series.kind": "running_total"}),
+}
+
+
+@dataclass(frozen=True)
+class Nature:
+    kind: Kind | None
+    """None without evidence. That matters only if rows have to be combined."""
+    never_falls: bool = False
+
+
+def adds_up(settings: SeriesConfig, description: Description, trap: bool) -> bool | None:
+    """Whether values add over places, as far as is known before their arithmetic is looked at."""
+    if trap or settings.per not in (None, "none") or settings.aggregate == "sum":
+        return True
+    if settings.kind or settings.aggregate:
+        return settings.kind in ("amount", "running_total")
+    if description.says in ("level", "share"):
+        return False
+    return True if description.says == "amount" or _is_plain_count(description) else None
+
+
+def _is_plain_count(description: Description) -> bool:
+    return description.says == "tally" and is_bare(description.text)
+
+
+def find_nature(
+    keys: Keys, values: Floats, rows: Ints, settings: SeriesConfig, description: Description, trap: bool
+) -> Nature:
+    if not (keys.roles.value and len(rows)) or settings.aggregate == "count":
+        return Nature("amount")
+    if settings.kind:
+        return Nature(settings.kind)
+    if settings.aggregate not in (None, "sum"):
+        return Nature("share" if description.says == "share" and _within(values[rows], 100) else "level")
+    if trap:
+        # A mean per shoot or a density has been divided by its effort already.
+        divided = description.says in ("level", "share") and not (settings.per or settings.aggregate)
+        return Nature("level" if divided else "amount")
+    steps = find_steps(keys, values, rows, SAMPLE_ROWS)
+    rises = _never_falls(steps)
+    if rises and _is_running(steps, keys, description, settings):
+        return Nature("running_total")
+    if settings.aggregate or keys.roles.effort:
+        return Nature("amount")
+    if description.says in ("share", "level"):
+        return Nature("share" if description.says == "share" and _within(values[rows], 100) else "level")
+    counted = description.says == "tally" and (_is_plain_count(description) or _comes_and_goes(steps, keys))
+    amount = (description.says == "amount" or counted) and not mentions(description.text, RUNNING)
+    return Nature("amount" if amount else None, rises)
+
+
+def _within(values: Floats, whole: float) -> bool:
+    return bool(((values >= 0) & (values <= whole)).all())
+
+
+def _never_falls(steps: Steps) -> bool:
+    """Corrections are few and small beside the rises."""
+    changes = steps.ordinary
+    rises, falls = changes[changes > 0], changes[changes < 0]
+    if len(rises) < 3 or (steps.values < 0).mean() > 0.01 or 6 * steps.restart.sum() > len(steps.rows):
+        return False
+    if steps.restart.any() and 2 * len(rises) < len(changes):
+        return False
+    return bool(len(falls) <= 0.05 * len(rises) and -falls.sum() <= 0.05 * rises.sum())
+
+
+def _is_running(steps: Steps, keys: Keys, description: Description, settings: SeriesConfig) -> bool:
+    """A running total starts from little and rises unevenly. Steady growth starts from something, or is smooth."""
+    named, rises = mentions(description.text, RUNNING), steps.ordinary
+    if named and not settings.aggregate:
+        return True
+    if not named and (description.says in ("level", "share") or len(rises) < 7):
+        return False
+    if _is_uneven_from_little(steps):
+        frequent = np.median(np.diff(np.unique(keys.times[steps.rows]))) < np.timedelta64(32, "D")
+        if frequent and steps.first.sum() > 1 and len(rises) >= 40 and not settings.aggregate:
+            return True
+        doubtful = True
+    else:
+        counted = description.says in ("amount", "tally") or settings.aggregate or keys.roles.effort
+        doubtful = bool(counted) and _roughness(steps) > (0.02 if "total" in words(description.text) else 0.5)
+    if named or doubtful:
+        raise Question(
+            f"{keys.roles.value!r} hardly ever falls, like a running total. What are its values?",
+            [ANSWERS["running_total"], ANSWERS["amount"], ANSWERS["level"]],
+        )
+    return False
+
+
+def _is_uneven_from_little(steps: Steps) -> bool:
+    rises, start = steps.ordinary, steps.values[steps.first].mean()
+    if (rises < 0).mean() > 0.02:
+        return False
+    uneven = np.mean(abs(np.diff(rises)) > _last_digit(steps)) > 0.2 and np.ptp(np.diff(rises)) > 4 * _last_digit(
+        steps
+    )
+    one_step = uneven and start <= 2.5 * steps.change[steps.early].mean()
+    return bool(one_step or (start <= 5 * rises.mean() and _roughness(steps) > 0.15))
+
+
+def _last_digit(steps: Steps) -> float:
+    return 1e-6 * steps.ordinary.mean() if (steps.values % 1).any() else 0.5
+
+
+def _roughness(steps: Steps) -> float:
+    """How much the steps vary, as a share of their size. Noise about a growing level does not count: each of its
+    steps undoes the one before."""
+    rises = steps.ordinary
+    bends = np.diff(rises)
+    centred = rises - rises.mean()
+    if centred[1:] @ centred[:-1] < -0.35 * (centred @ centred) or np.abs(bends).max() <= 2 * _last_digit(steps):
+        return 0.0
+    return float(np.abs(np.diff(bends)).mean() / 2 / rises.mean())
+
+
+def _comes_and_goes(steps: Steps, keys: Keys) -> bool:
+    """A stock, such as of beds or employees, moves smoothly. A count of events jumps about."""
+    if not keys.shape.keyed:
+        return True
+    bends = abs(np.diff(steps.change))[~steps.first[1:] & ~steps.first[:-1]]
+    return len(bends) > 0 and bool(bends.mean() > 0.25 * abs(steps.values).mean())
+
+
+def is_share(name: str, per: str, values: Floats, efforts: Floats) -> bool:
+    """Whether a value is a part of its denominator. It never passes it, and a name says so or it comes close."""
+    if not len(values) or (values < 0).any() or (values > efforts).any() or (values % 1).any():
+        return False
+    named = mentions(per, TESTED) or mentions(name, frozenset({"positive", "positives", "pos"}))
+    return named or bool(len(values) >= 20 and np.median(efforts) >= 20 and (values / efforts).max() > 0.5)

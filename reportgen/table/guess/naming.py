@@ -1,0 +1,115 @@
+"""What the table calls its quantity: in the column's name, or else in a label, a title row or the file's name."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from reportgen.arrays import Ints
+from reportgen.table.cells import is_missing, is_words
+from reportgen.table.columns import Rows
+from reportgen.table.guess.roles import Roles
+from reportgen.table.guess.vocabulary import (
+    GENERIC,
+    INDICATOR,
+    TALLY,
+    Said,
+    is_bare,
+    lists_people,
+    mentions,
+    readable,
+    says,
+    words,
+)
+from reportgen.table.source import Source
+
+LONGEST_LABEL, LONGEST_TITLE = 60, 110
+_PLACEHOLDER_FILE = (
+    GENERIC | TALLY | {"export", "download", "file", "table", "sheet", "book", "input", "test", "untitled"}
+)
+_ABOUT_THE_FILE = re.compile(r"(?i)https?:|www\.|@|^\W*(source|notes?|created|retrieved|contact|last update)")
+
+
+@dataclass(frozen=True)
+class Description:
+    text: str
+    """The most telling words that the table has for its quantity."""
+    says: Said | None
+    heading: str = ""
+    """The table's title or else its file's name, where the quantity's own name needs it."""
+
+
+def describe_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign: str) -> Description:
+    """`sign` is the unit that the cells carry."""
+    if not roles.value:
+        return Description("Cases" if lists_people(source.names) else "Records", "amount", _heading(source))
+    name = roles.value
+    units = [sign, source.unit_of(name), *(_only_text(rows, column, used) for column in roles.units)]
+    nameless = is_bare(name) or not any(word.isalpha() and len(word) > 1 for word in words(name))
+    title = _title_row(source)
+    others = (
+        [_explained(source, name), _indicator(roles, rows, used), title * bool(says(title))] if nameless else []
+    )
+    own = "Value" if nameless and not says(name) else name
+    text = next((text for text in others if 0 < len(text) <= LONGEST_LABEL), own)
+    said = next(filter(None, map(says, [*others, name])), None)
+    by_unit = next(filter(None, map(says, units)), None)
+    # Sales in percent are no amount, but neither is a price that is stated in kWh.
+    if by_unit in ("share", "level") or (by_unit == "amount" and said in (None, "tally")):
+        said = by_unit
+    enough = text != own or (not nameless and (says(name) in ("amount", "level", "share") or len(words(name)) > 3))
+    return Description(text, said, "" if enough else next(filter(None, others), "") or _heading(source))
+
+
+def _only_text(rows: Rows, name: str, used: Ints) -> str:
+    texts = [text for text in rows[name].counts(used) if not is_missing(text)]
+    return texts[0] if len(texts) == 1 and is_words(texts[0]) else ""
+
+
+def _explained(source: Source, name: str) -> str:
+    """The comment that spells out a column named by codes, as `00060 00003 Discharge` does for `00060_00003`."""
+    codes = set(words(name))
+    for line in source.captions if len(codes) > 1 and all(map(str.isdigit, codes)) else ():
+        if codes <= set(words(line)):
+            return re.sub(r"^[\W\d]+", "", line)
+    return ""
+
+
+def _indicator(roles: Roles, rows: Rows, used: Ints) -> str:
+    """A long table names its quantity in a column of its own. Its code, if it has one, is the shorter in words."""
+    texts = [_only_text(rows, name, used) for name in roles.labels if mentions(name, INDICATOR | {"description"})]
+    return max(texts, key=lambda text: text.count(" "), default="")
+
+
+def _title_row(source: Source) -> str:
+    """A row called the title, or else a line of a short heading, best one that names a quantity."""
+    lines = [line for line in source.captions if is_words(line) and not _ABOUT_THE_FILE.search(line)]
+    for line in lines:
+        if called := re.match(r"(?i)(?:series )?(?:title|titre|titel|título|libellé): (.+)", line):
+            return called[1]
+    titles = [line.rstrip(":. ") for line in lines[:6] if len(source.captions) <= 15 and _reads_as_title(line)]
+    return next((line for line in titles if says(line)), titles[0] if titles else "")
+
+
+def _reads_as_title(line: str) -> bool:
+    worded = [word for word in line.split() if word.strip(":,()").replace("-", "").isalpha()]
+    return len(worded) > 1 and len(line) <= LONGEST_TITLE and not re.fullmatch(r"[^:]*: [\W\d]*", line)
+
+
+def _heading(source: Source) -> str:
+    if title := _title_row(source):
+        return title
+    if source.origin.kind == "frame" or len(source.tables) > 1:
+        return ""
+    stem = PurePosixPath(source.tables[0].file.name).name.split(".")[0]
+    telling = [word for word in words(stem) if len(word) > 2 and word.isalpha() and word not in _PLACEHOLDER_FILE]
+    return readable(stem.replace("-", " ")) if telling else ""
+
+
+def make_title(label: str, heading: str, covers: list[str]) -> str:
+    """The label, with the heading and the chosen rows where they add something to it."""
+    parts = [heading] if heading else []
+    for part in [label] * (not (parts and is_bare(label))) + covers:
+        if not set(words(part)) <= set(words(" ".join(parts))):
+            parts.append(part)
+    title = ": ".join(filter(None, [parts[0], ", ".join(parts[1:])])) if parts else label
+    return title if len(title) <= LONGEST_TITLE else title[: LONGEST_TITLE - 1].rsplit(" ", 1)[0] + "…"

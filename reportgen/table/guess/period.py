@@ -1,0 +1,89 @@
+"""Find the calendar of the periods, and the days that a weekly table's rows stand for."""
+
+import numpy as np
+
+from reportgen.arrays import Times
+from reportgen.calendars import DAY, FIRST_MONDAY, FIRST_SUNDAY, Calendar
+from reportgen.errors import InputError
+from reportgen.questions import setting
+from reportgen.table import spacing
+from reportgen.table.guess.vocabulary import mentions
+from reportgen.table.readings import Readings
+from reportgen.table.spans import GRAINS
+
+STARTING = frozenset({"start", "starting", "begin", "beginning", "commencing", "from"})
+ENDING = frozenset({"end", "ending", "ended"})
+TUESDAY, WEDNESDAY = 1, 2
+
+
+def find_calendar(readings: Readings, moments: Times, line_list: bool, given: bool) -> Calendar:
+    """`given` says whether the config names the period."""
+    own = rows_calendar(readings, moments)
+    every = readings.every or _guess_every(readings, moments, own, line_list)
+    # `every: week` is the ISO week for a table that is dated by Sundays, and a table's own week otherwise.
+    if own and (own.every == every or (every == "week" and own.every == "epiweek" and not given)):
+        calendar = own
+    elif every in ("fortnight", "4week"):
+        calendar = spacing.whole_weeks_calendar(every, spacing.day_numbers(moments))
+    else:
+        calendar = Calendar(every)
+    _refuse_finer_than_rows(readings, calendar, moments, own)
+    return calendar
+
+
+def rows_calendar(readings: Readings, moments: Times) -> Calendar | None:
+    """The periods that the rows themselves stand for, if they are regular."""
+    own, grain = spacing.own_calendar(moments), readings.dates.grain
+    if grain:
+        return own if own and grain == "month" and own.per_year < 12 else Calendar(grain)
+    if own is None or own.every not in ("week", "epiweek", "4week") or readings.trap:
+        return own
+    length, name = round(own.days), readings.date.name
+    stamp = int(np.bincount(spacing.day_numbers(moments) % length).argmax())
+    if readings.spans:
+        starts = spacing.day_numbers(readings.spans.start[readings.ledger.kept])
+        first = int(np.bincount(starts % length, minlength=1).argmax())
+    elif mentions(name, ENDING):
+        first = (stamp + 1) % length
+    elif length > 7 or mentions(name, STARTING) or (stamp - FIRST_MONDAY) % 7 in (TUESDAY, WEDNESDAY):
+        first = stamp
+    else:
+        return Calendar("epiweek") if mentions(name, frozenset({"mmwr", "epiweek"})) else own
+    if length == 7 and first == FIRST_SUNDAY:
+        return Calendar("epiweek")
+    anchored = Calendar("week" if length == 7 else "4week", first)
+    # Visits that slip by a day either way would fall on both sides of such a period's edge.
+    return anchored if np.diff(anchored.number(moments)).min(initial=1) > 0 else own
+
+
+def _guess_every(readings: Readings, moments: Times, own: Calendar | None, line_list: bool) -> str:
+    if own and readings.dates.grain:
+        return own.every
+    days = np.unique(spacing.day_numbers(moments))
+    dense = own is None or own.per_year > 300
+    if readings.trap and (dense or (own and own.every == "week")):
+        return spacing.gathering_period(moments, "epiweek")
+    if readings.spans and readings.ledger.kept.any():
+        grain = GRAINS[int(np.median(readings.spans.grain[readings.ledger.kept]))]
+        if own is None or own.days < 0.8 * grain.days:
+            return grain.every
+    if own is None or (line_list and dense):
+        return "day" if days[-1] - days[0] < 14 else spacing.gathering_period(moments, "week")
+    return own.every
+
+
+def _refuse_finer_than_rows(readings: Readings, calendar: Calendar, moments: Times, own: Calendar | None) -> None:
+    grain = readings.dates.grain or (None if (moments.view(np.int64) % DAY).any() else "day")
+    if own and own.per_year <= 12 and len(moments) >= 6 and not readings.trap and _on_edges(moments):
+        grain = own.every
+    if grain and calendar.per_year > 1.5 * Calendar(grain).per_year:
+        raise InputError(
+            f"series.every is {calendar.every}, but {readings.date.name!r} only gives the {grain}. "
+            f"Use {setting('series.every', grain)} or a longer period."
+        )
+
+
+def _on_edges(moments: Times) -> bool:
+    """Whether each is the first day of a month, or each the last: the stamp of a period, and no day's reading."""
+    days = moments.astype("datetime64[D]")
+    return any((some == some.astype("datetime64[M]")).all() for some in (days, days + np.timedelta64(1, "D")))

@@ -1,0 +1,112 @@
+"""Find zeros that stand for a reading that was never taken."""
+
+import re
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.questions import Answer, Question
+from reportgen.table.cells import fold, is_missing
+from reportgen.table.columns import Column, Rows
+from reportgen.table.filters import describe
+from reportgen.table.guess.shape import depends, is_numeric, rough_numbers
+from reportgen.table.guess.vocabulary import CATCH, EFFORT, mentions
+from reportgen.table.keys import Keys
+from reportgen.table.spacing import day_numbers, weekday
+
+YES_AND_NO = ({"y", "n"}, {"yes", "no"}, {"true", "false"}, {"t", "f"}, {"1", "0"})
+_CAUGHT = "|".join(sorted(CATCH | {"specimens", "insects"}))
+NOTHING_CAUGHT = re.compile(rf"(?i)|blank|none|nil|empty( trap)?|(nothing|(no|zero) ({_CAUGHT}))( \w+ed| caught)?")
+TRUE_ZEROS = Answer("they are true zeros", {"series.sampled": {}})
+FEWEST, MOST_STATES = 3, 8
+
+
+def refuse_zeros_of_a_status(keys: Keys, values: Floats, used: Ints) -> None:
+    """Stop if a column such as `status` or `sampled` has a label that only ever stands beside zeros."""
+    roles, zero = keys.roles, values[used] == 0
+    settled = (*roles.by, *roles.where, *roles.exclude, *roles.covariates.values(), *roles.site, *roles.catch)
+    for name in roles.labels if zero.sum() >= FEWEST else ():
+        column = keys.rows[name].folded
+        if name in settled or not 1 < len(column.texts) <= MOST_STATES:
+            continue
+        counts, zeros = column.counts(used), column.counts(used[zero])
+        only_zeros = [text for text, count in counts.items() if zeros.get(text) == count >= FEWEST]
+        labels = [text for text in only_zeros if not (text and NOTHING_CAUGHT.fullmatch(text))]
+        marked = np.isin(column.codes[used], [column.texts.index(text) for text in labels])
+        if marked.any() and not marked.all() and _is_status(keys, column, used, marked, zero):
+            raise Question(
+                f"All {marked.sum():,} rows with {describe(name, tuple(labels))} have {roles.value} = 0. "
+                f"The first is {keys.rows.place(used[marked][0])}.",
+                # A column that can say that nothing was caught may say it in other words too.
+                [_not_sampled(name, labels, counts), TRUE_ZEROS][:: 1 if labels == only_zeros else -1],
+            )
+
+
+def _not_sampled(name: str, labels: list[str], counts: dict[str, int]) -> Answer:
+    rest = [text for text in counts if text not in labels]
+    if len(rest) == 1:
+        return Answer("they were not sampled", {"series.sampled": {name: rest[0]}})
+    return Answer("they were not sampled", {f"series.exclude.{name}": labels})
+
+
+def _is_status(keys: Keys, column: Column, used: Ints, marked: Bools, zero: Bools) -> bool:
+    """A status has one usual state, or says yes or no. It is neither a place nor a part of the calendar."""
+    if {
+        fold(text) for text in column.texts if not is_missing(text)
+    } in YES_AND_NO and 2 * marked.sum() > zero.sum():
+        return True
+    if zero[~marked].mean() ** marked.sum() > 0.01 or np.bincount(column.codes[used]).max() < 0.6 * len(used):
+        return False
+    times = keys.times[used]
+    calendar = (weekday(day_numbers(times)), times.astype("datetime64[M]").view(np.int64) % 12)
+    others = keys.numbered(*keys.of(*(name for name in keys.shape.dimensions if name != column.name)))[used]
+    return not any(depends(marked, [codes]) for codes in (*calendar, others, keys.site[used]))
+
+
+def refuse_zeros_without_effort(preview: Rows, name: str, values: Floats, level: bool) -> None:
+    """Stop if zeros stand far below every other value and either nothing was measured or a level cannot be nil."""
+    others = values[values > 0]
+    if (values == 0).sum() < FEWEST or len(others) < 10 or (values < 0).any():
+        return
+    if others.min() < 0.02 * np.median(others) or others.min() <= 1 == _smallest_step(others):
+        return
+    zero = rough_numbers(preview[name]) == 0
+    columns = [column for column in preview.columns.values() if column.name != name and is_numeric(column)]
+    alike = [
+        column.name
+        for column in columns[:60]
+        if zero.any() and (level or mentions(column.name, EFFORT)) and ((rough_numbers(column) == 0) == zero).all()
+    ]
+    if alike or (level and others.min() > 0.3 * np.median(others)):
+        beside = f", and so is {alike[-1]!r} in just those rows" if alike else ""
+        raise Question(
+            f"{name!r} is 0 in {(values == 0).sum():,} rows{beside}, but otherwise never under {others.min():g}.",
+            [Answer("nothing was measured there", {f"series.exclude.{name}": "0"}), TRUE_ZEROS],
+        )
+
+
+def _smallest_step(values: Floats) -> float:
+    return float(np.diff(np.unique(values)).min(initial=np.inf))
+
+
+def find_no_catch(keys: Keys, values: Floats, used: Ints, asked: bool) -> Bools:
+    """The rows whose `species` is a word on the trap: it never has a catch, and never a row beside it."""
+    column = keys.rows[keys.roles.species[0]].folded
+    codes, size = column.codes[used], len(column.texts)
+    alone = (np.bincount(keys.visit[used]) == 1)[keys.visit[used]]
+    zero, rows = values[used] == 0, np.bincount(codes, None, size)
+    never = (rows > 0) & (np.bincount(codes, ~zero, size) == 0) & (np.bincount(codes, alone, size) >= 0.8 * rows)
+    # Where species have zeros too, a rare species looks just the same.
+    if never[codes].all() or zero[~never[codes]].mean() > 0.01:
+        return np.zeros(len(values), bool)
+    labels = [column.texts[code] for code in np.flatnonzero(never)]
+    failed = sorted(text for text in labels if not NOTHING_CAUGHT.fullmatch(text))
+    if failed and not asked:
+        raise Question(
+            f"The rows with {describe(column.name, tuple(failed))} never have a catch, and look like no species.",
+            [
+                Answer("those traps failed, and are no effort", {f"series.exclude.{column.name}": failed}),
+                Answer("those traps worked, and were empty", {"series.sampled": {}}),
+            ],
+        )
+    return never[column.codes]

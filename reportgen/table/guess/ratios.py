@@ -1,0 +1,57 @@
+"""Find a column that is the ratio of two others. Its rows are combined through those, never by their mean."""
+
+from typing import Any
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.config.series import SeriesConfig
+from reportgen.table.columns import Column, Rows
+from reportgen.table.guess.shape import is_numeric, rough_numbers, spread_rows
+from reportgen.table.guess.vocabulary import readable
+from reportgen.table.readings import Readings
+
+MULTIPLES = (1, 100, 1_000, 10_000, 100_000, 1_000_000)
+MOST_COLUMNS, SAMPLE = 40, 60
+
+
+def through_its_parts(readings: Readings, settings: SeriesConfig) -> dict[str, Any] | None:
+    """The keys of `series` that give a ratio from its numerator and denominator, if the table has them."""
+    name, kind = readings.roles.value, readings.nature.kind
+    if not name or settings.per or settings.aggregate or readings.trap or kind in ("amount", "running_total"):
+        return None
+    if settings.kind == "level" or not (found := _find_parts(readings.source.preview, name, kind is None)):
+        return None
+    numerator, denominator, times, within = found
+    return {
+        "value": numerator,
+        "per": {"column": denominator, "times": times},
+        "kind": "share" if within and (kind == "share" or times == 100) else "amount",
+        "label": settings.label or readable(readings.description.text),
+    }
+
+
+def _find_parts(preview: Rows, name: str, whole_denominator: bool) -> tuple[str, str, int, bool] | None:
+    """Sales are also takings over price, so without a name to go by the denominator must be a count."""
+    rows = spread_rows(np.arange(len(preview)), 20 * SAMPLE)
+    rows = spread_rows(rows[rough_numbers(preview[name], rows) > 0], SAMPLE)
+    values = rough_numbers(preview[name], rows)
+    if len(np.unique(values)) < 5 or (whole_denominator and not (values % 1).any()):
+        return None
+    columns = [column for column in preview.columns.values() if column.name != name and is_numeric(column)]
+    numbers = {column.name: rough_numbers(column, rows) for column in columns[:MOST_COLUMNS]}
+    slack = _last_digit(preview[name], rows) + 1e-6 * values
+    for denominator, below in numbers.items():
+        if not np.mean(below > 0) >= 0.9 or (whole_denominator and (np.nan_to_num(below) % 1).any()):
+            continue
+        for numerator, above in numbers.items():
+            ratio = above / np.where(below > 0, below, np.nan)
+            for times in MULTIPLES if numerator != denominator else ():
+                if np.mean(abs(times * ratio - values) <= slack) >= 0.9:
+                    return numerator, denominator, times, not (ratio > 1).any()
+    return None
+
+
+def _last_digit(column: Column, rows: np.ndarray) -> Floats:
+    decimals = max(len(column.at(row).replace(",", ".").rstrip("% ").partition(".")[2]) for row in rows)
+    return np.full(len(rows), 0.51 * 10.0**-decimals)

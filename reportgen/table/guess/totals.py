@@ -1,0 +1,247 @@
+"""Count once what a table gives twice: as parts, and as rows that total them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.questions import Answer, Question
+from reportgen.table.columns import combine
+from reportgen.table.filters import describe
+from reportgen.table.guess.shape import sample_moments
+from reportgen.table.guess.sums import MOSTLY, agree, are_independent, find_sums
+from reportgen.table.keys import Keys
+from reportgen.table.ledger import Ledger
+
+PLAIN_TOTAL = re.compile(r"(?i)(grand )?totals?:?|all|overall|both( sexes)?|totale?|gesamt|insgesamt")
+"""Labels that can mean nothing else."""
+WHOLE = re.compile(rf"(?i){PLAIN_TOTAL.pattern}|(all|totals?)\b.*|.*\btotals?\W*|world|global|national|t")
+"""Labels that may be the whole, or only `All Saints`."""
+SUBTOTAL = re.compile(r"(?i)sub-? ?totals?:?")
+MOST_CELLS, MOST_ENTRIES, MOST_LAYERS = 400, 2_000_000, 12
+ADD_ALL = Answer("none is a total, so add them all", {"series.totals": "keep"})
+
+
+@dataclass(frozen=True)
+class Totals:
+    found: tuple[str, ...] = ()
+    """The columns whose labels have been seen to add up."""
+    chosen: tuple[tuple[str, str], ...] = ()
+    """The column and label of each total that stands in for its parts."""
+
+
+@dataclass(frozen=True)
+class Division:
+    """One way in which the rows divide a quantity: by some columns, with others held fixed."""
+
+    keys: Keys
+    values: Floats
+    used: Ints
+    names: tuple[str, ...]
+    fixed: tuple[str, ...]
+
+    def codes(self, rows: Ints) -> tuple[Ints, Ints]:
+        """Each row's cell, and its label."""
+        keys = self.keys
+        held = [keys.moment, *keys.groups, *keys.of(*self.fixed)]
+        cell, label = (
+            combine((codes[rows] for codes in some), len(rows))[0] for some in (held, keys.of(*self.names))
+        )
+        return cell, label
+
+    @cached_property
+    def _sample(self) -> tuple[Floats, Ints]:
+        rows = sample_moments(self.keys.moment, self.used)
+        cell, label = self.codes(rows)
+        examples = np.zeros(label.max() + 1, np.int64)
+        examples[label] = rows
+        divided = np.flatnonzero(np.bincount(cell[combine([cell, label], len(rows))[1]]) > 1)
+        most = max(min(MOST_CELLS, MOST_ENTRIES // len(examples)), 8)
+        cells = np.random.default_rng(0).permutation(divided)[:most]
+        rank = np.full(cell.max() + 1, -1)
+        rank[np.sort(cells)] = np.arange(len(cells))
+        inside = rank[cell] >= 0
+        entry, size = (rank[cell] * len(examples) + label)[inside], len(cells) * len(examples)
+        sums = np.where(
+            np.bincount(entry, None, size), np.bincount(entry, self.values[rows[inside]], size), np.nan
+        )
+        return sums.reshape(len(cells), len(examples)), examples
+
+    @property
+    def table(self) -> Floats:
+        """Some cells by all labels; NaN where a label has no row."""
+        return self._sample[0]
+
+    def texts(self, label: int) -> dict[str, str]:
+        return {name: self.keys.rows[name].folded.at(self._sample[1][label]) for name in self.names}
+
+    def text(self, label: int) -> str:
+        return ", ".join(filter(None, self.texts(label).values()))
+
+    def detail(self, label: int) -> str:
+        return describe(", ".join(self.names), (self.text(label) or "(empty)",))
+
+    def rows_of(self, label: int) -> Bools:
+        row = self._sample[1][label]
+        return np.all([codes == codes[row] for codes in self.keys.of(*self.names)], axis=0)
+
+    def keep(self, label: int) -> Answer:
+        wanted = {f"series.where.{name}": text for name, text in self.texts(label).items()}
+        return Answer(f"only {self.text(label) or 'the unlabelled rows'}", wanted)
+
+
+def count_once(keys: Keys, values: Floats, ledger: Ledger, amounts: bool | None) -> Totals:
+    """Leave out either the totals or their parts. `amounts` is None where it is not known whether values add."""
+    found: list[str] = []
+    chosen: list[tuple[str, str]] = []
+    for names, fixed, own_dimension in _divisions(keys):
+        used = np.flatnonzero(ledger.kept & ~np.isnan(values))
+        if not len(used) or not len((division := Division(keys, values, used, names, fixed)).table):
+            continue
+        whole, sums = _judge(division, amounts, own_dimension)
+        parts_add_up = whole is not None and _parts_add_up(division, whole, sums)
+        for label in sums:
+            ledger.drop("total", division.rows_of(label), division.detail(label))
+        if whole is not None and _drop_whole_or_parts(division, whole, ledger, parts_add_up, bool(amounts)):
+            chosen += division.texts(whole).items()
+        found += names if sums or parts_add_up else ()
+    if amounts is not False:
+        _refuse_equal_layers(keys, values, np.flatnonzero(ledger.kept & ~np.isnan(values)))
+    return Totals(tuple(found), tuple(chosen))
+
+
+def _divisions(keys: Keys) -> Iterator[tuple[tuple[str, ...], tuple[str, ...], bool]]:
+    """Each dimension with the others held fixed; then all at once, for columns that nest; then other labels.
+
+    Only in the first kind is a label's name evidence by itself.
+    """
+    dimensions = tuple(name for name in keys.shape.dimensions if name not in keys.roles.by)
+    for name in dimensions:
+        yield (name,), tuple(other for other in dimensions if other != name), True
+    if len(dimensions) > 1 and keys.shape.keyed:
+        yield dimensions, (), False
+    for name in keys.roles.labels:
+        if (
+            name not in keys.roles.by
+            and dimensions != (name,)
+            and any(map(WHOLE.fullmatch, keys.rows[name].texts))
+        ):
+            yield (name,), (), False
+
+
+def _judge(division: Division, amounts: bool | None, own_dimension: bool) -> tuple[int | None, list[int]]:
+    """The label that is the whole, and those that are sums within it."""
+    table = division.table
+    sizes = np.nansum(abs(table), 0) / np.maximum((~np.isnan(table)).sum(0), 1)
+    labels = [label for label in np.argsort(-sizes, kind="stable").tolist() if not np.isnan(table[:, label]).all()]
+    texts = {label: division.text(label) for label in labels}
+    plain = next((label for label in labels if own_dimension and PLAIN_TOTAL.fullmatch(texts[label])), None)
+    subtotals = [label for label in labels if SUBTOTAL.fullmatch(texts[label])]
+    sums = find_sums(np.where(np.isin(np.arange(table.shape[1]), subtotals), np.nan, table))
+    within = [*subtotals, *sums.labels]
+    whole = plain if sums.whole is None else sums.whole
+    if whole is None and amounts is not False:
+        top = (
+            next(label for label in labels if label not in subtotals)
+            if len(labels) > len(subtotals)
+            else labels[0]
+        )
+        named = bool(WHOLE.fullmatch(texts[top])) and _is_largest(table, top)
+        ratio = _against_the_rest(table, top, within)
+        if named and (
+            np.mean(abs(ratio - 1) < 0.01) >= MOSTLY or (own_dimension and (sums.labels or ratio.min() > 0.9))
+        ):
+            whole = top
+        elif own_dimension and amounts and (named or _nearly_sum(table, top, within, ratio)):
+            text = (
+                f"{texts[top] or 'The unlabelled rows'!r} may be the total of the other rows, though not exactly."
+            )
+            raise Question(f"In {division.names[0]!r}, {text}", [division.keep(top), ADD_ALL])
+        elif sums.labels and not sums.complete:
+            raise _some_are_sums(division, labels, sums.labels[-1])
+    return whole, [
+        label for label in within if label != whole
+    ] if whole is not None or sums.complete else subtotals
+
+
+def _is_largest(table: Floats, label: int) -> bool:
+    rows = table[~np.isnan(table[:, label])]
+    return bool(np.mean(rows[:, label] >= np.nanmax(rows, 1)) >= MOSTLY)
+
+
+def _beside(table: Floats, label: int, without: list[int]) -> tuple[Floats, Floats]:
+    """A label's values, and those of the other labels in the same cells."""
+    rows = table[~np.isnan(table[:, label])]
+    return rows[:, label], np.nan_to_num(np.delete(rows, [label, *without], 1))
+
+
+def _against_the_rest(table: Floats, label: int, without: list[int]) -> Floats:
+    own, others = _beside(table, label, without)
+    rest = others.sum(1)
+    return own[rest > 0] / rest[rest > 0] if (rest > 0).any() else np.zeros(1)
+
+
+def _nearly_sum(table: Floats, label: int, without: list[int], ratio: Floats) -> bool:
+    """A total often holds a little that no part has, such as the cases of unknown address."""
+    own, others = _beside(table, label, without)
+    if len(np.unique(own)) < 6 or not are_independent(others) or np.mean(ratio > 0.995) < 0.95:
+        return False
+    return bool(np.mean(ratio < 1.15) >= MOSTLY)
+
+
+def _parts_add_up(division: Division, whole: int, sums: list[int]) -> bool:
+    own, parts = _beside(division.table, whole, sums)
+    return bool(agree(own, parts).mean() >= MOSTLY)
+
+
+def _drop_whole_or_parts(
+    division: Division, whole: int, ledger: Ledger, parts_add_up: bool, amounts: bool
+) -> bool:
+    """The parts say more, so they are kept if they give the same series. True if the whole is kept instead."""
+    used = division.used[ledger.kept[division.used]]
+    cell, is_whole = division.codes(used)[0], division.rows_of(whole)[used]
+    has_whole, has_parts = (np.bincount(cell, some) > 0 for some in (is_whole, ~is_whole))
+    own, rest = (np.bincount(cell, division.values[used] * some) for some in (is_whole, ~is_whole))
+    both, dropped = has_whole & has_parts, np.zeros(len(division.values), bool)
+    if amounts and np.allclose(own[both], rest[both], rtol=1e-9) and not (has_whole & ~has_parts).any():
+        ledger.drop("total", division.rows_of(whole), division.detail(whole))
+        return False
+    # Without the whole, parts stand in for it only if they are known to add up to it.
+    dropped[used] = ~is_whole & (has_whole[cell] | (not (parts_add_up and amounts)))
+    ledger.drop("whole", dropped | (np.isnan(division.values) & ~division.rows_of(whole)), division.detail(whole))
+    return True
+
+
+def _some_are_sums(division: Division, labels: list[int], example: int) -> Question:
+    by = Answer("a report for each", {"series.by": [*division.keys.roles.by, *division.names]})
+    return Question(
+        f"Some rows of {', '.join(map(repr, division.names))}, such as {division.text(example)!r}, "
+        "are sums of others, so they cannot all be added. Any label can be chosen.",
+        [*map(division.keep, labels[:3]), by],
+    )
+
+
+def _refuse_equal_layers(keys: Keys, values: Floats, used: Ints) -> None:
+    """Rows by age and rows by sex, or regions and their districts: each set of rows holds everything."""
+    used = sample_moments(keys.moment, used)
+    moment, amounts = np.unique(keys.moment[used], return_inverse=True)[1], values[used]
+    for name in keys.roles.labels:
+        column = keys.rows[name].folded
+        if len(column.texts) > MOST_LAYERS or name in keys.roles.by:
+            continue
+        layers = {text: column.codes[used] == column.texts.index(text) for text in column.counts(used)}
+        for one, other in combinations(layers, 2):
+            first, second = (np.bincount(moment, amounts * layers[text]).astype(float) for text in (one, other))
+            divided = layers[one].sum() >= 1.5 * len(first) and len(np.unique(first)) >= 4
+            if divided and agree(first, second[:, None])[(first != 0) | (second != 0)].mean() >= MOSTLY:
+                if np.array_equal(np.sort(amounts[layers[one]]), np.sort(amounts[layers[other]])):
+                    continue
+                raise Question(
+                    f"The rows with {describe(name, (one,))} add up to the same as those with {other!r}, "
+                    "so adding both would count everything twice.",
+                    [*(Answer(f"only {text}", {f"series.where.{name}": text}) for text in (one, other)), ADD_ALL],
+                )

@@ -1,0 +1,155 @@
+"""Totals beside their parts, and rows that must not be pooled. All tables are simulated."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.series.helpers import WEEKS, answers, build_frame, counts, crossed, only, steps, values
+
+
+def panel(name="cases", mean=30, **labels):
+    frame = crossed(date=WEEKS, **labels)
+    return frame.assign(**{name: counts(len(frame), mean)})
+
+
+def with_total(frame, column, label, of=None):
+    parts = frame if of is None else frame[frame[column].isin(list(of))]
+    others = [name for name in frame.columns[:-1] if name != column]
+    return pd.concat(
+        [frame, parts.groupby(others, as_index=False)[frame.columns[-1]].sum().assign(**{column: label})]
+    )
+
+
+def by_date(frame):
+    return frame.groupby("date")[frame.columns[-1]].sum().tolist()
+
+
+def test_two_parts_are_enough_whatever_their_total_is_called():
+    parts = panel(region=["Nord", "Sued"])
+    assert values(only(with_total(parts, "region", "Deutschland"))) == by_date(parts)
+
+
+@pytest.mark.parametrize("whole", [None, "Everywhere"])
+def test_totals_are_found_at_any_depth(whole):
+    parts = panel(entity="ABCDE")
+    frame = with_total(with_total(parts, "entity", "North", "AB"), "entity", "Upper", "ABC")
+    frame = with_total(frame, "entity", whole, "ABCDE") if whole else frame
+    assert values(only(frame)) == by_date(parts)
+
+
+def test_crossed_totals_count_once():
+    parts = panel(region="NSE", age=["young", "old"])
+    series = only(with_total(with_total(parts, "region", "Land"), "age", "0+"))
+    assert (values(series), series.rows.max()) == (by_date(parts), 6)
+
+
+def test_totals_that_are_given_only_along_the_margins_count_once():
+    parts = panel(region="NSE", age=["young", "old"])
+    regions = with_total(parts, "age", "All ages").query("age == 'All ages'")
+    assert values(only(pd.concat([parts, with_total(regions, "region", "Land")]))) == by_date(parts)
+
+
+def test_nested_columns_with_empty_cells_for_the_totals():
+    parts = panel(county="abcdef")
+    parts.insert(1, "state", np.where(parts.county < "d", "X", "Y"))
+    states = parts.groupby(["date", "state"], as_index=False).cases.sum().assign(county="")
+    nation = parts.groupby("date", as_index=False).cases.sum().assign(state="", county="")
+    assert values(only(pd.concat([parts, states, nation]))) == by_date(parts)
+
+
+def test_the_world_is_taken_where_the_rest_overlap_and_outnumber_the_dates():
+    parts = panel("emissions", 5000, entity=[f"c{at}" for at in range(60)])
+    frame = with_total(with_total(parts, "entity", "Union", ["c1", "c2"]), "entity", "World", parts.entity)
+    world = frame.entity == "World"
+    frame.loc[world, "emissions"] += 4000
+    series = only(frame)
+    assert (values(series), series.about.title) == (frame.emissions[world].tolist(), "Emissions: World")
+    first = answers(build_frame, frame.replace({"World": "Zed"}))[0]
+    assert values(only(frame.replace({"World": "Zed"}), **first)) == values(series)
+
+
+def test_a_total_with_cases_of_unknown_address_is_asked_about():
+    parts = panel(mean=300, region="NSE")
+    frame = with_total(parts, "region", "Ruritania")
+    frame.loc[frame.region == "Ruritania", "cases"] += counts(30, 20)
+    whole, everything = answers(build_frame, frame)
+    assert values(only(frame, **whole)) == frame.cases[frame.region == "Ruritania"].tolist()
+    assert values(only(frame, **everything)) == by_date(frame)
+
+
+def test_the_total_stands_in_where_parts_are_withheld():
+    parts = panel(region="NSE")
+    frame = with_total(parts, "region", "Total").reset_index(drop=True).drop([4, 89])
+    assert (values(series := only(frame)), steps(series)) == (by_date(parts), {"whole": 88})
+
+
+def test_two_breakdowns_of_the_same_cases_are_not_added():
+    ages = panel(group=["young", "old"]).assign(breakdown="age")
+    totals = np.array(ages.groupby("date").cases.sum())
+    women = np.random.default_rng(1).binomial(totals, 0.5)
+    sexes = crossed(group="FM", date=WEEKS).assign(cases=np.r_[women, totals - women], breakdown="sex")
+    frame = pd.concat([ages, sexes])
+    assert values(only(frame, **answers(build_frame, frame)[0])) == totals.tolist()
+
+
+def test_a_large_region_is_no_total():
+    frame = crossed(date=WEEKS, region=["All Saints", "B", "C", "D"]).assign(
+        cases=counts(120, [20, 30, 5, 6] * 30)
+    )
+    assert values(only(frame)) == by_date(frame)
+
+
+def test_levels_of_several_places_are_not_pooled_unasked():
+    frame = panel("temperature", station="AB")
+    first, second, each, mean = answers(build_frame, frame)
+    assert [values(only(frame, **keys)) for keys in (first, second)] == [
+        frame.temperature[start::2].tolist() for start in (0, 1)
+    ]
+    assert len(build_frame(frame, **each).groups) == 2
+    assert values(only(frame, **mean)) == frame.groupby("date").temperature.mean().tolist()
+    assert answers(build_frame, frame, kind="level")
+
+
+def test_a_level_with_a_row_for_all_is_that_row():
+    frame = panel("rate", sex=["Total", "Male", "Female"])
+    assert values(only(frame)) == frame.rate[::3].tolist()
+
+
+def test_a_stock_adds_over_places_and_is_averaged_over_time():
+    frame = panel("beds", ward="AB")
+    series = only(frame, kind="level", aggregate="sum", every="month")
+    expected = frame.groupby("date").beds.sum().groupby(lambda day: day[:7]).mean()
+    assert (values(series), series.measure.additive) == (expected.round(9).tolist(), False)
+
+
+@pytest.mark.parametrize(("column", "labels"), [("type", ["confirmed", "recovered"]), ("indicator", "ab")])
+def test_a_count_of_different_things_is_not_added(column, labels):
+    frame = panel("count", **{column: labels})
+    assert {f"where.{column}": labels[1]} in answers(build_frame, frame)
+
+
+def states():
+    frame = crossed(date=WEEKS, state="AB").assign(n=counts(60, [2000, 100] * 30))
+    frame["k"] = np.random.default_rng(0).binomial(frame.n, [0.1, 0.5] * 30)
+    return frame.assign(pct=(100 * frame.k / frame.n).round(1))
+
+
+def test_percentages_are_combined_through_their_parts():
+    frame = states()
+    sums, built = frame.groupby("date")[["k", "n"]].sum(), build_frame(frame, value="pct")
+    for series in (*built.groups, *build_frame(frame, **built.settings.model_dump()).groups):
+        np.testing.assert_allclose(series.value, 100 * sums.k / sums.n)
+        assert (series.measure.kind, series.measure.bounds, series.about.label) == ("share", (0, 100), "Pct")
+
+
+def test_percentages_without_their_parts_are_never_averaged_over_places():
+    offered = answers(build_frame, states()[["date", "state", "pct"]])
+    assert offered == [{"where.state": "A"}, {"where.state": "B"}, {"by": ["state"]}]
+
+
+def test_a_total_is_partial_while_a_large_place_has_not_reported():
+    frame = crossed(date=WEEKS, region=[f"r{at}" for at in range(20)]).assign(
+        cases=counts(600, ([900] + [9] * 19) * 30)
+    )
+    assert only(frame.drop(580)).status.nonzero()[0].tolist() == [29]
+    assert not only(frame.drop(581)).status.any()
