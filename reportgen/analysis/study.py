@@ -76,8 +76,8 @@ def observed(series: Series) -> Floats:
 
 def counted(series: Series, at: Ints) -> bool:
     """Whether these periods' totals are numbers of things. A level or a bare share is not, even if whole."""
-    kind, totals = series.measure.kind, (series.value if series.total is None else series.total)[at]
-    amounts = kind != "level" and (kind != "share" or series.total is not None)
+    totals = (series.value if series.total is None else series.total)[at]
+    amounts = series.measure.may_be_counts and (series.measure.kind != "share" or series.total is not None)
     return amounts and not ((totals < 0).any() or (totals % 1).any())
 
 

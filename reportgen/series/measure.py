@@ -21,11 +21,17 @@ class Measure:
     """A value is for this many units of `per`."""
     whole: float | None = None
     """For a share, the value that means all: 1, or 100 for a percentage."""
+    assumed: bool = False
+    """Whether it is called a level only for want of evidence that it adds up."""
 
     @property
     def additive(self) -> bool:
         """Whether adding periods means something: cases and sales, but not rates or temperatures."""
         return self.kind in ("amount", "running_total") and self.aggregate in ("sum", "count") and not self.per
+
+    @property
+    def may_be_counts(self) -> bool:
+        return self.kind != "level" or self.assumed
 
     @property
     def trapped(self) -> bool:

@@ -129,7 +129,8 @@ def _measure(readings: Readings, settings: SeriesConfig, per: str, denominator: 
         parts = readings.values[kept], readings.effort[kept]
         kind = "share" if readings.roles.value and is_share(readings.roles.value, per, *parts) else kind
     if kind != "share":
-        return Measure(kind, unit, aggregate, per, times)
+        assumed = kind == "level" and not settings.kind and readings.description.says not in ("level", "share")
+        return Measure(kind, unit, aggregate, per, times, assumed=assumed and not readings.trap)
     whole = _whole(readings, unit, times if per else None)
     return Measure(kind, unit or "%" * bool(per and times == 100), aggregate, per, times, whole)
 

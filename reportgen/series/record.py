@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.sources.fetched import Origin
-from reportgen.table.ledger import Step
+from reportgen.table.ledger import LedgerStep
 
 NoticeCode = Literal[
     "no_zeros",  # trap data in which no zero was recorded
@@ -61,5 +61,5 @@ class About:
     """With `by`: each column and its value."""
     origin: Origin = Origin("frame")  # noqa: RUF009
     choices: tuple[Choice, ...] = ()
-    ledger: tuple[Step, ...] = ()
+    ledger: tuple[LedgerStep, ...] = ()
     notices: tuple[Notice, ...] = ()

@@ -32,7 +32,7 @@ StepCode = Literal[
 
 
 @dataclass(frozen=True)
-class Step:
+class LedgerStep:
     code: StepCode
     rows_in: int
     rows_out: int
@@ -57,13 +57,13 @@ class Ledger:
     def left_at(self, *codes: StepCode) -> Bools:
         return np.array([code in codes for code, _ in self._steps])[self._fate]
 
-    def steps(self, rows: Ints | slice = slice(None)) -> tuple[Step, ...]:
+    def steps(self, rows: Ints | slice = slice(None)) -> tuple[LedgerStep, ...]:
         """The steps that removed any of these rows, and those that the config asked for."""
         lost = np.bincount(self._fate[rows], minlength=len(self._steps)).tolist()
         left = sum(lost)
-        steps = [Step("read", left, left)]
+        steps = [LedgerStep("read", left, left)]
         for (code, detail), count in zip(self._steps[1:], lost[1:], strict=True):
             if count or (detail and code in ("where", "exclude", "span", "not_sampled")):
-                steps.append(Step(code, left, left - count, detail))
+                steps.append(LedgerStep(code, left, left - count, detail))
                 left -= count
         return tuple(steps)

@@ -115,8 +115,11 @@ def read_readings(source: Source, roles: Roles, settings: SeriesConfig) -> Readi
     rows = _respelt(source, source.read(*roles.columns(source)), settings)
     ledger = Ledger(len(rows))
     dated = _date_rows(rows, roles, settings, ledger)
-    keys, trap = dated.keys, dated.trap
     chosen = _choose_rows(source, dated, settings, ledger)
+    if not dated.trap and (roles.where or roles.exclude):
+        # What tells the other rows apart says nothing about the chosen ones.
+        dated = replace(dated, keys=_with_shape(dated.keys, ledger.kept | ledger.left_at("span")))
+    keys, trap = dated.keys, dated.trap
     empty_trap = _blank_species(keys) if trap else np.zeros(len(rows), bool)
     ledger.drop("empty_trap", empty_trap)
     numbers = _read_value(source, keys, settings, ledger.kept)
@@ -183,16 +186,21 @@ def _date_rows(rows: Rows, roles: Roles, settings: SeriesConfig, ledger: Ledger)
     if spans:
         keys = replace(keys, moment=keys.numbered(keys.moment, spans.grain))
     if not roles.vecdyn and known.any():
-        labels = [name for name in roles.labels if name != other_end]
-        moment = keys.numbered(keys.moment, rows.file) if len(rows.files) > 1 else keys.moment
-        shape = find_shape(rows, labels, moment, np.flatnonzero(known))
-        keys = replace(keys, shape=replace(shape, keyed=shape.keyed and not roles.one_row_a_case))
+        labels = tuple(name for name in roles.labels if name != other_end)
+        keys = _with_shape(replace(keys, roles=replace(roles, labels=labels)), known)
         if trap or (roles.effort and roles.value):
             keys = replace(keys, roles=collections.settle_collections(keys, settings, np.flatnonzero(known)))
             trap = trap or _are_catches(keys.roles, settings)
         else:
             collections.ask_about_uneven_visits(keys, settings, np.flatnonzero(known))
     return Dated(keys, date, dates, spans, unreadable, trap)
+
+
+def _with_shape(keys: Keys, used: Bools) -> Keys:
+    rows = keys.rows
+    moment = keys.numbered(keys.moment, rows.file) if len(rows.files) > 1 else keys.moment
+    shape = find_shape(rows, keys.roles.labels, moment, np.flatnonzero(used))
+    return replace(keys, shape=replace(shape, keyed=shape.keyed and not keys.roles.one_row_a_case))
 
 
 def _are_catches(roles: Roles, settings: SeriesConfig) -> bool:

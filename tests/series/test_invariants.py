@@ -60,7 +60,9 @@ def test_going_from_long_to_wide(seed, every):
     wide = frame.pivot(index=list(frame.columns[1:-1]), columns="date", values="cases").reset_index()
     (expected,) = build_frame(frame, every=every, totals="keep").groups
     same_or_asks(expected, build_frame, wide, every=every)
-    np.testing.assert_allclose(build_frame(wide, every=every, kind="amount", totals="keep").groups[0].value, expected.value)
+    np.testing.assert_allclose(
+        build_frame(wide, every=every, kind="amount", totals="keep").groups[0].value, expected.value
+    )
 
 
 @given(SEEDS, EVERY, st.booleans())
@@ -83,7 +85,10 @@ def test_splitting_into_files(tmp_path_factory, seed, overlap):
         frame[frame.date.isin(dates[max(first - overlap, 0) : first + 7])].to_csv(
             folder / f"{first:03}.csv", index=False
         )
-    np.testing.assert_array_equal(build_file(folder / "*.csv", totals="keep").groups[0].value, build_frame(frame, totals="keep").groups[0].value)
+    np.testing.assert_array_equal(
+        build_file(folder / "*.csv", totals="keep").groups[0].value,
+        build_frame(frame, totals="keep").groups[0].value,
+    )
 
 
 def of_any_kind(seed):
