@@ -63,6 +63,9 @@ class Baseline:
         """Adds two axes: the past seasons, oldest first, and the same slot with its neighbours."""
         back = np.arange(BASELINE_SEASONS if self.cycle else PERIODS_BEFORE, 0, -1)
         same = self._positions(self.keys(positions)[..., None] - back * self.slots)
+        if self.cycle and self.cycle.length % 1 and not self.neighbours:
+            # Four weeks slip against the year, so the same slot can lie almost a period from the same dates.
+            same = positions[..., None] - np.round(back * self.cycle.length).astype(int)
         if self.stride == 7:
             same += (positions[..., None] - same + 3) % 7 - 3
         return same[..., None] + self.stride * np.arange(-self.neighbours, self.neighbours + 1)
