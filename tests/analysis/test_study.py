@@ -2,7 +2,6 @@
 
 import warnings
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -150,6 +149,14 @@ def test_a_level_in_whole_numbers_is_no_count():
     assert found([2] * 60 + [3]).latest.status == "above usual"
 
 
+def test_periods_of_four_weeks_follow_the_year_as_they_slip_against_it():
+    truth = 100 + 40 * wave(143, 365.25 / 28)
+    findings = found(truth[:130] + 3 * noise(130), "4week")
+    assert (findings.models.selected, findings.description.moving_average.width) == ("season", 13)
+    assert limits(findings)[:, 2] == pytest.approx(truth[130:], abs=7)
+    assert findings.latest.usual.fired < 0.05 * findings.latest.usual.checked
+
+
 @pytest.mark.parametrize("value", [1e51, -1e300, 1e-60])
 def test_a_number_past_the_limits_is_refused_with_its_period(value):
     with pytest.raises(InputError, match=r"The value is .* 2000-02-01\. .* between 1e-50 and 1e\+50"):
@@ -159,7 +166,7 @@ def test_a_number_past_the_limits_is_refused_with_its_period(value):
 
 
 def test_threads_agree_and_leave_the_callers_state_as_it_was():
-    series = replace(make_series(np.round(30 + 9 * wave(48) + 3 * noise(48))), covariates={"x": noise(48, 1)})
+    series = make_series(np.round(30 + 9 * wave(48) + 3 * noise(48)), covariates={"x": noise(48, 1)})
     models = {"counts": {"family": "negbin"}, "errors": {"arima": [0, 0, 1]}, "line": {"trend": "linear"}}
     settings = AnalysisConfig(models=models)
     alone, filters = analyse(series, settings), list(warnings.filters)
