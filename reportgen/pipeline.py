@@ -99,7 +99,7 @@ def make_report(recipe: "Recipe", findings: "Findings | None" = None) -> "Produc
     """From values alone, so that any worker can do it. `findings` may have been made in another process."""
     from reportgen.analysis.changes import find_changes
     from reportgen.report.cards import make_card
-    from reportgen.report.files import report_files
+    from reportgen.report.render import render_report
     from reportgen.report.subject import Subject
     from reportgen.store.inputs import Product, stored_inputs
 
@@ -111,16 +111,16 @@ def make_report(recipe: "Recipe", findings: "Findings | None" = None) -> "Produc
     changes = find_changes(recipe.earlier, recipe.series) if recipe.earlier else None
     subject = Subject(recipe.series, findings, changes, recipe.stale)
     card = make_card(recipe.folder, subject) if recipe.folder else None
-    return Product(findings, report_files(subject, recipe.look) | stored_inputs(recipe, findings, card), card)
+    return Product(findings, render_report(subject, recipe.look) | stored_inputs(recipe, findings, card), card)
 
 
 def make_overview(cards: "list[Card]", failed: list[dict[str, Any]], alpha: float, look: "Look") -> Files:
     from reportgen.analysis.groups import rank_groups
     from reportgen.report.cards import Overview, ranked
-    from reportgen.report.files import overview_files
+    from reportgen.report.render import render_overview
 
     ranking = rank_groups([card.standing for card in cards], alpha)
-    return overview_files(Overview(ranked(cards, ranking), failed, alpha), look)
+    return render_overview(Overview(ranked(cards, ranking), failed, alpha), look)
 
 
 def run(

@@ -82,7 +82,7 @@ def listing(items: Iterable[Any], conjunction: str = "and", most: int | None = N
         names[most:] = [f"{len(names) - most:,} more"]
     *others, last = names or [""]
     comma = "; " if most and any(", " in name for name in names) else ", "
-    return f"{comma.join(others)} {conjunction} {last}" if others else last
+    return f"{comma.join(others)}{comma.strip(', ')} {conjunction} {last}" if others else last
 
 
 def first_upper(text: str) -> str:

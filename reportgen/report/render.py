@@ -1,5 +1,7 @@
-"""A report's readable files. The libraries that draw and typeset are imported only for the formats asked for."""
+"""A report's files, by name. The libraries that draw and typeset are imported only for the formats asked for."""
 
+import gc
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
@@ -7,26 +9,32 @@ from typing import Any
 
 from reportgen.config.report import SECTIONS
 from reportgen.report import sections
-from reportgen.report.cards import Overview
+from reportgen.report.cards import Overview, overview_results
 from reportgen.report.document import Report
 from reportgen.report.look import Look
-from reportgen.report.results import build_results
+from reportgen.report.results import build_results, dump_json
 from reportgen.report.sections import overview
 from reportgen.report.subject import Subject
+from reportgen.report.tables import dump_table, fitted_table, forecast_table, series_table
 from reportgen.report.wording import catalogue
 from reportgen.report.writers.text import write_text
 
 
 def render_report(subject: Subject, look: Look) -> dict[str, bytes]:
-    has_own = look.template or any(getattr(look.settings, name) for name in sections.OWN_TEXTS)
-    variables = build_results(subject) | {"formats": subject.say.formats} if has_own else {}
-    return _write(sections.compose(subject, look), look, variables)
+    series, findings, results = subject.series, subject.findings, build_results(subject)
+    return _write(sections.compose(subject, look), look, results | {"formats": subject.say.formats}) | {
+        "series.csv": dump_table(series_table(series)),
+        "fitted.csv": dump_table(fitted_table(series, findings)),
+        "forecast.csv": dump_table(forecast_table(findings)),
+        "results.json": dump_json(results),
+    }
 
 
 def render_overview(groups: Overview, look: Look) -> dict[str, bytes]:
     """The user's template is for the groups' reports."""
     plain = replace(look, settings=look.settings.model_copy(update={"template": None}))
-    return _write(overview.compose(groups, look.title), plain, {})
+    files = _write(overview.compose(groups, look.title), plain, {})
+    return files | {"results.json": dump_json(overview_results(groups))}
 
 
 def prepare_rendering(formats: Sequence[str]) -> None:
@@ -51,4 +59,6 @@ def _write(report: Report, look: Look, variables: dict[str, Any]) -> dict[str, b
             files["report.html"] = write_page("screen", 1).encode()
         if "pdf" in look.settings.formats:
             files["report.pdf"] = write_pdf(write_page, look)
+            if threading.active_count() > 1:
+                gc.collect()  # Or else Pango's objects could be freed in one thread while another typesets.
     return files

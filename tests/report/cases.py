@@ -18,7 +18,7 @@ from reportgen.series.measure import Measure
 from reportgen.series.record import Choice, Notice, NoticeCode
 from reportgen.series.series import Status
 from reportgen.sources.fetched import Credit, Origin
-from reportgen.table import ledger
+from reportgen.table.ledger import LedgerStep, StepCode
 from tests.report.made_up import AHEAD, DESCRIPTION, SHORT, SLOTS, SUBJECT, VALUES
 
 
@@ -58,9 +58,7 @@ def notices(count):
 
 
 def steps(lost):
-    return tuple(
-        ledger.Step(code, 99 - lost * n, 99 - lost * (n + 1)) for n, code in enumerate(get_args(ledger.StepCode))
-    )
+    return tuple(LedgerStep(code, 99 - lost * n, 99 - lost * (n + 1)) for n, code in enumerate(get_args(StepCode)))
 
 
 def drivers(share, usual):
@@ -126,6 +124,8 @@ SUMMARY = {
         spacing: every(spacing) | NO_SEASON
         for spacing in ("week", "epiweek", "week52", "fortnight", "quarter", "year", "5min")
     },
+    "weeks from Wednesday": every("week", anchor=6) | NO_SEASON,
+    "four weeks": every("4week", anchor=3) | NO_SEASON,
     "by the weekday": cycle("week"),
     "by the hour": cycle("day"),
     "hours by the week": every("hour") | NO_SEASON | {"latest.usual.cycle": "week"},
@@ -245,6 +245,7 @@ NO_LINK = {"covariates.Rain.effects.0.verdict": "no clear link", "covariates.Rai
 COVARIATES = {
     "at once, in units": {"covariates.Rain.effects.0.lag": 0, "covariates.Rain.effects.0.percent": False},
     "without a season": {"covariates.Rain.after_season": False, "covariates.Rain.untested_lags": (30, 40)},
+    "two lags beyond chance": {"covariates.Rain.band": 0.15},
     "no link": NO_LINK,
     "no link, without a season": NO_LINK | {"covariates.Rain.after_season": False},
     "untested": {"covariates.Rain": SHORT},
@@ -284,18 +285,17 @@ CHECKED = {
     **{f"{n} outlying": {f"{CHECKS}.outlier_count": n, f"{CHECKS}.outliers": (OUTLIER,)} for n in (1, 2)},
     "unchecked": {CHECKS: Skipped("exact_fit")},
 }
-MANY_ROWS = {
-    "series.about.ledger": (ledger.Step("read", 900, 900), ledger.Step("where", 900, 450, "sex = female"))
-}
+MANY_ROWS = {"series.about.ledger": (LedgerStep("read", 900, 900), LedgerStep("where", 900, 450, "sex = female"))}
 DATA = {
     **{f"each notice, of {count}": {"series.about.notices": notices(count)} for count in (1, 2)},
     "each step": {"series.about.ledger": steps(3)},
-    "one row": {"series.about.ledger": (ledger.Step("read", 1, 1),)},
+    "one row": {"series.about.ledger": (LedgerStep("read", 1, 1),)},
     "a line list": {"series.measure.aggregate": "count", "series.value": np.r_[0, 0, VALUES[2:]]},
     **{
         f"levels: {how}": MANY_ROWS | {"series.measure": Measure(aggregate=how)}
         for how in ("mean", "median", "min", "max")
     },
+    "levels for want of evidence": MANY_ROWS | {"series.measure": Measure(assumed=True)},
     "a running total": MANY_ROWS | {"series.measure.kind": "running_total"},
     "traps": TRAPS,
     "a rate": RATE,
@@ -355,6 +355,7 @@ OVERVIEWS = {
     "only late ones at their threshold": [UNDER, OVER | LATE | FALL, OVER | LATE | FALL],
     "old alarms": [USUAL, USUAL, FAR | OVER | STOPPED, STOPPED | {"stale.ordinary": True}],
     "all stale": [FAR | {"stale": Stale("2007-09-01", "6 weeks")} | FALL],
+    "names with commas": [OVER | {"series.about.group": (("zone", name), ("age", "old"))} for name in "AB"],
     "many rising": [RISE | USUAL] * 6,
     "one trend by chance": [WEAK, {"series.value": 0 * VALUES}],
     "two trends by chance": [WEAK, WEAK, {}],

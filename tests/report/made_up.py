@@ -24,7 +24,7 @@ from reportgen.report.subject import Subject
 from reportgen.series.measure import Measure
 from reportgen.series.record import About
 from reportgen.sources.fetched import Origin
-from reportgen.table import ledger
+from reportgen.table.ledger import LedgerStep
 from tests.support import make_series
 
 SLOTS = np.arange(12.0)
@@ -33,7 +33,7 @@ SERIES = make_series(
     VALUES,
     start="2004-01-01",
     measure=Measure("amount", "cases", "sum"),
-    about=About("dengue", origin=Origin("file", ("cases.csv",)), ledger=(ledger.Step("read", 45, 45),)),
+    about=About("dengue", origin=Origin("file", ("cases.csv",)), ledger=(LedgerStep("read", 45, 45),)),
 )
 SHORT = Skipped("too_short", 8, 5)
 HIGHEST = Point("2007-09-01", 112)

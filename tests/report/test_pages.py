@@ -9,11 +9,17 @@ import pandas as pd
 import pytest
 
 import reportgen
+from reportgen.analysis.groups import rank_groups
+from reportgen.config.report import ReportConfig
+from reportgen.report.cards import Card, Overview, make_card, ranked
 from reportgen.report.charts import Chart
+from reportgen.report.look import Look
 from reportgen.report.periods import MONTHS
+from reportgen.report.render import render_overview
 from reportgen.report.sections import summary
 from reportgen.report.subject import Subject
 from reportgen.report.writers.figure import draw_figure
+from reportgen.store.inputs import dump, load
 from tests.support import classic, monthly_frame, page_text
 
 BLEMISH = (
@@ -94,6 +100,16 @@ def test_page_ones_chart_can_be_drawn_as_a_whole_figure(report):
         (figure := draw_figure(chart, "#1f5f8b")).draw_without_rendering()
         low, high = figure.axes[0].get_ylim()
         assert low <= subject.findings.latest.value <= high
+
+
+def test_a_card_that_was_stored_gives_the_same_overview(report):
+    card = make_card("groups/a/", Subject(report[0]._series, report[0].findings))
+    look = Look(None, ReportConfig(formats="html"), {})
+    fresh, stored = (
+        render_overview(Overview(ranked([one], rank_groups([one.standing], 0.05)), [], 0.05), look)
+        for one in (card, load(Card, json.loads(dump(card))))
+    )
+    assert fresh == stored and not re.findall(BLEMISH, fresh["summary.txt"].decode().partition("\n")[2])
 
 
 def test_page_one_has_no_statistics_vocabulary_and_nothing_is_judged(report):

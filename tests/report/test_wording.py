@@ -16,7 +16,7 @@ from reportgen.report.render import render_overview, render_report
 from reportgen.report.sections import OWN_TEXTS, overview, summary
 from reportgen.report.wording import Wording, catalogue
 from reportgen.series.series import Status
-from reportgen.table import ledger
+from reportgen.table.ledger import LedgerStep
 from tests.report.cases import OVERVIEWS, SECTION_CASES, SHARE, SUMMARY, marked
 from tests.report.made_up import SUBJECT, groups, lines, varied
 
@@ -82,7 +82,7 @@ def summary_text(changes):
 
 @pytest.mark.parametrize("code", ["no_value", "no_date", "no_effort"])
 def test_three_dropped_rows_are_mentioned_when_three_periods_are_unsampled(code):
-    steps = (ledger.Step("read", 50, 50), ledger.Step("not_sampled", 50, 45), ledger.Step(code, 45, 42))
+    steps = (LedgerStep("read", 50, 50), LedgerStep("not_sampled", 50, 45), LedgerStep(code, 45, 42))
     text = summary_text(marked(Status.NOT_SAMPLED, [3, 9, 20]) | {"series.about.ledger": steps})
     assert f"3 were not sampled. 3 rows had no {code.removeprefix('no_')}." in text
     assert "5 rows" not in text
@@ -94,7 +94,9 @@ def test_stale_data_is_said_first_and_nothing_passes_for_the_present(case):
     first = summary_text(SUMMARY[case]).split("\n\n")[1].partition(". ")[0]
     assert "after September 2007" in first and ("out of date" in first) != subject.stale.ordinary
     words = [line for section in WRITTEN for line in words_of(section, subject)]
-    assert not re.findall(r"(?i)latest|so far|forecast (?:for|is)|\[Far above|\[Action", " ".join(words))
+    assert not re.findall(
+        r"(?i)latest|so far|since January|forecast (?:for|is)|\[Far above|\[Action", " ".join(words)
+    )
 
 
 def test_the_overview_leads_with_the_groups_at_their_threshold():

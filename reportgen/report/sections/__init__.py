@@ -12,10 +12,8 @@ OWN_TEXTS = ("background", "conclusions", "notes")
 
 def compose(subject: Subject, look: Look) -> Report:
     """A section with nothing to say is left out. Page one is all that the data files need."""
-    title, group = (
-        look.title or subject.series.about.title or subject.units.label,
-        ", ".join(name for _, name in subject.series.about.group),
-    )
+    about = subject.series.about
+    title, group = look.title or about.title or about.label, ", ".join(name for _, name in about.group)
     sections = (_section(name, subject, look) for name in dict.fromkeys(look.settings.sections) if look.has_pages)
     return Report(
         title if group.casefold() in title.casefold() else f"{title}: {group}",

@@ -4,7 +4,7 @@ from reportgen.report.document import Bullets, Parts
 from reportgen.report.numbers import listing, number
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording
-from reportgen.series.record import Notice
+from reportgen.series.record import Choice, Notice
 
 
 def write(subject: Subject, say: Wording) -> Parts:
@@ -22,11 +22,7 @@ def write(subject: Subject, say: Wording) -> Parts:
     yield say.paragraph(conditions, "answer", used=used, how=how)
     yield Bullets([notice(note, say) for note in about.notices])
     yield from _tables(subject, say)
-    # A lone comma or point would be lost in the sentence.
-    values = {
-        one.key: one.value if one.value[1:] or one.value.isdigit() else f"“{one.value}”" for one in about.choices
-    }
-    yield say.paragraph({"choices": values}, "small", choices="; ".join(map(" = ".join, values.items())))
+    yield say.paragraph({"choices": about.choices}, "small", choices="; ".join(map(_choice, about.choices)))
 
 
 def notice(note: Notice, say: Wording, group: str = "notice") -> str:
@@ -41,6 +37,12 @@ def zeroed(subject: Subject) -> bool:
     return any(note.code == "filled_zero" for note in subject.series.about.notices)
 
 
+def _choice(choice: Choice) -> str:
+    """A lone comma or point would be lost in the sentence."""
+    bare = len(choice.value) > 1 or choice.value.isdigit()
+    return f"{choice.key} = {choice.value if bare else f'“{choice.value}”'}"
+
+
 def _recipe(subject: Subject, rows: int) -> str:
     measure, extent = subject.series.measure, subject.extent
     if measure.per:
@@ -49,7 +51,7 @@ def _recipe(subject: Subject, rows: int) -> str:
         return "count"
     if rows <= extent.observed + extent.partial:
         return "single"
-    return "level" if measure.kind == "level" and measure.aggregate != "sum" else "combined"
+    return "level" if not measure.may_be_counts and measure.aggregate != "sum" else "combined"
 
 
 def _tables(subject: Subject, say: Wording) -> Parts:

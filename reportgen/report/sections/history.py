@@ -58,15 +58,13 @@ def _years_chart(subject: Subject, years: Sequence[Year], whole: Sequence[Year],
 def _years_table(subject: Subject, years: Sequence[Year], say: Wording) -> DataTable:
     measure, value, periods = subject.series.measure, subject.units.value, subject.periods
     has_totals = bool(measure.additive or measure.per) and any(year.total is not None for year in years)
-    has_efforts, rows = any(year.effort is not None for year in years), []
+    wanted, rows = [True, True, True, has_totals, any(year.effort is not None for year in years), True, True], []
     for year in years:
         season = periods.season(year.year)
         name = season if year.complete else say("years.part", year=season)
         cells = [Formatted(name, {"": season, "full": year.complete}), number(year.periods), value(year.mean)]
-        cells += [(number if measure.per else value)(year.total)] * has_totals + [
-            number(year.effort)
-        ] * has_efforts
-        rows.append([*cells, value(year.peak.value), periods.short(year.peak.date)])
+        cells += [(number if measure.per else value)(year.total), number(year.effort), value(year.peak.value)]
+        rows.append(list(compress([*cells, periods.short(year.peak.date)], wanted)))
     say = say.about(effort=say("effort.traps" if measure.trapped else "effort.column"))
-    header = list(compress(say.row("table.columns"), [1, 1, 1, has_totals, has_efforts, 1, 1]))
-    return replace(say.table("table", rows, on_paper=slice(-24, None)), header=header)
+    table = say.table("table", rows, on_paper=slice(-24, None))
+    return replace(table, header=list(compress(table.header, wanted)))

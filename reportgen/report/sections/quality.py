@@ -37,6 +37,7 @@ def _coverage(subject: Subject, say: Wording) -> str:
         "provisional": extent.provisional,
     }
     say = say.about(period=extent.provisional and subject.periods.name(extent.provisional.date), effort=effort)
+    say = say.about(span=say("span.stale" if subject.stale else "span.current"))
     return say.those(conditions, efforts=subject.units.efforts(effort), days=[*map(weekday, extent.closed)])
 
 

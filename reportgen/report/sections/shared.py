@@ -66,9 +66,9 @@ def small_chart(say: Wording, name: str, title: str, *marks: Mark) -> Chart:
 
 
 def correlogram(say: Wording, name: str, title: str, values: Sequence[Any], band: float, first: int = 1) -> Chart:
-    """The sentence `title` may say how many of the `lags` lie `beyond` the band of chance."""
+    """The sentence `title` may give the `count` of the `lags` that lie beyond the band of chance."""
     heights, width = np.array(values, dtype=float), min(max(130 / len(values), 1), 5)
-    say = say.about(beyond=np.sum(abs(heights) > band), lags=counted(np.isfinite(heights).sum(), "lag"))
+    say = say.about(count=np.sum(abs(heights) > band), lags=counted(np.isfinite(heights).sum(), "lag"))
     sticks = Mark("sticks", first + np.arange(len(values)), heights, size=width, base=0)
     panel = Panel(say(f"{name}.y"), [Mark("band", ACROSS, band, WIDE_BAND, base=-band), ZERO, sticks], 104)
     return Chart(say(title), say(f"{name}.alt"), "lags", [panel], say("lag_axis"), "third")
