@@ -22,7 +22,7 @@ from reportgen.report.writers.text import write_text
 
 def render_report(subject: Subject, look: Look) -> dict[str, bytes]:
     series, findings, results = subject.series, subject.findings, build_results(subject)
-    return _write(sections.compose(subject, look), look, results | {"formats": subject.say.formats}) | {
+    return _write(sections.compose(subject, look), look, results | {"_formats": subject.say.formats}) | {
         "series.csv": dump_table(series_table(series)),
         "fitted.csv": dump_table(fitted_table(series, findings)),
         "forecast.csv": dump_table(forecast_table(findings)),

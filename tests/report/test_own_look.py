@@ -87,6 +87,7 @@ def test_each_documented_block_can_be_extended_with_super(make):
     settings = {"series": {"covariates": {"rain": "mean"}}, "background": "B", "conclusions": "C", "notes": "N"}
     plain = make(frame, **settings)["report.html"].read_text("utf-8")
     blocks = "".join(f"{{% block {name} %}}«{name}{{{{ super() }}}}»{{% endblock %}}" for name in BLOCKS + names)
+    blocks += "{% set document, say, formats, tables, ink, screen = range(6) %}"
     own = make(frame, template=EXTENDS + blocks, **settings)["report.html"].read_text("utf-8")
     assert re.sub(rf"«({'|'.join(BLOCKS + names)})|»", "", own) == plain
     assert re.findall(r'<section id="(\w+)"><h2>[^<]*</h2>«\1', own) == names
@@ -179,6 +180,8 @@ def test_one_block_is_overridden_and_its_picture_is_embedded(make, tmp_path):
     [
         ("\n{{ latest.valeu }}", "report.html, line 3: these results have no 'valeu'"),
         ("{{ nothing | number }}", "report.html, line 2: 'nothing' is undefined"),
+        ('{{ parts.table("T", ["a"], [[nothing]]) }}', "report.html, line 2: 'nothing' is undefined"),
+        ('{{ parts.table("T", ["a", "b"], [[1]]) }}', "report.html, line 2"),
         ("{% if %}", "report.html, line 2"),
         ("{{ title.__class__.__mro__ }}", "unsafe"),
         ('<img src="http://127.0.0.1:9/x.png">', "reads nothing from the network"),

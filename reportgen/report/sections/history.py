@@ -65,6 +65,6 @@ def _years_table(subject: Subject, years: Sequence[Year], say: Wording) -> DataT
         cells = [Formatted(name, {"": season, "full": year.complete}), number(year.periods), value(year.mean)]
         cells += [(number if measure.per else value)(year.total), number(year.effort), value(year.peak.value)]
         rows.append(list(compress([*cells, periods.short(year.peak.date)], wanted)))
-    say = say.about(effort=say("effort.traps" if measure.trapped else "effort.column"))
+    say = say.about(effort=say("effort.traps" if measure.trapped else "summed"))
     table = say.table("table", rows, on_paper=slice(-24, None))
     return replace(table, header=list(compress(table.header, wanted)))

@@ -22,16 +22,16 @@ from reportgen.version import VERSION
 def page_writer(report: Report, look: Look, variables: dict[str, Any]) -> Callable[[str, float], str]:
     """Gives the page for a `medium`, with its main chart's height times `squeeze`. Each chart is drawn once."""
     settings, environment = look.settings, environment_for(look.assets if look.template else {})
-    context = variables | {
-        "document": report,
+    context = variables | {  # An underscore keeps a name from those that the user's template sets.
+        "_document": report,
         "title": report.title,
         "report": settings.model_dump(include={"formats", "sections", "author", "accent", "paper"}),
-        "ink": _legible(settings.accent),
+        "_ink": _legible(settings.accent),
         "logo": _checked_logo(look),
         "font": look.embedded("font"),
         "version": VERSION,
-        "say": Wording(),
-        "draw_panels": cache(partial(draw_panels, accent=settings.accent)),
+        "_say": Wording(),
+        "_draw_panels": cache(partial(draw_panels, accent=settings.accent)),
     }
 
     def write(medium: str, squeeze: float) -> str:

@@ -58,7 +58,7 @@ def _environment(files: tuple[tuple[str, bytes], ...]) -> Sandbox:
         name: _format(name) for name in wording_for(Quantity("", Measure()), Periods(Calendar("day"))).formats
     }
     environment.filters |= filters | {"kind": lambda block: type(block).__name__, "markdown": _markdown}
-    environment.globals |= {"DataTable": DataTable, "tables": tables, "data_url": data_url}
+    environment.globals |= {"_DataTable": DataTable, "_tables": tables, "_data_url": data_url}
     environment.tests["found"] = lambda one: not (jinja2.is_undefined(one) or one is None or "skipped" in one)
     return environment
 
@@ -70,7 +70,7 @@ def _format(name: str) -> Callable[..., str]:
     def formatted(context: Context, *arguments: Any, **keywords: Any) -> str:
         for undefined in filter(jinja2.is_undefined, arguments):
             str(undefined)  # Reports the name, and not whatever the formatter would make of it.
-        return context["formats"][name](*arguments, **keywords)
+        return context["_formats"][name](*arguments, **keywords)
 
     return formatted
 
@@ -104,7 +104,8 @@ def template_errors() -> Iterator[None]:
         raise
     except Exception as error:
         # Jinja gives the lines of templates, those with a syntax error too, as frames of the traceback.
-        frames = [one for one in traceback.extract_tb(error.__traceback__) if not one.filename.endswith(".py")]
+        stack = traceback.extract_tb(error.__traceback__)
+        frames = [frame for frame in stack if not frame.filename.endswith((".py", "parts.html"))]
         if not frames or not frames[-1].filename.startswith(OWN):
             raise
         place = f"{frames[-1].filename.removeprefix(OWN)}, line {frames[-1].lineno}"
