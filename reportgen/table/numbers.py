@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,6 +32,8 @@ _WITH_MARK = {
     )
     for mark, group in (".,", ",.")
 }
+Evidence = Callable[[str, Bools, Bools], bool]
+"""Whether a code means missing, given its text, its rows and the rows with real values."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ def read_numbers(
     delimiters: set[str],
     decimal: str | None = None,
     replace: Mapping[str, float | None] | None = None,
+    stands_for_nothing: Evidence = lambda *_: False,
 ) -> Numbers:
     """Parse the rows in use. A cell that is neither a number nor a mark for "missing" stops the run."""
     column, replace = rows[name], replace or {}
@@ -92,7 +95,7 @@ def read_numbers(
         raise _not_numbers(
             rows, column, used & np.isin(column.codes, unread), values[abs(values) < LARGEST], replace
         )
-    _refuse_missing_codes(rows, column, used, values, replace)
+    values[_missing_codes(rows, column, used, values, replace, stands_for_nothing)] = np.nan
     values[list(stand_ins)] = list(stand_ins.values())
     replaced = used & np.isin(column.codes, list(stand_ins)) if stand_ins else None
     return Numbers(np.where(used, values[column.codes], np.nan), unit, mark, replaced)
@@ -131,7 +134,7 @@ def _decimal_mark(
         return best if commas or best == "," else None
     if commas and (delimiters <= {",", ""} or all(written[code][2] in ("$", "£") for code in marked)):
         return "."
-    if not commas and ";" not in delimiters and (delimiters == {""} or not _like_thousands(written, marked)):
+    if not commas and ";" not in delimiters and not _like_thousands(written, marked, typed=delimiters == {""}):
         return None
     if proved := _mark_of_other_rows(column):
         return proved
@@ -153,10 +156,13 @@ def _mark_of_other_rows(column: Column) -> str | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
-def _like_thousands(written: dict[int, tuple[int, str, str]], marked: dict[int, str]) -> bool:
+def _like_thousands(written: dict[int, tuple[int, str, str]], marked: dict[int, str], typed: bool) -> bool:
     """Whether `1.200` stands among whole numbers such as `950`, which no writer of decimals would leave."""
     whole = [int(digits) for _, digits, _ in written.values() if digits.isdigit() and 0 < float(digits) < 1000]
     padded = any(digits.endswith("0") for digits in marked.values())
+    if typed:
+        # A workbook's number never ends in a zero after the point, so such a cell is text.
+        return padded
     return bool(whole) and (
         padded or max(whole) > 10 * min(to_float(1, digits, ".") for digits in marked.values())
     )
@@ -164,15 +170,17 @@ def _like_thousands(written: dict[int, tuple[int, str, str]], marked: dict[int, 
 
 def _not_numbers(
     rows: Rows, column: Column, faulty: Bools, known: Floats, replace: Mapping[str, float | None]
-) -> Question:
-    texts = list(column.counts(faulty))[:MOST_TEXTS]
+) -> InputError:
+    texts = list(column.counts(faulty))
+    found = f"The column {column.name!r} holds text that is not a number:\n{rows.examples(column, faulty)}\n"
+    if len(texts) > MOST_TEXTS or not len(known):
+        return InputError(f"{found}Correct these cells, or name another column with --set series.value=COLUMN")
     near = {text: _beyond_a_limit(text, known) for text in texts}
     answers = [Answer("they are missing", {"series.replace": {**replace, **dict.fromkeys(texts)}})]
     if any(number is not None for number in near.values()):
         answers.insert(0, Answer("they are small or large values", {"series.replace": {**replace, **near}}))
     return Question(
-        f"The column {column.name!r} holds text that is not a number:\n{rows.examples(column, faulty)}\n"
-        "Correct these cells, or say which number each stands for (null means missing).",
+        f"{found}Correct these cells, or say which number each stands for (null means missing).",
         answers,
     )
 
@@ -188,17 +196,17 @@ def _beyond_a_limit(text: str, known: Floats) -> float | None:
     return float(extreme(known)) if extreme and len(known) else None
 
 
-def _refuse_missing_codes(
-    rows: Rows, column: Column, used: Bools, values: Floats, replace: Mapping[str, float | None]
-) -> None:
+def _missing_codes(
+    rows: Rows, column: Column, used: Bools, values: Floats, replace: Mapping[str, float | None], known: Evidence
+) -> Bools:
     """Loggers write -999 and the like for "missing". Far from every other value, that is no measurement."""
     coded = np.isin(values, MISSING_CODES)
     others = values[~coded & ~np.isnan(values)]
     if not coded.any() or not len(others):
-        return
+        return np.zeros(len(values), bool)
     far = coded & np.where(values < 0, values < min(2 * others.min(), 0) - 20, values > 10 * abs(others).max())
-    faulty = used & far[column.codes]
-    if faulty.any():
+    faulty, real = used & far[column.codes], used & (~far & ~np.isnan(values))[column.codes]
+    if not all(known(column.texts[code], faulty, real) for code in np.flatnonzero(far)):
         texts = {column.texts[code]: float(values[code]) for code in np.flatnonzero(far)}
         raise Question(
             f"The column {column.name!r} holds what looks like a code for a missing value:\n"
@@ -208,6 +216,7 @@ def _refuse_missing_codes(
                 Answer("it is a real value", {"series.replace": {**replace, **texts}}),
             ],
         )
+    return far
 
 
 def _one_unit(rows: Rows, column: Column, written: dict[int, tuple[int, str, str]]) -> str:

@@ -184,7 +184,7 @@ def _date_rows(rows: Rows, roles: Roles, settings: SeriesConfig, ledger: Ledger)
         times = spans.start
     keys = Keys(rows, roles, times, pd.factorize(times.view(np.int64))[0])
     if spans:
-        keys = replace(keys, moment=keys.numbered(keys.moment, spans.grain))
+        keys = replace(keys, moment=keys.numbered(keys.moment, pd.factorize(spans.end.view(np.int64))[0]))
     if not roles.vecdyn and known.any():
         labels = tuple(name for name in roles.labels if name != other_end)
         keys = _with_shape(replace(keys, roles=replace(roles, labels=labels)), known)
@@ -323,7 +323,14 @@ def _refuse_nothing_left(source: Source, times: Times, ledger: Ledger) -> None:
 
 
 def _numbers(source: Source, keys: Keys, name: str, settings: SeriesConfig, used: Bools) -> Numbers:
-    return read_numbers(keys.rows, name, used, source.delimiters, settings.decimal, settings.replace)
+    def stands_for_nothing(code: str, coded: Bools, others: Bools) -> bool:
+        """The heading says so, or it fills the cells of the periods that are still to come."""
+        declared = any(re.search(rf"(?<![\w.-]){re.escape(code)}0*(?![\d])", line) for line in source.captions)
+        return declared or (code[0] == "-" and keys.times[coded].min() > keys.times[others].max())
+
+    return read_numbers(
+        keys.rows, name, used, source.delimiters, settings.decimal, settings.replace, stands_for_nothing
+    )
 
 
 def _read_value(source: Source, keys: Keys, settings: SeriesConfig, used: Bools) -> Numbers:

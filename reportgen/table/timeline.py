@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from reportgen.arrays import Bools, Times
+from reportgen.arrays import Bools, Times, true_runs
 from reportgen.calendars import DAY
 from reportgen.config.series import SeriesConfig
 from reportgen.errors import InputError
@@ -60,7 +60,8 @@ def settle_undated(rows: Rows, date: Column, dates: Dates, value: str | None, un
             [
                 Answer("each belongs to the date above it", {"series.undated": "above"}),
                 Answer("leave them out", {"series.undated": "drop"}),
-            ],
+                # A block of them, such as yearly figures below the weekly ones, belongs to no date above.
+            ][:: 1 if len(true_runs(waiting)) > 2 else -1],
         )
     return dates
 

@@ -18,6 +18,7 @@ from tests.series.helpers import (
     refusal,
     statuses,
     steps,
+    table,
     values,
 )
 
@@ -181,3 +182,22 @@ def test_a_shop_that_is_shut_on_sundays_has_true_zeros():
 def test_the_first_answer_keeps_readings_beyond_a_limit(text, number):
     frame = pd.DataFrame({"date": WEEKS[:5], "glucose": ["55", "41", text, "90", "120"]})
     assert values(only(frame, **answers(build_frame, frame)[0]))[2] == number
+
+
+def test_a_moving_average_a_running_total_and_a_steady_code_are_not_the_value():
+    new = pd.Series(counts(140))
+    frame = pd.DataFrame({"date": DAYS, "a1": new.rolling(7).mean().round(1), "b1": new, "c1": new.cumsum()})
+    assert values(only(frame.assign(days_covered=[1] * 139 + [2]))) == new.tolist()
+
+
+@pytest.mark.parametrize(("heading", "at"), [("# Missing values are -99.9\n", 3), ("", 29)])
+def test_a_code_for_missing_is_taken_where_the_table_shows_it(series, heading, at):
+    cells = [-99.9 if row == at else 5.5 + row % 4 for row in range(30)]
+    assert values(series(heading + table("date,temp", WEEKS, cells)))[at] is None
+
+
+def test_a_rate_is_truly_zero_where_something_was_measured():
+    frame = pd.DataFrame({"date": WEEKS, "clicks": counts(30, 1), "shown": counts(30, 20, 1)})
+    assert 0 in values(
+        only(frame.assign(ctr=(100 * frame.clicks / frame.shown).round(2).astype(str) + "%"), value="ctr")
+    )

@@ -14,7 +14,7 @@ from tests.support import command
 
 @pytest.fixture
 def table(tmp_path):
-    frame = crossed(date=WEEKS, station=["Hill", "Vale"]).assign(temp=counts(60), rain=counts(60, 9, 1))
+    frame = crossed(date=WEEKS, station=["Hill", "Vale"]).assign(temp=counts(60), humidity=counts(60, 9, 1))
     frame.astype(str).replace({str(frame.temp[7]): "<5"}).to_csv(tmp_path / "weather.csv", index=False)
     return frame
 
@@ -22,7 +22,7 @@ def table(tmp_path):
 def test_one_run_lists_all_questions_and_one_round_of_answers_is_enough(cli, table, tmp_path):
     asked = cli("run", "weather.csv", "--format", "json")
     assert (asked.exit_code, asked.output.count("Choose one:")) == (2, 3)
-    assert f"{table.rain[58:].sum()} for the week from {WEEKS[-1]}: --set series.value=rain" in asked.output
+    assert f"{table.humidity[58]} for the week from {WEEKS[-1]}: --set series.value=humidity" in asked.output
     assert f"only Vale, giving {table.temp[59]} for the week from {WEEKS[-1]}" in asked.output
     firsts = [block.split("\n")[1] for block in asked.output.split("Choose one:")[1:]]
     options = [word for line in firsts for word in shlex.split(line[line.index("--set") :])]
@@ -78,4 +78,4 @@ def test_a_title_says_what_the_report_covers(cli, tmp_path, file, heading, name,
 
 
 def test_a_title_names_the_chosen_rows(table):
-    assert only(table, value="rain", where={"station": "Hill"}).about.title == "Rain: Hill"
+    assert only(table, value="humidity", where={"station": "Hill"}).about.title == "Humidity: Hill"

@@ -87,3 +87,13 @@ def test_months_that_have_no_figure_yet_are_no_gaps():
     frame = pd.DataFrame({"date": days("2020-01-01", 24, "MS"), "index": [*counts(18), *["..."] * 6]})
     series = only(frame)
     assert (len(series), latest(series)[0], steps(series)) == (18, "2021-06-01", {"to_come": 6})
+
+
+def test_weeks_months_years_and_a_grand_total_in_one_table():
+    weeks = spanned("2020-01-01", 120, "W-SAT", counts(120)).assign(group="By week")
+    longer = [
+        spanned("2020", 2, "Y", 1500).assign(group="By year"),
+        spanned("2020-01", 27, "M", 130).assign(group="By month"),
+    ]
+    everything = spanned("2020", 1, "Y", 3600).assign(group="In all", end_date=pd.Timestamp("2022-04-16"))
+    assert values(only(pd.concat([weeks, *longer, everything]), date="start_date")) == counts(120).tolist()

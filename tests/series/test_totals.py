@@ -153,3 +153,17 @@ def test_a_total_is_partial_while_a_large_place_has_not_reported():
     )
     assert only(frame.drop(580)).status.nonzero()[0].tolist() == [29]
     assert not only(frame.drop(581)).status.any()
+
+
+@pytest.mark.parametrize("share", [0.97, 1.6])
+def test_a_country_beside_some_of_its_places_is_asked_about(share):
+    parts = panel(mean=300, place=[f"p{at}" for at in range(12)])
+    parts["cases"] *= np.repeat(counts(30, 5) + 1, 12)
+    country = (parts.groupby("date").cases.sum() * share).round().reset_index().assign(place="Ruritania")
+    assert answers(build_frame, pd.concat([parts, country]))[0] == {"where.place": "Ruritania"}
+
+
+def test_small_running_totals_are_not_sums_by_chance():
+    frame = crossed(date=WEEKS, province=[f"p{at}" for at in range(80)]).assign(new=counts(2400, 0.15))
+    running = frame.assign(new=frame.groupby("province").new.cumsum()).rename(columns={"new": "deaths"})
+    assert values(only(running))[1:] == by_date(frame)[1:]

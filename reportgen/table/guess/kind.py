@@ -88,7 +88,7 @@ def _is_running(steps: Steps, keys: Keys, description: Description, settings: Se
     named, rises = mentions(description.text, RUNNING), steps.ordinary
     if named and not settings.aggregate:
         return True
-    if not named and (description.says in ("level", "share") or len(rises) < 7):
+    if not named and (description.says in ("level", "share") or len(rises) < 7 * steps.first.sum()):
         return False
     if _is_uneven_from_little(steps):
         frequent = np.median(np.diff(np.unique(keys.times[steps.rows]))) < np.timedelta64(32, "D")

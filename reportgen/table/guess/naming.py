@@ -57,7 +57,9 @@ def describe_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign
     if by_unit in ("share", "level") or (by_unit == "amount" and said in (None, "tally")):
         said = by_unit
     enough = text != own or (not nameless and (says(name) in ("amount", "level", "share") or len(words(name)) > 3))
-    return Description(text, said, "" if enough else next(filter(None, others), "") or _heading(source))
+    if enough:
+        return Description(text, said, _heading(source, 2) if len(words(text)) < 3 else "")
+    return Description(text, said, next(filter(None, others), "") or _heading(source))
 
 
 def _only_text(rows: Rows, name: str, used: Ints) -> str:
@@ -95,14 +97,14 @@ def _reads_as_title(line: str) -> bool:
     return len(worded) > 1 and len(line) <= LONGEST_TITLE and not re.fullmatch(r"[^:]*: [\W\d]*", line)
 
 
-def _heading(source: Source) -> str:
+def _heading(source: Source, least_words: int = 1) -> str:
     if title := _title_row(source):
         return title
     if source.origin.kind == "frame" or len(source.tables) > 1:
         return ""
     stem = PurePosixPath(source.tables[0].file.name).name.split(".")[0]
     telling = [word for word in words(stem) if len(word) > 2 and word.isalpha() and word not in _PLACEHOLDER_FILE]
-    return readable(stem.replace("-", " ")) if telling else ""
+    return readable(stem.replace("-", " ")) if len(telling) >= least_words else ""
 
 
 def make_title(label: str, heading: str, covers: list[str]) -> str:

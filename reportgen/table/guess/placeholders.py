@@ -10,7 +10,7 @@ from reportgen.table.cells import fold, is_missing
 from reportgen.table.columns import Column, Rows
 from reportgen.table.filters import describe
 from reportgen.table.guess.shape import depends, is_numeric, rough_numbers
-from reportgen.table.guess.vocabulary import CATCH, EFFORT, mentions
+from reportgen.table.guess.vocabulary import CATCH, EFFORT, is_identifier, mentions
 from reportgen.table.keys import Keys
 from reportgen.table.spacing import day_numbers, weekday
 
@@ -71,17 +71,18 @@ def refuse_zeros_without_effort(preview: Rows, name: str, values: Floats, level:
     if others.min() < 0.02 * np.median(others) or others.min() <= 1 == _smallest_step(others):
         return
     zero = rough_numbers(preview[name]) == 0
-    columns = [column for column in preview.columns.values() if column.name != name and is_numeric(column)]
-    alike = [
-        column.name
-        for column in columns[:60]
-        if zero.any() and (level or mentions(column.name, EFFORT)) and ((rough_numbers(column) == 0) == zero).all()
-    ]
-    if alike or (level and others.min() > 0.3 * np.median(others)):
+    columns = [one for one in preview.columns.values() if one.name != name and not is_identifier(one.name)]
+    numbers = {one.name: rough_numbers(one) for one in columns[:60] if is_numeric(one) and len(one.texts) > 2}
+    alike = [other for other, found in numbers.items() if zero.any() and ((found == 0) == zero).all()]
+    silent = not any(np.nan_to_num(found[zero]).any() for found in numbers.values())
+    no_effort = any(mentions(other, EFFORT) for other in alike)
+    # A share whose numerator alone is nil is a true zero.
+    if no_effort or (level and (silent if alike else others.min() > 0.3 * np.median(others))):
+        texts = list(preview[name].counts(zero)) or ["0"]
         beside = f", and so is {alike[-1]!r} in just those rows" if alike else ""
         raise Question(
             f"{name!r} is 0 in {(values == 0).sum():,} rows{beside}, but otherwise never under {others.min():g}.",
-            [Answer("nothing was measured there", {f"series.exclude.{name}": "0"}), TRUE_ZEROS],
+            [Answer("nothing was measured there", {f"series.exclude.{name}": texts}), TRUE_ZEROS],
         )
 
 

@@ -23,6 +23,7 @@ WHOLE = re.compile(rf"(?i){PLAIN_TOTAL.pattern}|(all|totals?)\b.*|.*\btotals?\W*
 """Labels that may be the whole, or only `All Saints`."""
 SUBTOTAL = re.compile(r"(?i)sub-? ?totals?:?")
 MOST_CELLS, MOST_ENTRIES, MOST_LAYERS = 400, 2_000_000, 12
+MANY_PARTS = 6
 ADD_ALL = Answer("none is a total, so add them all", {"series.totals": "keep"})
 
 
@@ -186,11 +187,15 @@ def _against_the_rest(table: Floats, label: int, without: list[int]) -> Floats:
 
 
 def _nearly_sum(table: Floats, label: int, without: list[int], ratio: Floats) -> bool:
-    """A total often holds a little that no part has, such as the cases of unknown address."""
+    """A total often holds a little that no part has, such as cases of unknown address, or leaves a part out."""
     own, others = _beside(table, label, without)
-    if len(np.unique(own)) < 6 or not are_independent(others) or np.mean(ratio > 0.995) < 0.95:
+    if len(np.unique(own)) < 6 or not are_independent(others):
         return False
-    return bool(np.mean(ratio < 1.15) >= MOSTLY)
+    low, usual, high = np.quantile(ratio, [0.1, 0.5, 0.9])
+    if np.count_nonzero(others.any(0)) < MANY_PARTS:
+        return bool(low > 0.995 and high < 1.15)
+    # One of many does not match all the rest by chance, nor outweigh them while moving as they do.
+    return bool(0.85 < usual < 1.2 or (usual > 1 and high < 1.3 * low and own.std() > 0.05 * own.mean()))
 
 
 def _parts_add_up(division: Division, whole: int, sums: list[int]) -> bool:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection
 
 import numpy as np
+import pandas as pd
 
 from reportgen.questions import Answer, Question, setting
 from reportgen.table.cells import is_missing
-from reportgen.table.columns import Column, Rows, count_distinct
+from reportgen.table.columns import Column, Rows, combine, count_distinct
 from reportgen.table.guess import vocabulary
 from reportgen.table.guess.shape import (
     Shape,
@@ -24,6 +25,8 @@ from reportgen.table.guess.shape import (
 from reportgen.table.guess.vocabulary import is_identifier, is_numbering, is_quantity, mentions, says, words
 from reportgen.table.source import Source
 
+FEW_COLUMNS = 6
+DENOMINATORS = vocabulary.EFFORT | vocabulary.POPULATION
 COUNT_ROWS = Answer("count the rows", {"series.aggregate": "count"})
 
 
@@ -39,15 +42,23 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
     if not numeric:
         _refuse_lost_value(source, free, repeats)
         return None
-    best = numeric if len(numeric) == 1 else _total_of_others(numeric) or _outcome_among_weather(numeric)
+    main = _without_asides(rows, numeric, shape) if len(numeric) > 1 and shape.keyed else numeric
+    best = main if len(main) == 1 else _total_of_others(main) or _outcome_among_weather(main)
     if len(best) == 1 and not (people and repeats and says(best[0].name) not in ("amount", "tally")):
         return best[0].name
-    numeric.sort(key=lambda column: not is_quantity(column.name))
-    answers = [Answer("", {"series.value": column.name}, private=people) for column in numeric]
+    numeric.sort(key=lambda one: (all(one is not other for other in main), says(one.name) != "amount"))
+    answers = [
+        Answer("", {"series.value": column.name}, private=people and _may_be_personal(column))
+        for column in numeric
+    ]
     answers = [COUNT_ROWS, *answers] if people and repeats else answers + [COUNT_ROWS] * (not shape.keyed)
-    efforts = [one.name for one in numeric if mentions(one.name, vocabulary.EFFORT | vocabulary.POPULATION)]
+    efforts = [one.name for one in numeric if len(words(one.name)) < 3 and mentions(one.name, DENOMINATORS)]
     hint = f" For a rate, add {setting('series.per', {'column': efforts[0]})} to the answer." if efforts else ""
     raise Question(f"Which column of {source.title} is the report about?{hint}", answers)
+
+
+def _may_be_personal(column: Column) -> bool:
+    return says(column.name) not in ("amount", "tally")
 
 
 def lists_individuals(source: Source) -> bool:
@@ -60,14 +71,20 @@ def _is_name(column: Column) -> bool:
     """Dates in words are also one to a row, but have the year in each."""
     texts = spread_texts(column)
     dated = sum(any(len(word) == 4 and word[:2] in ("19", "20") for word in words(text)) for text in texts)
-    return is_one_a_row(column) and 2 * dated < len(texts)
+    return is_one_a_row(column) and 2 * dated < len(texts) and not all(map(_is_figure_with_unit, texts))
+
+
+def _is_figure_with_unit(text: str) -> bool:
+    return bool(re.fullmatch(r"[\d.,]+ ?\w{1,3}", text))
 
 
 def _is_date(column: Column, date: Column) -> bool:
-    """Whether a column gives the date again, as its year, with or without a fraction."""
+    """Whether a column holds years, with or without a fraction: it is called so, or agrees with the date."""
     texts = spread_texts(column)
-    years = all(re.fullmatch(r"[12]\d{3}(\.\d+)?", text) for text in texts)
-    return years and bool(texts) and all(column.at(row)[:4] in date.at(row) for row in range(len(date.codes))[:50])
+    if not (texts and all(re.fullmatch(r"[12]\d{3}(\.\d+)?", text) for text in texts)):
+        return False
+    agrees = all(column.at(row)[:4] in date.at(row) for row in range(len(date.codes))[:50])
+    return agrees or ("year" in words(column.name) and not is_quantity(column.name))
 
 
 def _is_serial(column: Column, people: bool, repeats: bool) -> bool:
@@ -99,6 +116,42 @@ def _without_labels(rows: Rows, numeric: list[Column], shape: Shape, repeats: bo
     if not shape.keyed or 3 * count_distinct(units, len(rows)) > len(rows):
         return numeric
     return [one for one in numeric if says(one.name) == "amount" or not depends(one.codes, units)] or numeric
+
+
+def _without_asides(rows: Rows, numeric: list[Column], shape: Shape) -> list[Column]:
+    """Leave out another column's running total or moving average, and a code that hardly ever changes."""
+    if len(numeric) > FEW_COLUMNS:
+        return numeric
+    unit = combine((rows[name].codes for name in shape.dimensions), len(rows))[0]
+    own = np.flatnonzero(unit == np.bincount(unit).argmax())[-400:]
+    numbers = {column.name: pd.Series(rough_numbers(column, own)) for column in numeric}
+
+    def is_aside(column: Column) -> bool:
+        counts = {text: count for text, count in column.counts().items() if not is_missing(text)}
+        usual = next(iter(counts))
+        # Rare events are mostly 0, and are no aside.
+        if len(rows) > 100 and len(counts) < 30 and usual != "0" and counts[usual] > 0.9 * sum(counts.values()):
+            return True
+        return any(
+            _is_derived(numbers[column.name], base) for name, base in numbers.items() if name != column.name
+        )
+
+    return [column for column in numeric if not is_aside(column)] or numeric
+
+
+def _is_derived(column: "pd.Series[float]", base: "pd.Series[float]") -> bool:
+    if base.nunique() < 5 or column.nunique() < 5:
+        return False
+    digit = 0.51 if not (column.dropna() % 1).any() else 0.051
+    for order in (slice(None), slice(None, None, -1)):
+        own, source = column[order], base[order]
+        forms = [
+            (own.diff(), source),
+            *((own, source.rolling(7, center=centred).mean()) for centred in (False, True)),
+        ]
+        if any(((one - other).abs() <= digit)[other > 0].mean() > 0.9 for one, other in forms):
+            return True
+    return False
 
 
 def _counts_rows(column: Column) -> bool:
