@@ -11,7 +11,7 @@ from reportgen.table.readings import Readings
 
 
 def default_label(readings: Readings, measure: Measure, species: Column | None, kept: Ints) -> str:
-    name = readable(readings.description.text)
+    name = readable(readings.naming.text)
     if measure.aggregate == "count" and readings.roles.value:
         name = "Records"
     elif readings.roles.vecdyn:
@@ -42,4 +42,4 @@ def default_title(readings: Readings, label: str, own_label: bool) -> str:
         for name, texts in chosen
         if len(texts) <= 4 and all(texts) and not PLAIN_TOTAL.fullmatch(texts[0])
     ]
-    return make_title(label, "" if own_label or readings.roles.vecdyn else readings.description.heading, covers)
+    return make_title(label, "" if own_label or readings.roles.vecdyn else readings.naming.heading, covers)

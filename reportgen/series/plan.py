@@ -129,7 +129,7 @@ def _measure(readings: Readings, settings: SeriesConfig, per: str, denominator: 
         parts = readings.values[kept], readings.effort[kept]
         kind = "share" if readings.roles.value and is_share(readings.roles.value, per, *parts) else kind
     if kind != "share":
-        assumed = kind == "level" and not settings.kind and readings.description.says not in ("level", "share")
+        assumed = kind == "level" and not settings.kind and readings.naming.says not in ("level", "share")
         return Measure(kind, unit, aggregate, per, times, assumed=assumed and not readings.trap)
     whole = _whole(readings, unit, times if per else None)
     return Measure(kind, unit or "%" * bool(per and times == 100), aggregate, per, times, whole)
@@ -140,7 +140,7 @@ def _whole(readings: Readings, unit: str, times: float | None) -> float:
     if times and readings.effort is not None:
         whole, outside = times, kept & ((values < 0) | (values > readings.effort))
     else:
-        percent = "%" in unit + readings.description.text or values[kept].max(initial=0) > 1
+        percent = "%" in unit + readings.naming.text or values[kept].max(initial=0) > 1
         whole = 100.0 if percent else 1.0
         outside = kept & ((values < 0) | (values > whole))
     if outside.any():

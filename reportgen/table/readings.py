@@ -20,7 +20,7 @@ from reportgen.table.duplicates import repeated_elsewhere, superseded
 from reportgen.table.guess import collections, placeholders
 from reportgen.table.guess.date_parts import join_date
 from reportgen.table.guess.kind import Nature, adds_up, find_nature
-from reportgen.table.guess.naming import Description, describe_quantity
+from reportgen.table.guess.naming import Naming, name_quantity
 from reportgen.table.guess.respelling import refuse_respelt_labels
 from reportgen.table.guess.roles import Roles
 from reportgen.table.guess.shape import find_shape
@@ -72,7 +72,7 @@ class Readings(Dated, Chosen):
     numbers: Numbers
     empty_trap: Bools
     effort: Floats | None
-    description: Description
+    naming: Naming
     nature: Nature
     totals: Totals
     every: str | None
@@ -128,14 +128,14 @@ def read_readings(source: Source, roles: Roles, settings: SeriesConfig) -> Readi
     if trap and keys.roles.species and keys.roles.value and not keys.roles.vecdyn:
         empty_trap |= _words_for_no_catch(keys, chosen, settings, ledger)
 
-    description = describe_quantity(source, keys.roles, rows, np.flatnonzero(ledger.kept), numbers.unit)
-    amounts, totals = adds_up(settings, description, trap), Totals()
+    naming = name_quantity(source, keys.roles, rows, np.flatnonzero(ledger.kept), numbers.unit)
+    amounts, totals = adds_up(settings, naming, trap), Totals()
     if keys.roles.value and settings.aggregate != "count" and settings.totals == "once":
         totals = count_once(keys, numbers.values, ledger, amounts)
     ledger.drop("no_value", np.isnan(numbers.values))
     if totals.chosen:
-        description = describe_quantity(source, keys.roles, rows, np.flatnonzero(ledger.kept), numbers.unit)
-    nature = find_nature(keys, numbers.values, np.flatnonzero(ledger.kept), settings, description, trap)
+        naming = name_quantity(source, keys.roles, rows, np.flatnonzero(ledger.kept), numbers.unit)
+    nature = find_nature(keys, numbers.values, np.flatnonzero(ledger.kept), settings, naming, trap)
     if settings.sampled is None and keys.roles.value and settings.aggregate != "count":
         _refuse_placeholders(source, keys, numbers.values, ledger, nature)
     effort, since = _read_effort(source, keys, settings, chosen.visited & chosen.sampled), None
@@ -151,7 +151,7 @@ def read_readings(source: Source, roles: Roles, settings: SeriesConfig) -> Readi
         numbers=numbers,
         empty_trap=empty_trap,
         effort=effort,
-        description=description,
+        naming=description,
         nature=nature,
         totals=totals,
         every=every,

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.config.series import Kind, SeriesConfig
 from reportgen.questions import Answer, Question
-from reportgen.table.guess.naming import Description
+from reportgen.table.guess.naming import Naming
 from reportgen.table.guess.shape import SAMPLE_ROWS
 from reportgen.table.guess.vocabulary import RUNNING, TESTED, is_bare, mentions, words
 from reportgen.table.keys import Keys
@@ -27,44 +27,44 @@ class Nature:
     never_falls: bool = False
 
 
-def adds_up(settings: SeriesConfig, description: Description, trap: bool) -> bool | None:
+def adds_up(settings: SeriesConfig, naming: Naming, trap: bool) -> bool | None:
     """Whether values add over places, as far as is known before their arithmetic is looked at."""
     if trap or settings.per not in (None, "none") or settings.aggregate == "sum":
         return True
     if settings.kind or settings.aggregate:
         return settings.kind in ("amount", "running_total")
-    if description.says in ("level", "share"):
+    if naming.says in ("level", "share"):
         return False
-    return True if description.says == "amount" or _is_plain_count(description) else None
+    return True if naming.says == "amount" or _is_plain_count(naming) else None
 
 
-def _is_plain_count(description: Description) -> bool:
-    return description.says == "tally" and is_bare(description.text)
+def _is_plain_count(naming: Naming) -> bool:
+    return naming.says == "tally" and is_bare(naming.text)
 
 
 def find_nature(
-    keys: Keys, values: Floats, rows: Ints, settings: SeriesConfig, description: Description, trap: bool
+    keys: Keys, values: Floats, rows: Ints, settings: SeriesConfig, naming: Naming, trap: bool
 ) -> Nature:
     if not (keys.roles.value and len(rows)) or settings.aggregate == "count":
         return Nature("amount")
     if settings.kind:
         return Nature(settings.kind)
     if settings.aggregate not in (None, "sum"):
-        return Nature("share" if description.says == "share" and _within(values[rows], 100) else "level")
+        return Nature("share" if naming.says == "share" and _within(values[rows], 100) else "level")
     if trap:
         # A mean per shoot or a density has been divided by its effort already.
-        divided = description.says in ("level", "share") and not (settings.per or settings.aggregate)
+        divided = naming.says in ("level", "share") and not (settings.per or settings.aggregate)
         return Nature("level" if divided else "amount")
     steps = find_steps(keys, values, rows, SAMPLE_ROWS)
     rises = _never_falls(steps)
-    if rises and _is_running(steps, keys, description, settings):
+    if rises and _is_running(steps, keys, naming, settings):
         return Nature("running_total")
     if settings.aggregate or keys.roles.effort:
         return Nature("amount")
-    if description.says in ("share", "level"):
-        return Nature("share" if description.says == "share" and _within(values[rows], 100) else "level")
-    counted = description.says == "tally" and (_is_plain_count(description) or _comes_and_goes(steps, keys))
-    amount = (description.says == "amount" or counted) and not mentions(description.text, RUNNING)
+    if naming.says in ("share", "level"):
+        return Nature("share" if naming.says == "share" and _within(values[rows], 100) else "level")
+    counted = naming.says == "tally" and (_is_plain_count(naming) or _comes_and_goes(steps, keys))
+    amount = (naming.says == "amount" or counted) and not mentions(naming.text, RUNNING)
     return Nature("amount" if amount else None, rises)
 
 
@@ -83,12 +83,12 @@ def _never_falls(steps: Steps) -> bool:
     return bool(len(falls) <= 0.05 * len(rises) and -falls.sum() <= 0.05 * rises.sum())
 
 
-def _is_running(steps: Steps, keys: Keys, description: Description, settings: SeriesConfig) -> bool:
+def _is_running(steps: Steps, keys: Keys, naming: Naming, settings: SeriesConfig) -> bool:
     """A running total starts from little and rises unevenly. Steady growth starts from something, or is smooth."""
-    named, rises = mentions(description.text, RUNNING), steps.ordinary
+    named, rises = mentions(naming.text, RUNNING), steps.ordinary
     if named and not settings.aggregate:
         return True
-    if not named and (description.says in ("level", "share") or len(rises) < 7 * steps.first.sum()):
+    if not named and (naming.says in ("level", "share") or len(rises) < 7 * steps.first.sum()):
         return False
     if _is_uneven_from_little(steps):
         frequent = np.median(np.diff(np.unique(keys.times[steps.rows]))) < np.timedelta64(32, "D")
@@ -96,8 +96,8 @@ def _is_running(steps: Steps, keys: Keys, description: Description, settings: Se
             return True
         doubtful = True
     else:
-        counted = description.says in ("amount", "tally") or settings.aggregate or keys.roles.effort
-        doubtful = bool(counted) and _roughness(steps) > (0.02 if "total" in words(description.text) else 0.5)
+        counted = naming.says in ("amount", "tally") or settings.aggregate or keys.roles.effort
+        doubtful = bool(counted) and _roughness(steps) > (0.02 if "total" in words(naming.text) else 0.5)
     if named or doubtful:
         raise Question(
             f"{keys.roles.value!r} hardly ever falls, like a running total. What are its values?",

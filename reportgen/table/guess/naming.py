@@ -30,7 +30,7 @@ _ABOUT_THE_FILE = re.compile(r"(?i)https?:|www\.|@|^\W*(source|notes?|created|re
 
 
 @dataclass(frozen=True)
-class Description:
+class Naming:
     text: str
     """The most telling words that the table has for its quantity."""
     says: Said | None
@@ -38,10 +38,10 @@ class Description:
     """The table's title or else its file's name, where the quantity's own name needs it."""
 
 
-def describe_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign: str) -> Description:
+def name_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign: str) -> Naming:
     """`sign` is the unit that the cells carry."""
     if not roles.value:
-        return Description("Cases" if lists_people(source.names) else "Records", "amount", _heading(source))
+        return Naming("Cases" if lists_people(source.names) else "Records", "amount", _heading(source))
     name = roles.value
     units = [sign, source.unit_of(name), *(_only_text(rows, column, used) for column in roles.units)]
     nameless = is_bare(name) or not any(word.isalpha() and len(word) > 1 for word in words(name))
@@ -58,8 +58,8 @@ def describe_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign
         said = by_unit
     enough = text != own or (not nameless and (says(name) in ("amount", "level", "share") or len(words(name)) > 3))
     if enough:
-        return Description(text, said, _heading(source, 2) if len(words(text)) < 3 else "")
-    return Description(text, said, next(filter(None, others), "") or _heading(source))
+        return Naming(text, said, _heading(source, 2) if len(words(text)) < 3 else "")
+    return Naming(text, said, next(filter(None, others), "") or _heading(source))
 
 
 def _only_text(rows: Rows, name: str, used: Ints) -> str:

@@ -27,7 +27,7 @@ def through_its_parts(readings: Readings, settings: SeriesConfig) -> dict[str, A
         "value": numerator,
         "per": {"column": denominator, "times": times},
         "kind": "share" if within and (kind == "share" or times == 100) else "amount",
-        "label": settings.label or readable(readings.description.text),
+        "label": settings.label or readable(readings.naming.text),
     }
 
 
