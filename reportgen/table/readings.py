@@ -151,7 +151,7 @@ def read_readings(source: Source, roles: Roles, settings: SeriesConfig) -> Readi
         numbers=numbers,
         empty_trap=empty_trap,
         effort=effort,
-        naming=description,
+        naming=naming,
         nature=nature,
         totals=totals,
         every=every,
