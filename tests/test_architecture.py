@@ -1,6 +1,7 @@
 """Imports run one way, and each stage keeps to its own libraries."""
 
 import ast
+from collections import Counter
 
 import pytest
 
@@ -63,6 +64,13 @@ def test_a_stage_imports_only_earlier_stages_and_its_own_libraries(layer):
 
 def test_every_module_belongs_to_a_layer():
     assert {path.relative_to(ROOT / "reportgen").parts[0].removesuffix(".py") for path in MODULES} == set(LAYERS)
+
+
+def test_no_class_name_is_defined_twice():
+    trees = [ast.parse(path.read_text("utf-8")) for path in (ROOT / "reportgen").rglob("*.py")]
+    names = Counter(node.name for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
+    assert names["Series"] == 1
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_the_report_reads_findings_and_computes_none():
