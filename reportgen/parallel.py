@@ -82,7 +82,7 @@ class Workers(ExitStack):
         self._elsewhere: Callable[..., Any] | None = None
         self._setting_up = threading.Lock()
 
-    def start(self, count: int, *warm_up: Callable[[], object]) -> None:
+    def start(self, count: int, warm_up: Callable[[], object] = bool) -> None:
         """Use up to `count` processes, each of which runs `warm_up` while this one reads the data."""
         with self._setting_up:
             if not self._elsewhere:
@@ -107,7 +107,7 @@ class Workers(ExitStack):
 
 
 class _Pool:
-    def __init__(self, count: int, warm_up: Iterable[Callable[[], object]]) -> None:
+    def __init__(self, count: int, warm_up: Callable[[], object]) -> None:
         self._warm_up, self._free, self._closed = warm_up, threading.Semaphore(count), False
         self._all: list[Any] = []
         # More follow as they are needed, since there may be far fewer reports than cores.
@@ -234,8 +234,7 @@ def serve() -> None:
     os.dup2(nowhere, 1)  # What a library prints must not get among the answers.
     try:
         with suppress(ReportgenError):  # The call that needs what is missing reports it.
-            for warm_up in pickle.load(calls):
-                warm_up()
+            pickle.load(calls)()
         gc.freeze()
         while True:
             call = pickle.load(calls)

@@ -7,7 +7,6 @@ loads only those of its own share of the work.
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
@@ -28,7 +27,6 @@ from reportgen.store.folder import OutputFolder
 from reportgen.store.outcome import Files, Outcome
 
 if TYPE_CHECKING:
-    from reportgen.analysis.findings.whole import Findings
     from reportgen.report.cards import Card
     from reportgen.report.look import Look
     from reportgen.series.build import Built
@@ -95,15 +93,16 @@ def build(config: Config, fetched: Fetched) -> "Built":
         )
 
 
-def make_report(recipe: "Recipe", findings: "Findings | None" = None) -> "Product":
-    """From values alone, so that any worker can do it. `findings` may have been made in another process."""
+def make_report(recipe: "Recipe", call: Callable[..., Files] = here) -> "Product":
+    """From values alone, so that any worker can do it. `call` may render in another process."""
+    from reportgen.analysis.analyse import analyse
     from reportgen.analysis.changes import find_changes
     from reportgen.report.cards import make_card
     from reportgen.report.render import render_report
     from reportgen.report.subject import Subject
     from reportgen.store.inputs import Product, stored_inputs
 
-    findings = findings or _analyse(recipe)
+    findings = analyse(recipe.series, recipe.analysis)
     if recipe.stale:
         findings = replace(findings, forecast=Skipped("stale"))
     if recipe.look is None:
@@ -111,7 +110,8 @@ def make_report(recipe: "Recipe", findings: "Findings | None" = None) -> "Produc
     changes = find_changes(recipe.earlier, recipe.series) if recipe.earlier else None
     subject = Subject(recipe.series, findings, changes, recipe.stale)
     card = make_card(recipe.folder, subject) if recipe.folder else None
-    return Product(findings, render_report(subject, recipe.look) | stored_inputs(recipe, findings, card), card)
+    files = call(render_report, subject, recipe.look)
+    return Product(findings, files | stored_inputs(recipe, findings, card), card)
 
 
 def make_overview(cards: "list[Card]", failed: list[dict[str, Any]], alpha: float, look: "Look") -> Files:
@@ -191,35 +191,20 @@ def _share_out(workers: Workers, config: Config, options: Options, size: int = 0
     """Start the workers that can load their libraries meanwhile, and give the function that makes a report.
 
     Many reports go whole to the workers, as does one whose source takes long to read. For another single one, a
-    worker loads the libraries that fit while this process loads those that read and typeset.
+    worker loads the libraries that draw and typeset while this process loads those that read and fit.
     """
     formats, many = config.report.formats, options.batch or config.series.by
     if options.scheduler:
         workers.join(options.scheduler)
     elif options.cold and options.jobs > 1:
-        if not many and size <= LARGE_SOURCE:
-            workers.start(1, _prepare_analysis)
-            return partial(_make_with_help, workers)
-        workers.start(options.jobs if many else 1, _prepare_analysis, partial(_prepare_rendering, formats))
+        whole = bool(many or size > LARGE_SOURCE)
+        workers.start(options.jobs if many else 1, partial(_warm_up, formats, analysis=whole))
+        if not whole:
+            return partial(make_report, call=workers.call)
     return partial(workers.call, make_report)
 
 
-def _make_with_help(workers: Workers, recipe: "Recipe") -> "Product":
-    with ThreadPoolExecutor(1) as thread:
-        findings = thread.submit(workers.call, _analyse, recipe)
-        _prepare_rendering(recipe.look.settings.formats if recipe.look else ())
-    return make_report(recipe, findings.result())
-
-
-def _analyse(recipe: "Recipe") -> "Findings":
-    from reportgen.analysis.analyse import analyse
-
-    return analyse(recipe.series, recipe.analysis)
-
-
-def _prepare_analysis() -> None:
-    import_module("reportgen.analysis.analyse")
-
-
-def _prepare_rendering(formats: Sequence[str]) -> None:
+def _warm_up(formats: Sequence[str], *, analysis: bool) -> None:
+    if analysis:
+        import_module("reportgen.analysis.analyse")
     import_module("reportgen.report.render").prepare_rendering(formats)

@@ -58,7 +58,7 @@ def test_threads_of_a_plain_script_get_the_same_reports_and_keep_their_state(tmp
 
 def test_a_worker_that_hangs_or_dies_fails_its_call_alone(monkeypatch):
     with parallel.Workers() as workers:
-        workers.start(1, int)
+        workers.start(1)
         with pytest.raises(RunError, match="crashed"):
             workers.call(os._exit, 1)
         with pytest.raises(ValueError, match="In the worker"):
@@ -71,7 +71,7 @@ def test_a_worker_that_hangs_or_dies_fails_its_call_alone(monkeypatch):
 
 def test_closing_stops_a_busy_worker_and_blames_no_group(tmp_path):
     with ThreadPoolExecutor(1) as thread, parallel.Workers() as workers:
-        workers.start(1, int)
+        workers.start(1)
         busy = thread.submit(workers.call, exec, f"open({str(tmp_path / 'busy')!r}, 'w').close()\nwhile True: 0")
         while not (busy.done() or (tmp_path / "busy").exists()):
             time.sleep(0.01)
