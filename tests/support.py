@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from functools import cache
+from hashlib import sha256
 from html import unescape
 from pathlib import Path
 
@@ -92,6 +93,14 @@ def weekly_frame(weeks=40, sites="a", start="2021-01-04", seed=1):
     dates = pd.date_range(start, periods=weeks, freq="7D").strftime("%Y-%m-%d")
     frame = pd.DataFrame([(date, site) for date in dates for site in sites], columns=["date", "site"])
     return frame.assign(cases=np.random.default_rng(seed).poisson(20, len(frame)))
+
+
+def forge(folder, name, content):
+    """Change a stored file and its hash, as the sender of a folder could."""
+    (folder / name).write_text(content)
+    manifest = json.loads((folder / "manifest.json").read_text())
+    manifest["files"][name] = sha256(content.encode()).hexdigest()
+    (folder / "manifest.json").write_text(json.dumps(manifest))
 
 
 def results_of(outcome, slug):

@@ -10,7 +10,6 @@ from typing import Any
 from reportgen.analysis.staleness import find_stale
 from reportgen.config.schema import Config
 from reportgen.config.series import SeriesConfig
-from reportgen.config.urls import without_passwords
 from reportgen.errors import InputError, ReportgenError
 from reportgen.parallel import WorkersGoneError
 from reportgen.progress import progress
@@ -23,7 +22,7 @@ from reportgen.series.series import Series
 from reportgen.sources.fetched import Fetched, Origin
 from reportgen.store import inputs
 from reportgen.store.attention import passed_limit
-from reportgen.store.fingerprint import portable_config, source_digests, undated
+from reportgen.store.fingerprint import place_digest, portable_config, source_digests, undated
 from reportgen.store.folder import OutputFolder
 from reportgen.store.inputs import Product, Recipe
 from reportgen.store.manifest import FORMAT, Entry, Manifest, digest, digest_of, digests, failures, versions
@@ -42,13 +41,12 @@ class Draft:
         self._folder, self._groups = folder, built.groups
         self._config = config = portable_config(folder.job, fetched, built.settings)
         self._sources = source_digests(folder.job, fetched)
-        self._place = digest_of(without_passwords(folder.job.config.source.csv or ""))
         self.look = Look(config.title, config.report, assets)
         self._previous = None
         if folder.latest:
             with suppress(InputError):
                 self._previous = PreviousRun(
-                    StoredRun(folder.path, folder.latest), config, built.groups, self._sources, self._place
+                    StoredRun(folder.path, folder.latest), folder.job, config, built.groups, self._sources
                 )
         self._entries = _entries(built.groups, config, assets)
         self._cards: dict[int, Card] = {}
@@ -116,7 +114,7 @@ class Draft:
             sources=self._sources,
             reports=tuple(self._entries),
             files=self._folder.staged,
-            place=self._place,
+            place=place_digest(self._folder.job),
         )
         last = self._folder.latest if self._folder.whole else None
         if even_if_same or not last or replace(manifest, run=last.run, time=last.time) != last:

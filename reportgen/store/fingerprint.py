@@ -7,6 +7,7 @@ from typing import Any
 from reportgen.config.load import Job
 from reportgen.config.schema import Config
 from reportgen.config.series import SeriesConfig
+from reportgen.config.urls import without_passwords
 from reportgen.report.assets import Assets, asset_name
 from reportgen.sources.fetched import Fetched, Origin
 from reportgen.store.manifest import digest_of, digests, versions
@@ -26,6 +27,10 @@ def source_digests(job: Job, fetched: Fetched) -> dict[str, str]:
         for name, place in covariates.items()
         for file in fetched.covariate_files[place]
     }
+
+
+def place_digest(job: Job) -> str:
+    return digest_of(without_passwords(job.config.source.csv or ""))
 
 
 def portable_config(job: Job, fetched: Fetched, series: SeriesConfig) -> Config:

@@ -7,12 +7,15 @@ from typing import Any
 
 from reportgen.analysis.changes import complete_values
 from reportgen.analysis.findings.changes import OTHER_MEANING, Snapshot
+from reportgen.config.fields import Block
+from reportgen.config.load import Job
 from reportgen.config.schema import Config
 from reportgen.config.series import SeriesConfig
 from reportgen.errors import InputError
 from reportgen.report.cards import Card
 from reportgen.series.build import Built
 from reportgen.series.series import Series
+from reportgen.store.fingerprint import place_digest
 from reportgen.store.manifest import Entry
 from reportgen.store.outcome import Files
 from reportgen.store.shrinkage import refuse_shrinkage
@@ -27,7 +30,7 @@ SAME_MEANING = {
 
 class PreviousRun:
     def __init__(
-        self, run: StoredRun, config: Config, groups: Sequence[Series], sources: dict[str, str], place: str
+        self, run: StoredRun, job: Job, config: Config, groups: Sequence[Series], sources: dict[str, str]
     ) -> None:
         """All but `run` are the new run's, the config with guesses resolved. A damaged group counts as absent."""
         self._run, self._config, self._groups = run, config, groups
@@ -37,9 +40,12 @@ class PreviousRun:
         for entry in run.manifest.reports:
             with suppress(InputError):
                 self._series[entry.folder] = run.series(entry.folder)
+        self._guessed = _unequal(_meaning(job.config), _meaning(config))
         self._differing = self._differing_keys()
-        moved = run.manifest.place not in (place, None) or run.config.source.csv != config.source.csv
-        self._comparable = not self._differing and not (moved and self._mostly_other_values())
+        moved = run.manifest.place not in (place_digest(job), None) or run.config.source.csv != config.source.csv
+        self._comparable = not (
+            self._differing or self._combined_otherwise() or (moved and self._mostly_other_values())
+        )
 
     def card(self, entry: Entry) -> Card | None:
         """This group's, if all that its report was made from is the same."""
@@ -76,12 +82,19 @@ class PreviousRun:
             try:
                 now = build(self._run.config.series.model_copy(update={"end": end, "covariates": {}})).groups
             except InputError:
-                if self._differing - _guessed(now) or "series.every" in self._differing:
+                if self._differing - self._guessed or "series.every" in self._differing:
                     return
         refuse_shrinkage(before, now, end)
 
     def _counterpart(self, entry: Entry) -> Entry | None:
         return self._entries.get(frozenset(entry.group.items()))
+
+    def _combined_otherwise(self) -> bool:
+        """A later release may take the same settings to mean another thing."""
+        now = self._groups[0].measure
+        return any(
+            (old.measure.aggregate, old.measure.per) != (now.aggregate, now.per) for old in self._series.values()
+        )
 
     def _mostly_other_values(self) -> bool:
         """A file of another name may be this week's export, or one of another disease. Only its values tell."""
@@ -92,27 +105,29 @@ class PreviousRun:
     def _differing_keys(self) -> set[str]:
         """The keys that give the values another meaning now. A guess that only one run had to make is none."""
         old, new = _meaning(self._run.config), _meaning(self._config)
-        guessed = _guessed(self._groups) | _guessed(list(self._series.values()))
-        differing = {key for key in new if old[key] != new[key]}
-        ids = old["source.vecdyn"], new["source.vecdyn"]
-        if all(isinstance(some, list) for some in ids) and set(ids[0]) <= set(ids[1]):
+        guessed = self._guessed | {one.key for series in self._series.values() for one in series.about.choices}
+        differing = _unequal(old, new)
+        ids = old.get("source.vecdyn", ()), new.get("source.vecdyn", ())
+        if all(ids) and set(ids[0]) <= set(ids[1]):
             differing.discard("source.vecdyn")  # Next year's dataset is more of the same.
-        return {key for key in differing if not (key in guessed and None in (old[key], new[key]))}
+        return {key for key in differing if not (key in guessed and None in (old.get(key), new.get(key)))}
 
 
 def _meaning(config: Config) -> dict[str, Any]:
-    return {
-        f"{block}.{key}": value
-        for block, ignored in SAME_MEANING.items()
-        for key, value in getattr(config, block).model_dump(mode="json", exclude=ignored).items()
-    }
+    """By key, as `--set` takes them."""
+    found: dict[str, Any] = {}
+    for block, ignored in SAME_MEANING.items():
+        for key, value in getattr(config, block):
+            inner = {f".{name}": part for name, part in value} if isinstance(value, Block) else {"": value}
+            found |= {f"{block}.{key}{name}": part for name, part in inner.items() if key not in ignored}
+    return found
+
+
+def _unequal(old: dict[str, Any], new: dict[str, Any]) -> set[str]:
+    return {key for key in old | new if old.get(key) != new.get(key)}
 
 
 def _values(groups: Iterable[Series]) -> dict[object, float]:
     return {
         (series.about.group, date): value for series in groups for date, value in complete_values(series).items()
     }
-
-
-def _guessed(groups: Sequence[Series]) -> set[str]:
-    return {choice.key for series in groups[:1] for choice in series.about.choices}

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import reportgen
-from tests.support import ROOT, latest_files, monthly_frame, results_of, weekly_frame
+from tests.support import ROOT, forge, latest_files, monthly_frame, results_of, weekly_frame
 
 TEXT = monthly_frame(12).astype({"cases": str}).assign(reported=lambda rows: rows.date.shift(-1).ffill())[:11]
 
@@ -35,6 +35,23 @@ def test_an_edit_of_what_the_values_mean_is_not_called_a_revision(run, frame, be
 def test_other_edits_and_a_pinned_guess_keep_the_comparison(run, edit):
     run(monthly_frame(12))
     assert run(monthly_frame(13), series=edit).results["changes"]["added"] == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "comparable"),
+    [
+        ("inputs/config.json", lambda config: config["series"]["per"].pop("kind"), True),
+        ("inputs/series.json", lambda series: series["measure"].update(aggregate="mean"), False),
+    ],
+    ids=["it guessed less", "it guessed otherwise"],
+)
+def test_a_run_of_an_earlier_release_is_compared_with_if_it_meant_the_same(run, name, change, comparable):
+    frame, series = monthly_frame(13).assign(population=5000), {"per": {"column": "population"}}
+    folder = run(frame[:12], series=series).folder
+    data = json.loads((folder / name).read_bytes())
+    change(data)
+    forge(folder, name, json.dumps(data))
+    assert run(frame, series=series).results["changes"]["comparable"] is comparable
 
 
 def test_nothing_of_another_disease_stays_in_the_new_run(run):

@@ -2,7 +2,6 @@ import json
 import os
 import shutil
 import subprocess
-from hashlib import sha256
 
 import pandas as pd
 import pytest
@@ -10,17 +9,9 @@ from threadpoolctl import threadpool_limits
 
 import reportgen
 from reportgen.pipeline import reproduce
-from tests.support import ROOT, command, latest_files, monthly_frame, write_project
+from tests.support import ROOT, command, forge, latest_files, monthly_frame, write_project
 
 LOGO = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20"><rect width="40" height="20"/></svg>'
-
-
-def forge(folder, name, content):
-    """Change a stored file and its hash, as the sender of a folder could."""
-    (folder / name).write_text(content)
-    manifest = json.loads((folder / "manifest.json").read_text())
-    manifest["files"][name] = sha256(content.encode()).hexdigest()
-    (folder / "manifest.json").write_text(json.dumps(manifest))
 
 
 @pytest.fixture
