@@ -16,7 +16,7 @@ from reportgen.report.cards import Card
 from reportgen.series.build import Built
 from reportgen.series.series import Series
 from reportgen.store.fingerprint import place_digest
-from reportgen.store.manifest import Entry
+from reportgen.store.manifest import Entry, versions
 from reportgen.store.outcome import Files
 from reportgen.store.shrinkage import refuse_shrinkage
 from reportgen.store.stored import StoredRun
@@ -43,9 +43,8 @@ class PreviousRun:
         self._guessed = _unequal(_meaning(job.config), _meaning(config))
         self._differing = self._differing_keys()
         moved = run.manifest.place not in (place_digest(job), None) or run.config.source.csv != config.source.csv
-        self._comparable = not (
-            self._differing or self._combined_otherwise() or (moved and self._mostly_other_values())
-        )
+        upgraded = run.manifest.versions.get("build") != versions()["build"]
+        self._comparable = not (self._differing or ((moved or upgraded) and self._mostly_other_values()))
 
     def card(self, entry: Entry) -> Card | None:
         """This group's, if all that its report was made from is the same."""
@@ -89,15 +88,10 @@ class PreviousRun:
     def _counterpart(self, entry: Entry) -> Entry | None:
         return self._entries.get(frozenset(entry.group.items()))
 
-    def _combined_otherwise(self) -> bool:
-        """A later release may take the same settings to mean another thing."""
-        now = self._groups[0].measure
-        return any(
-            (old.measure.aggregate, old.measure.per) != (now.aggregate, now.per) for old in self._series.values()
-        )
-
     def _mostly_other_values(self) -> bool:
-        """A file of another name may be this week's export, or one of another disease. Only its values tell."""
+        """A file of another name may be this week's export, or one of another disease, and another release may
+        read the same file another way. Only the values tell.
+        """
         old, new = _values(self._series.values()), _values(self._groups)
         same = [isclose(old[key], new[key]) for key in old.keys() & new.keys() if old[key] or new[key]]
         return 2 * sum(same) < len(same) if same else any(old[key] for key in old.keys() - new.keys())

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import reportgen
+from reportgen.store.manifest import versions
 from tests.support import ROOT, forge, latest_files, monthly_frame, results_of, weekly_frame
 
 TEXT = monthly_frame(12).astype({"cases": str}).assign(reported=lambda rows: rows.date.shift(-1).ffill())[:11]
@@ -41,16 +42,23 @@ def test_other_edits_and_a_pinned_guess_keep_the_comparison(run, edit):
     ("name", "change", "comparable"),
     [
         ("inputs/config.json", lambda config: config["series"]["per"].pop("kind"), True),
-        ("inputs/series.json", lambda series: series["measure"].update(aggregate="mean"), False),
+        (
+            "inputs/series.json",
+            lambda series: series.update(value=[2 * value for value in series["value"]]),
+            False,
+        ),
     ],
-    ids=["it guessed less", "it guessed otherwise"],
+    ids=["it guessed less", "it read otherwise"],
 )
-def test_a_run_of_an_earlier_release_is_compared_with_if_it_meant_the_same(run, name, change, comparable):
+def test_a_run_of_an_earlier_release_is_compared_with_if_it_meant_the_same(
+    run, monkeypatch, name, change, comparable
+):
     frame, series = monthly_frame(13).assign(population=5000), {"per": {"column": "population"}}
     folder = run(frame[:12], series=series).folder
     data = json.loads((folder / name).read_bytes())
     change(data)
     forge(folder, name, json.dumps(data))
+    monkeypatch.setitem(versions(), "build", "later")
     assert run(frame, series=series).results["changes"]["comparable"] is comparable
 
 
