@@ -7,7 +7,7 @@ from reportgen.calendars import Calendar
 from reportgen.report.charts import thin
 from reportgen.report.numbers import Quantity, fixed, number, p_clause, share
 from reportgen.report.periods import Periods
-from reportgen.report.writers.ticks import value_axis
+from reportgen.report.writers.axes import value_axis
 from reportgen.series.measure import Measure
 
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from reportgen.report.charts import ACCENT, DASHES, GRID, Chart, Mark
-from reportgen.report.writers.ticks import x_axis, y_axis
+from reportgen.report.writers.axes import x_axis, y_axis
 
 POINTS = 0.75
 """In a pixel."""

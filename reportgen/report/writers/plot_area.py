@@ -16,7 +16,7 @@ from matplotlib.transforms import Bbox, BboxTransform, IdentityTransform
 
 from reportgen.arrays import Floats, true_runs
 from reportgen.report.charts import ACCENT, DASHES, GREY, GRID, Axis, Chart, Labels, Mark, Panel
-from reportgen.report.writers.ticks import x_axis, y_axis
+from reportgen.report.writers.axes import x_axis, y_axis
 
 WIDTHS = {"wide": 620, "third": 158, "spark": 112}
 PAD = 5

@@ -20,7 +20,7 @@ from reportgen.report.document import DataTable, OwnText
 from reportgen.report.numbers import Quantity
 from reportgen.report.periods import Periods
 from reportgen.report.wording import wording_for
-from reportgen.report.writers import tables
+from reportgen.report.writers import page_tables
 from reportgen.series.measure import Measure
 
 OWN = "own:"
@@ -58,7 +58,7 @@ def _environment(files: tuple[tuple[str, bytes], ...]) -> Sandbox:
         name: _format(name) for name in wording_for(Quantity("", Measure()), Periods(Calendar("day"))).formats
     }
     environment.filters |= filters | {"kind": lambda block: type(block).__name__, "markdown": _markdown}
-    environment.globals |= {"_DataTable": DataTable, "_tables": tables, "_data_url": data_url}
+    environment.globals |= {"_DataTable": DataTable, "_tables": page_tables, "_data_url": data_url}
     environment.tests["found"] = lambda one: not (jinja2.is_undefined(one) or one is None or "skipped" in one)
     return environment
 
