@@ -8,6 +8,7 @@ from threadpoolctl import ThreadpoolController
 from reportgen.analysis.description import describe
 from reportgen.analysis.findings.whole import Findings
 from reportgen.analysis.forecast.outlook import forecast
+from reportgen.analysis.ignored import stretches
 from reportgen.analysis.latest.judge import judge_latest
 from reportgen.analysis.latest.timing import time_seasons
 from reportgen.analysis.models.compare import fit_models
@@ -41,4 +42,5 @@ def _find(study: Study) -> Findings:
         covariates=link_covariates(study),
         models=fit_models(study),
         forecast=forecast(study),
+        ignored=stretches(study.reported, study.ignored),
     )

@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.analysis.findings.description import Profile
+from reportgen.analysis.ignored import ignored_periods
 from reportgen.analysis.profiles import profile
 from reportgen.analysis.scale import Scale
 from reportgen.analysis.scale_choice import choose_scale
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.calendars import Cycle
 from reportgen.config.analysis import AnalysisConfig
 from reportgen.errors import InputError
@@ -25,11 +26,12 @@ MOST_CORRECTIONS = 0.25
 class Study:
     reported: Series
     series: Series
-    """The same, but a running total's corrections are partial periods, which fits and baselines leave out."""
+    """The same, but ignored periods and corrections of a running total are partial, so that no fit uses them."""
     settings: AnalysisConfig
     scale: Scale
     profiles: dict[Cycle, Profile]
     """For each cycle that the record shows twice, the main one first."""
+    ignored: Bools
 
     @cached_property
     def on_scale(self) -> Floats:
@@ -48,6 +50,20 @@ class Study:
         """Whether the report says that there is no such pattern. Of a cycle not yet seen twice it says nothing."""
         return cycle in self.profiles and not self.profiles[cycle].evident
 
+    def like_with_like(self, position: int) -> "Study":
+        """The same study, with the values that the sites of this period would have given in every period.
+
+        The totals and the effort stay as they were counted.
+        """
+        mix = self.series.site_mix
+        if mix is None or np.isnan(then := mix.effect[position]) or (mix.adds and self.scale.name != "none"):
+            return self
+        effect, value = np.where(np.isnan(mix.effect), then, mix.effect), self.series.value
+        value = self.bounded(value + (then - effect) if mix.adds else value * (then / effect))
+        return replace(
+            self, reported=replace(self.reported, value=value), series=replace(self.series, value=value)
+        )
+
     def bounded(self, values: Floats) -> Floats:
         return np.clip(values, *self.series.measure.bounds)
 
@@ -58,10 +74,12 @@ class Study:
 
 def study_of(reported: Series, settings: AnalysisConfig) -> Study:
     _check_sizes(reported)
-    series = _without_corrections(reported)
+    ignored = ignored_periods(reported, settings.ignore)
+    series = _set_aside(reported, _corrections(reported) | (ignored & ~np.isnan(reported.value)))
     scale = choose_scale(series, settings.transform)
     cycles = sorted(series.cycles, key=lambda cycle: cycle != series.cycle)
-    return Study(reported, series, settings, scale, {cycle: profile(series, cycle, scale) for cycle in cycles})
+    profiles = {cycle: profile(series, cycle, scale) for cycle in cycles}
+    return Study(reported, series, settings, scale, profiles, ignored)
 
 
 def observed(series: Series) -> Floats:
@@ -81,12 +99,15 @@ def counted(series: Series, at: Ints) -> bool:
     return amounts and not ((totals < 0).any() or (totals % 1).any())
 
 
-def _without_corrections(series: Series) -> Series:
+def _corrections(series: Series) -> Bools:
     """A fall takes back what was reported earlier, and hides the period's own amount."""
     falls = series.usable < 0
-    if series.measure.kind != "running_total" or falls.sum() > MOST_CORRECTIONS * np.sum(series.usable > 0):
-        return series
-    return replace(series, status=np.where(falls, Status.PARTIAL, series.status))
+    rare = falls.sum() <= MOST_CORRECTIONS * np.sum(series.usable > 0)
+    return falls & rare & (series.measure.kind == "running_total")
+
+
+def _set_aside(series: Series, periods: Bools) -> Series:
+    return replace(series, status=np.where(periods, Status.PARTIAL, series.status)) if periods.any() else series
 
 
 def _check_sizes(series: Series) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat, model_validator
 
-from reportgen.config.fields import Block, Text, as_list
+from reportgen.config.fields import Block, FirstDay, LastDay, Text, as_list
 
 MOST_MODELS = 50
 
@@ -106,6 +106,21 @@ class ModelConfig(Block):
         return self
 
 
+class IgnoredSpan(Block):
+    start: FirstDay | None = None
+    """The first day, month or year. Default: the start of the record."""
+    end: LastDay | None = None
+    """The last day, month or year. Default: the span is not over."""
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if not (self.start or self.end):
+            raise ValueError("give a `start`, an `end` or both, as in {start: 2020-03-01, end: 2021-12-31}")
+        if self.start and self.end and self.end < self.start:
+            raise ValueError(f"`end` ({self.end}) is before `start` ({self.start})")
+        return self
+
+
 class AnalysisConfig(Block):
     alpha: Annotated[float, Field(gt=0, lt=0.5)] = 0.05
     """The level of the tests. Intervals of estimates cover 1 − alpha."""
@@ -117,6 +132,8 @@ class AnalysisConfig(Block):
     """The width of the moving averages, in periods. Default: what suits the spacing."""
     threshold: FiniteFloat | None = None
     """Your own action threshold, in the series' units. Page one says whether it was reached."""
+    ignore: Annotated[tuple[IgnoredSpan, ...], BeforeValidator(as_list)] = ()
+    """Spans that are drawn, but kept out of baselines, fits and forecasts: `[{start: 2020-03, end: 2021}]`."""
     covariate_lags: dict[Text, CovariateLags] = {}
     """The lags at which to test each covariate. Default: the lags in `models`, or else 0."""
     models: Annotated[dict[Text, ModelConfig], Field(max_length=MOST_MODELS)] = {}

@@ -31,6 +31,7 @@ BLOCKS = {
     "PerColumn": "series.per",
     "Covariate": "series.covariates.NAME",
     "AnalysisConfig": "analysis",
+    "IgnoredSpan": "analysis.ignore",
     "ModelConfig": "analysis.models.NAME",
     "ReportConfig": "report",
 }

@@ -20,7 +20,8 @@ from reportgen.series.measure import Measure
 from reportgen.series.notices import row_notices
 from reportgen.series.plan import Plan
 from reportgen.series.record import About, Notice
-from reportgen.series.series import Breakdown, Series, Status
+from reportgen.series.series import Breakdown, Series, SiteMix, Status
+from reportgen.series.site_mix import find_site_mix
 from reportgen.series.traps.visits import Traps
 from reportgen.series.traps.zeros import zero_notices
 from reportgen.table import filters
@@ -87,7 +88,14 @@ class Assembler:
             total=np.where(filled & (value == 0), 0, total) if rate else None,
             covariates=covariates,
             breakdowns=tuple(self._breakdowns(totals, caught, efforts, effort)),
+            site_mix=self._site_mix(grid, totals, efforts),
         )
+
+    def _site_mix(self, grid: Grid, totals: Amounts, efforts: Amounts | None) -> SiteMix | None:
+        """Where no row means zero, a site without one was not left out."""
+        if not self._sites or self._adding not in ("sum", "mean") or (self._absent_is_zero and not self.traps):
+            return None
+        return find_site_mix(self._sites, totals, efforts, self.plan.measure, grid.size)
 
     @cached_property
     def _seen(self) -> Bools:

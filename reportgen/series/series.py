@@ -41,6 +41,16 @@ class Breakdown:
 
 
 @dataclass(frozen=True)
+class SiteMix:
+    """What the choice of sites does to each period's value, where that choice changes."""
+
+    effect: Floats
+    """The level of the sites that were sampled. Only its ratios, or its differences, mean anything."""
+    adds: bool = False
+    """Whether it is added to the value, and does not multiply it."""
+
+
+@dataclass(frozen=True)
 class Series:
     """Every array has one entry for each period, with no period skipped."""
 
@@ -59,6 +69,7 @@ class Series:
     season_start: int = 1
     covariates: dict[str, Floats] = field(default_factory=dict)
     breakdowns: tuple[Breakdown, ...] = ()
+    site_mix: SiteMix | None = None
 
     def __len__(self) -> int:
         return len(self.value)

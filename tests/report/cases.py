@@ -6,7 +6,7 @@ from typing import get_args
 import numpy as np
 
 from reportgen.analysis.findings.changes import Changes, Revision
-from reportgen.analysis.findings.common import Interval, Reason, Skipped
+from reportgen.analysis.findings.common import Interval, Reason, Skipped, Stretch
 from reportgen.analysis.findings.common import Test as Result
 from reportgen.analysis.findings.description import Point
 from reportgen.analysis.findings.latest import Driver, Threshold
@@ -192,6 +192,9 @@ SUMMARY = {
     **{
         f"each notice, of {count}": {"series.about.notices": notices(count), "series.about.ledger.0.rows_out": 3}
         for count in (1, 2)
+    },
+    "ignored spans": {
+        "ignored": (Stretch("2005-03-01", "2005-06-01", 14, 4), Stretch("2007-09-01", "2007-09-01", 44, 1))
     },
     "one of each change": {"changes": CHANGES},
     "many changes": {"changes": replace(CHANGES, added=2, revised=12, removed=3)},

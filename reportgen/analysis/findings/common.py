@@ -42,3 +42,13 @@ class Test:
     statistic: float
     p_value: float | None
     lags: int | None = None
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Periods that follow one another."""
+
+    first: str
+    last: str
+    position: int
+    periods: int

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from reportgen.analysis.findings.common import Skipped
+from reportgen.analysis.findings.common import Skipped, Stretch
 from reportgen.analysis.findings.description import Description
 from reportgen.analysis.findings.forecast import Forecast
 from reportgen.analysis.findings.latest import Latest, SeasonTiming
@@ -23,3 +23,5 @@ class Findings:
     covariates: dict[str, CovariateLink | Skipped]
     models: Models
     forecast: Forecast | Skipped
+    ignored: tuple[Stretch, ...] = ()
+    """What `analysis.ignore` kept out of baselines, fits and forecasts."""

@@ -1,6 +1,6 @@
 """Page one's notes on the data, and on what has changed in it since the last report."""
 
-from reportgen.report.numbers import column_words
+from reportgen.report.numbers import column_words, listing
 from reportgen.report.periods import weekday
 from reportgen.report.sections.data import notice, zeroed
 from reportgen.report.subject import Subject
@@ -20,7 +20,8 @@ def brief(subject: Subject) -> str:
     ]
     cautions = [notice(note, say, "caution") for note in notes if say.has(f"caution.{note.code}")]
     mixed = [column_words(note.column) for note in notes if note.code == "mixed"]
-    return joined(_coverage(subject, say), *dropped, *cautions, say.those({"mixed": mixed}, columns=mixed))
+    coverage = _coverage(subject, say), _ignored(subject, say)
+    return joined(*coverage, *dropped, *cautions, say.those({"mixed": mixed}, columns=mixed))
 
 
 def _coverage(subject: Subject, say: Wording) -> str:
@@ -39,6 +40,13 @@ def _coverage(subject: Subject, say: Wording) -> str:
     say = say.about(period=extent.provisional and subject.periods.name(extent.provisional.date), effort=effort)
     say = say.about(span=say("span.stale" if subject.stale else "span.current"))
     return say.those(conditions, efforts=subject.units.efforts(effort), days=[*map(weekday, extent.closed)])
+
+
+def _ignored(subject: Subject, say: Wording) -> str:
+    ignored, latest = subject.findings.ignored, subject.findings.latest
+    spans = [say("ignored.span", span=span, count=span.periods) for span in ignored]
+    covered = latest and any(0 <= latest.position - span.position < span.periods for span in ignored)
+    return say.those({"ignored.spans": spans, "ignored.latest": covered}, spans=listing(spans, most=3))
 
 
 def since_last(subject: Subject) -> str:

@@ -14,6 +14,7 @@ from reportgen.report.wording import Wording
 from reportgen.series.series import Status
 
 MOST_MARKERS = 60
+SET_ASIDE = "#c9a227"
 ZERO = Mark("line", ACROSS, 0, GREY, 1)
 
 
@@ -23,9 +24,26 @@ def observed(subject: Subject, positions: Ints, colour: str = ACCENT, width: flo
     values, status = take(series.value, positions), take(series.status, positions)
     real, filled, partial = (status == one for one in (Status.OBSERVED, Status.FILLED, Status.PARTIAL))
     real &= few and colour == ACCENT
+    ignored = np.zeros(len(positions), bool)
+    for span in subject.findings.ignored:
+        ignored |= (positions >= span.position) & (positions < span.position + span.periods)
     return [
         Mark("line", positions, take(series.usable, positions), colour, width, say("key.observed")),
         Mark("dots", positions[real], values[real], colour, 4.5),
+        *(
+            [
+                Mark(
+                    "line",
+                    positions,
+                    np.where(ignored, values, np.nan),
+                    SET_ASIDE,
+                    width + 0.4,
+                    say("key.ignored"),
+                )
+            ]
+            if ignored.any()
+            else []
+        ),
         Mark("dots", positions[filled], values[filled], CONTRAST, 5.5 if few else 3, say("key.filled")),
         Mark("rings", positions[partial], values[partial], colour, 7.5, say("key.partial")),
     ]

@@ -1,0 +1,76 @@
+"""How much of each period's value is due to which sites were sampled.
+
+A level for each site and one for each period, as in TRIM (Pannekoek and van Strien, 2005). They multiply, and are
+fitted as a Poisson model by alternate scaling; for values that can be negative they add, by least squares.
+"""
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.series.amounts import Amounts
+from reportgen.series.measure import Measure
+from reportgen.series.series import SiteMix
+from reportgen.table.columns import Column
+
+PRIOR_VISITS = 0.1
+"""Each site is credited with this much of an average visit, so that one that never caught anything has a level."""
+MOST_ROUNDS, SETTLED = 1000, 1e-6
+NEGLIGIBLE = 0.02
+"""Sites that never move a value by this share (or, where levels add, by this many SDs) are alike."""
+
+
+def find_site_mix(
+    sites: Column, totals: Amounts, efforts: Amounts | None, measure: Measure, periods: int
+) -> SiteMix | None:
+    """None where the same sites are always sampled, or where it makes no difference."""
+    averaged, width = measure.aggregate == "mean", len(sites.texts)
+    sampled = efforts or totals
+    cells, within = np.unique(sampled.period * width + sites.codes[sampled.rows], return_inverse=True)
+    period, site = cells // width, np.unique(cells % width, return_inverse=True)[1]
+    if len(cells) == len(np.unique(period)) * (site.max(initial=0) + 1):
+        return None
+    weight = np.bincount(within, efforts.amount if efforts else None) if efforts or averaged else cells * 0 + 1
+    keys = totals.period * width + sites.codes[totals.rows]
+    known = np.isin(keys, cells) & np.isfinite(totals.amount)
+    total = np.bincount(np.searchsorted(cells, keys[known]), totals.amount[known], len(cells))
+    adds = bool((total < 0).any()) or not measure.has_true_zero
+    if not total.any() or not weight.any() or (adds and not (efforts or averaged)):
+        return None
+    levels = (_added_levels if adds else _multiplied_levels)(period, site, total, weight)
+    weights = np.bincount(period, weight, periods)
+    effect = _divided(
+        np.bincount(period, weight * levels[site], periods),
+        weights if efforts or averaged else 1.0 * (weights > 0),
+        np.nan,
+    )
+    size = np.std(total[weight > 0] / weight[weight > 0]) if adds else np.nanmean(effect)
+    return SiteMix(effect, adds) if np.nanmax(effect) - np.nanmin(effect) > NEGLIGIBLE * size else None
+
+
+def _multiplied_levels(period: Ints, site: Ints, total: np.ndarray, weight: np.ndarray) -> Floats:
+    prior = PRIOR_VISITS * total.mean()
+    by_site, by_period = np.bincount(site, total) + prior, np.bincount(period, total)
+    levels = np.ones(len(by_site))
+    for _ in range(MOST_ROUNDS):
+        rates = _divided(by_period, np.bincount(period, weight * levels[site]), 0)
+        before, levels = levels, by_site / (np.bincount(site, weight * rates[period]) + prior)
+        levels /= levels.mean()
+        if np.abs(levels / before - 1).max() < SETTLED:
+            break
+    return levels
+
+
+def _added_levels(period: Ints, site: Ints, total: np.ndarray, weight: np.ndarray) -> Floats:
+    by_site, by_period = np.bincount(site, weight) + PRIOR_VISITS * weight.mean(), np.bincount(period, weight)
+    levels = np.zeros(len(by_site))
+    for _ in range(MOST_ROUNDS):
+        means = _divided(np.bincount(period, total - weight * levels[site]), by_period, 0)
+        before, levels = levels, np.bincount(site, total - weight * means[period]) / by_site
+        levels -= levels.mean()
+        if np.abs(levels - before).max() <= SETTLED * np.ptp(levels):
+            break
+    return levels
+
+
+def _divided(top: np.ndarray, bottom: np.ndarray, otherwise: float) -> Floats:
+    return np.divide(top, bottom, out=np.full(len(top), float(otherwise)), where=bottom > 0)
