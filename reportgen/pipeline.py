@@ -7,13 +7,12 @@ loads only those of its own share of the work.
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reportgen.analysis.findings.common import Skipped
 from reportgen.config.load import Job, load_job
 from reportgen.config.schema import Config
 from reportgen.config.urls import shown_target
@@ -96,22 +95,12 @@ def build(config: Config, fetched: Fetched) -> "Built":
 def make_report(recipe: "Recipe", call: Callable[..., Files] = here) -> "Product":
     """From values alone, so that any worker can do it. `call` may render in another process."""
     from reportgen.analysis.analyse import analyse
-    from reportgen.analysis.changes import find_changes
-    from reportgen.report.cards import make_card
     from reportgen.report.render import render_report
-    from reportgen.report.subject import Subject
-    from reportgen.store.inputs import Product, stored_inputs
 
     findings = analyse(recipe.series, recipe.analysis)
-    if recipe.stale:
-        findings = replace(findings, forecast=Skipped("stale"))
-    if recipe.look is None:
-        return Product(findings)
-    changes = find_changes(recipe.earlier, recipe.series) if recipe.earlier else None
-    subject = Subject(recipe.series, findings, changes, recipe.stale)
-    card = make_card(recipe.folder, subject) if recipe.folder else None
-    files = call(render_report, subject, recipe.look)
-    return Product(findings, files | stored_inputs(recipe, findings, card), card)
+    subject = recipe.subject(findings)
+    files = call(render_report, subject, recipe.look) if recipe.look else {}
+    return recipe.product(subject, files)
 
 
 def make_overview(cards: "list[Card]", failed: list[dict[str, Any]], alpha: float, look: "Look") -> Files:

@@ -3,7 +3,7 @@
 That part is plain JSON, with nothing that could run as code. A new field of a stored class needs only a default.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, TypeVar
 
@@ -11,13 +11,16 @@ import numpy as np
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
+from reportgen.analysis.changes import find_changes
 from reportgen.analysis.findings.changes import Snapshot
+from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.latest import Usual
 from reportgen.analysis.findings.stale import Stale
 from reportgen.analysis.findings.whole import Findings
 from reportgen.config.analysis import AnalysisConfig
-from reportgen.report.cards import Card
+from reportgen.report.cards import Card, make_card
 from reportgen.report.look import Look
+from reportgen.report.subject import Subject
 from reportgen.series.series import Series
 from reportgen.store.outcome import Files
 
@@ -39,18 +42,27 @@ class Recipe:
     earlier: Snapshot | None = None
     """The report to compare with."""
 
+    def subject(self, findings: Findings) -> Subject:
+        """The findings with what only a run knows: whether the data has stopped, and what is new."""
+        if self.stale:
+            findings = replace(findings, forecast=Skipped("stale"))
+        changes = find_changes(self.earlier, self.series) if self.earlier else None
+        return Subject(self.series, findings, changes, self.stale)
+
+    def product(self, subject: Subject, files: Files) -> "Product":
+        """A report's files, if it has any, with the inputs to keep beside them."""
+        card = make_card(self.folder, subject) if self.folder else None
+        kept = {SERIES: _keep_used(self.series, subject.findings), EARLIER: self.earlier, CARD: card}
+        stored = {name: dump(value) for name, value in kept.items() if files and value is not None}
+        return Product(subject.findings, files | stored, card)
+
 
 @dataclass(frozen=True)
 class Product:
     findings: Findings
-    files: Files = field(default_factory=dict)
-    card: Card | None = None
+    files: Files
+    card: Card | None
     """What the overview shows of a group."""
-
-
-def stored_inputs(recipe: Recipe, findings: Findings, card: Card | None) -> Files:
-    values = {SERIES: _keep_used(recipe.series, findings), EARLIER: recipe.earlier, CARD: card}
-    return {name: dump(value) for name, value in values.items() if value is not None}
 
 
 def dump(value: Any) -> bytes:
