@@ -12,11 +12,12 @@ from reportgen.errors import InputError
 from reportgen.questions import setting
 from reportgen.series.measure import Measure
 from reportgen.table import spacing, timeline
+from reportgen.table.choosing import retrieval_day
 from reportgen.table.guess.combining import Crowding, denominator_kind, refuse_without_evidence
 from reportgen.table.guess.kind import is_share
 from reportgen.table.guess.period import find_calendar, rows_calendar
 from reportgen.table.guess.value_column import lists_individuals
-from reportgen.table.readings import Readings, retrieval_day
+from reportgen.table.readings import Readings
 from reportgen.table.spans import ONE_DAY, Spans
 
 

@@ -1,0 +1,73 @@
+"""Give the rows their times, and find what tells them apart, before any is chosen."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from reportgen.arrays import Bools
+from reportgen.config.series import PerColumn, SeriesConfig
+from reportgen.table import timeline
+from reportgen.table.columns import Column, Rows
+from reportgen.table.dates import Dates, read_dates
+from reportgen.table.guess import collections
+from reportgen.table.guess.date_parts import join_date
+from reportgen.table.guess.roles import Roles
+from reportgen.table.guess.shape import find_shape
+from reportgen.table.guess.vocabulary import POPULATION, mentions
+from reportgen.table.keys import Keys
+from reportgen.table.ledger import Ledger
+from reportgen.table.spans import Spans, find_spans
+
+
+@dataclass(frozen=True)
+class Dated:
+    """The rows with their times and their structure, before any is chosen."""
+
+    keys: Keys
+    date: Column
+    dates: Dates
+    spans: Spans | None
+    unreadable: Bools
+    """Rows whose date is written but cannot be read."""
+    trap: bool
+    """Whether rows are catches in collections."""
+
+
+def date_rows(rows: Rows, roles: Roles, settings: SeriesConfig, ledger: Ledger) -> Dated:
+    date, implied_format = join_date(rows, roles.date)
+    dates = read_dates(date, settings.date_format or implied_format, settings.every)
+    timeline.refuse_half_dates(rows, roles.date, date)
+    dates = timeline.settle_undated(rows, date, dates, roles.value, settings.undated)
+    unreadable = timeline.drop_undated(rows, date, dates, roles.value, [*roles.labels, *roles.site], ledger)
+    known, times = ledger.kept & ~unreadable, dates.times
+    trap = collections.is_trapping(roles, settings)
+    spans, other_end = (None, None) if trap else find_spans(rows, dates, roles.other_dates, known)
+    if spans and (spans.are_mixed(known) or (times == spans.end)[known].all()):
+        times = spans.start
+    keys = Keys(rows, roles, times, pd.factorize(times.view(np.int64))[0])
+    if spans:
+        keys = replace(keys, moment=keys.numbered(keys.moment, pd.factorize(spans.end.view(np.int64))[0]))
+    if not roles.vecdyn and known.any():
+        labels = tuple(name for name in roles.labels if name != other_end)
+        keys = with_shape(replace(keys, roles=replace(roles, labels=labels)), known)
+        if trap or (roles.effort and roles.value):
+            keys = replace(keys, roles=collections.settle_collections(keys, settings, np.flatnonzero(known)))
+            trap = trap or _are_catches(keys.roles, settings)
+        else:
+            collections.ask_about_uneven_visits(keys, settings, np.flatnonzero(known))
+    return Dated(keys, date, dates, spans, unreadable, trap)
+
+
+def with_shape(keys: Keys, used: Bools) -> Keys:
+    rows = keys.rows
+    moment = keys.numbered(keys.moment, rows.file) if len(rows.files) > 1 else keys.moment
+    shape = find_shape(rows, keys.roles.labels, moment, np.flatnonzero(used))
+    return replace(keys, shape=replace(shape, keyed=shape.keyed and not keys.roles.one_row_a_case))
+
+
+def _are_catches(roles: Roles, settings: SeriesConfig) -> bool:
+    """Rows that share an effort are one collection, in which a kind without a row was not caught."""
+    people = isinstance(settings.per, PerColumn) and settings.per.kind == "level"
+    species = set(roles.catch) & set(roles.species) or (settings.species and roles.catch)
+    return bool(species and not people and not mentions(str(roles.effort), POPULATION))
