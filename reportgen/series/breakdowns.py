@@ -76,7 +76,8 @@ def break_down(
     def cell(amounts: Amounts) -> Ints:
         return amounts.period * len(found) + rank[names.codes[amounts.rows]]
 
-    cells = np.unique(cell(sampled))
+    cells = np.sort(cell(sampled))
+    cells = cells[np.diff(cells, prepend=-1) > 0]
     period, part = np.divmod(cells, len(found))
 
     def gathered(amounts: Amounts, how: str) -> Floats:

@@ -58,6 +58,7 @@ def _steps(unit: Ints, times: Times, values: Floats, rows: Ints, most: int | Non
     if most and len(rows) > most:
         rank = np.cumsum(np.bincount(unit[rows]) > 0) - 1
         rows = rows[rank[unit[rows]] % (len(rows) // most) == 0]
+        rows = rows[times[rows] <= times[rows[: 2 * most]].max()] if len(rows) > 2 * most else rows
     seconds = times[rows].view(np.int64)
     seconds = seconds - seconds.min(initial=2**62)
     order = np.argsort(unit[rows] * (seconds.max(initial=0) + 1) + seconds, kind="stable")

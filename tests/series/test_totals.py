@@ -167,3 +167,16 @@ def test_small_running_totals_are_not_sums_by_chance():
     frame = crossed(date=WEEKS, province=[f"p{at}" for at in range(80)]).assign(new=counts(2400, 0.15))
     running = frame.assign(new=frame.groupby("province").new.cumsum()).rename(columns={"new": "deaths"})
     assert values(only(running))[1:] == by_date(frame)[1:]
+
+
+@pytest.mark.parametrize("products", [5, 60, 500])
+def test_a_list_of_sales_is_simply_added(products):
+    random = np.random.default_rng(0)
+    kinds = {
+        "date": WEEKS,
+        "store": [f"s{at}" for at in range(40)],
+        "product": [f"p{at}" for at in range(products)],
+    }
+    frame = pd.DataFrame({name: random.choice(labels, 9000) for name, labels in kinds.items()})
+    frame["sales"] = random.integers(1, 90, 9000)
+    assert values(only(frame)) == by_date(frame)

@@ -135,4 +135,13 @@ def find_shape(rows: Rows, labels: Sequence[str], moment: Ints, used: Ints) -> S
         if without == most or (stray and sizes[name] > 2):
             kept.remove(name)
     units = count_distinct((codes[name] for name in kept), len(used))
-    return Shape(tuple(kept), most >= KEYED * len(used) and (units == 1 or 2 * units <= len(used)))
+    return Shape(tuple(kept), _is_keyed(len(used), most, units, count_distinct([moment[used]], len(used))))
+
+
+def _is_keyed(rows: int, told_apart: int, units: int, moments: int) -> bool:
+    """Enough labels tell most sales apart too, but some still share a cell, as chance would have it."""
+    if told_apart < KEYED * rows or (units > 1 and 2 * units > rows):
+        return False
+    filled = told_apart / (units * moments)
+    by_chance = rows * filled / 2
+    return filled > 0.5 or (by_chance >= 3 and rows - told_apart < by_chance / 4)

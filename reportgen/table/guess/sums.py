@@ -22,22 +22,22 @@ class Sums:
     """Whether the labels that are left are known to hold no further sums."""
 
 
-def find_sums(table: Floats) -> Sums:
-    """`table` has a column for each label, and NaN where a label has no row."""
+def find_sums(table: Floats, subtotals: bool) -> Sums:
+    """`table` has a column for each label, and NaN where a label has no row. `subtotals` looks for those too."""
     present, values = ~np.isnan(table), np.nan_to_num(table)
     sizes = abs(values).sum(0) / np.maximum(present.sum(0), 1)
     order = np.argsort(sizes)
     order = order[sizes[order] > 0]
     labels: list[int] = []
     whole, solvable = None, len(order) <= CANDIDATES and len(table) >= 1.5 * len(order)
-    for label in order[-CANDIDATES:].tolist():
+    for label in order[-(CANDIDATES if subtotals else 1) :].tolist():
         others = order[~np.isin(order, [label, *labels])]
         cells = present[:, label] & present[:, others].any(1)
         total, parts = values[cells, label], values[np.ix_(cells, others)]
         if len(others) < 2 or len(np.unique(total)) < 4:
             continue
         layers = _layers(total, parts)
-        if layers or _is_partial_sum(total, parts[:, sizes[others] <= sizes[label]]):
+        if layers or (subtotals and _is_partial_sum(total, parts[:, sizes[others] <= sizes[label]])):
             labels.append(label)
             whole = label if layers else whole
             solvable = layers == 1 or (solvable and not layers)

@@ -142,7 +142,7 @@ def _judge(division: Division, amounts: bool | None, own_dimension: bool) -> tup
     texts = {label: division.text(label) for label in labels}
     plain = next((label for label in labels if own_dimension and PLAIN_TOTAL.fullmatch(texts[label])), None)
     subtotals = [label for label in labels if SUBTOTAL.fullmatch(texts[label])]
-    sums = find_sums(np.where(np.isin(np.arange(table.shape[1]), subtotals), np.nan, table))
+    sums = find_sums(np.where(np.isin(np.arange(table.shape[1]), subtotals), np.nan, table), division.keys.shape.keyed)
     within = [*subtotals, *sums.labels]
     whole = plain if sums.whole is None else sums.whole
     if whole is None and amounts is not False:
@@ -191,11 +191,11 @@ def _nearly_sum(table: Floats, label: int, without: list[int], ratio: Floats) ->
     own, others = _beside(table, label, without)
     if len(np.unique(own)) < 6 or not are_independent(others):
         return False
-    low, usual, high = np.quantile(ratio, [0.1, 0.5, 0.9])
-    if np.count_nonzero(others.any(0)) < MANY_PARTS:
-        return bool(low > 0.995 and high < 1.15)
+    if np.median(np.count_nonzero(others, 1)) < MANY_PARTS:
+        return bool(np.quantile(ratio, 0.1) > 0.995 and np.quantile(ratio, 0.9) < 1.15)
     # One of many does not match all the rest by chance, nor outweigh them while moving as they do.
-    return bool(0.85 < usual < 1.2 or (usual > 1 and high < 1.3 * low and own.std() > 0.05 * own.mean()))
+    low, high = np.quantile(ratio, [0.25, 0.75])
+    return bool((low > 0.85 and high < 1.25) or (low > 1 and high < 1.15 * low and own.std() > 0.05 * own.mean()))
 
 
 def _parts_add_up(division: Division, whole: int, sums: list[int]) -> bool:

@@ -1,6 +1,7 @@
 """Decode a text file, and find how its columns are separated."""
 
 import codecs
+import csv
 import io
 import re
 from functools import partial
@@ -19,7 +20,7 @@ from reportgen.table.readers.header import COMMENT, HEAD_ROWS
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
 """Among all that exist, a table of figures gives too little to go on: `Muñoz` would become `Muńoz`."""
 ENCODING_SAMPLE = 8 * 2**20
-DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+DELIMITERS = {",": "commas", "|": "bars", ";": "semicolons", "\t": "tabs"}
 _SAMPLE = 20_000
 """Characters from which the separator is found."""
 
@@ -77,15 +78,17 @@ def _sample(lines: list[str]) -> list[str]:
 
 
 def _detect_delimiter(sample: list[str], name: str) -> str:
-    import clevercsv
-
-    dialect = clevercsv.Detector().detect("".join(sample), delimiters=DELIMITERS) if sample else None
-    if sample and dialect is None:
-        present = (mark for mark in DELIMITERS if any(mark in line for line in sample))
-        answers = [Answer(DELIMITERS[mark], {"source.delimiter": mark.replace("\t", "tab")}) for mark in present]
-        if answers:
-            raise Question(f"More than one character could separate the columns of {name}.", answers)
-    return (dialect and dialect.delimiter) or ","
+    """From rows below any title. Where two marks are in every row, the comma is a decimal one."""
+    rows, sniffer = "".join(sample[len(sample) // 3 :][:40]), csv.Sniffer()
+    sniffer.preferred = list(DELIMITERS)[::-1]
+    try:
+        return sniffer.sniff(rows, "".join(DELIMITERS)).delimiter
+    except csv.Error:
+        marks = [mark for mark in DELIMITERS if mark in rows]
+    if len(marks) > 1:
+        answers = [Answer(DELIMITERS[mark], {"source.delimiter": mark.replace("\t", "tab")}) for mark in marks]
+        raise Question(f"More than one character could separate the columns of {name}.", answers)
+    return marks[0] if marks else ","
 
 
 def _known_delimiter(delimiter: str) -> str:
