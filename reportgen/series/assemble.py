@@ -151,6 +151,8 @@ class Assembler:
 
     def _with_zeros(self, grid: Grid, caught: Amounts, empty: Ints) -> Amounts:
         """The readings, followed by the zeros that empty collections imply."""
+        if not len(empty):
+            return caught
         period = np.r_[caught.period, grid.position(self.plan.times[empty])]
         return Amounts(np.r_[caught.rows, empty], period, np.r_[caught.amount, np.zeros(len(empty))])
 

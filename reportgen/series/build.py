@@ -36,7 +36,7 @@ class Built:
 
 def build_series(source: Source, settings: SeriesConfig) -> Built:
     readings, clock = _read(source, settings)
-    parts = through_its_parts(readings, settings) if clock.crowding.crowded else None
+    parts = through_its_parts(readings, settings) if not readings.trap and clock.crowding.crowded else None
     if parts is None:
         return _build(readings, clock, settings, settings)
     # A ratio whose rows have to be combined is read again, as its numerator and denominator.

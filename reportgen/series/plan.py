@@ -69,9 +69,7 @@ def set_clock(readings: Readings, settings: SeriesConfig) -> Clock:
     today = retrieval_day(readings.source)
     if not settings.end:
         _refuse_future(readings, moments, today)
-    kept = np.flatnonzero(readings.ledger.kept)
-    crowding = Crowding(readings, kept, calendar.number(times[kept]), calendar.subdaily)
-    return Clock(calendar, times, moments, offset, today, crowding)
+    return Clock(calendar, times, moments, offset, today, Crowding(readings, calendar, times))
 
 
 def _refuse_future(readings: Readings, moments: Times, today: np.datetime64) -> None:

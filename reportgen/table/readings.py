@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats, Times
+from reportgen.arrays import Bools, Floats, Ints, Times
 from reportgen.calendars import Calendar
 from reportgen.config.series import PerColumn, SeriesConfig
 from reportgen.errors import InputError
@@ -25,7 +25,7 @@ from reportgen.table.ledger import Ledger
 from reportgen.table.numbers import Numbers, read_numbers
 from reportgen.table.running import difference, find_steps
 from reportgen.table.source import Source
-from reportgen.table.spans import choose_grain, keep_fitting
+from reportgen.table.spans import choose_grain, keep_fitting, spans_by_spacing
 
 _ZERO = re.compile(r"-?0*[.,]?0+(e[-+]?0+)?", re.IGNORECASE)
 
@@ -90,6 +90,8 @@ def read_readings(source: Source, roles: Roles, settings: SeriesConfig) -> Readi
     empty_trap = _blank_species(keys) if trap else np.zeros(len(rows), bool)
     ledger.drop("empty_trap", empty_trap)
     numbers = _read_value(source, keys, settings, ledger.kept)
+    if not (dated.spans or trap) and keys.roles.value and keys.shape.keyed:
+        dated = replace(dated, spans=spans_by_spacing(keys.times, numbers.values, ~np.isnan(numbers.values)))
     every = _fit_spans(dated, settings.every, ledger, ~np.isnan(numbers.values))
     _drop_duplicates(dated, numbers.values, settings, ledger)
     if trap and keys.roles.species and keys.roles.value and not keys.roles.vecdyn:
@@ -103,8 +105,9 @@ def read_readings(source: Source, roles: Roles, settings: SeriesConfig) -> Readi
     if totals.chosen:
         naming = name_quantity(source, keys.roles, rows, np.flatnonzero(ledger.kept), numbers.unit)
     nature = find_nature(keys, numbers.values, np.flatnonzero(ledger.kept), settings, naming, trap)
-    if settings.sampled is None and keys.roles.value and settings.aggregate != "count":
-        _refuse_placeholders(source, keys, numbers.values, ledger, nature)
+    if settings.sampled is None and keys.roles.value and not roles.vecdyn and settings.aggregate != "count":
+        plain_sum = settings.aggregate == "sum" and settings.per in (None, "none")
+        _refuse_placeholders(source, keys, numbers.values, np.flatnonzero(ledger.kept), nature, plain_sum)
     effort, since = _read_effort(source, keys, settings, chosen.visited & chosen.sampled), None
     if nature.kind == "running_total" and ledger.kept.any():
         numbers, effort, since = _differenced(source, keys, settings, ledger, numbers, effort)
@@ -159,10 +162,11 @@ def _drop_duplicates(dated: Dated, values: Floats, settings: SeriesConfig, ledge
         ledger.drop("duplicate", repeated_elsewhere(dated.keys, values, used, dated.trap))
 
 
-def _refuse_placeholders(source: Source, keys: Keys, values: Floats, ledger: Ledger, nature: Nature) -> None:
-    used = np.flatnonzero(ledger.kept)
-    placeholders.refuse_zeros_of_a_status(keys, values, used)
-    if not (keys.roles.vecdyn or keys.roles.effort or nature.kind == "running_total"):
+def _refuse_placeholders(
+    source: Source, keys: Keys, values: Floats, used: Ints, nature: Nature, plain_sum: bool
+) -> None:
+    placeholders.refuse_zeros_of_a_status(keys, values, used, plain_sum)
+    if not (keys.roles.effort or nature.kind == "running_total"):
         level = nature.kind in ("level", "share")
         placeholders.refuse_zeros_without_effort(source.preview, str(keys.roles.value), values[used], level)
 

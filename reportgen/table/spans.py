@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from reportgen.arrays import Bools, Floats, Ints, Times
+from reportgen.arrays import Bools, Floats, Ints, Times, true_runs
 from reportgen.calendars import DAY, Calendar
 from reportgen.errors import InputError
 from reportgen.questions import setting
@@ -64,6 +64,30 @@ def find_spans(rows: Rows, dates: Dates, others: tuple[str, ...], dated: Bools) 
         if max(tiled) >= 0.5 and lengths.min() >= 1 and np.median(steps) >= 0.8 * np.quantile(lengths, 0.1):
             return spans, name
     return None, None
+
+
+def spans_by_spacing(times: Times, values: Floats, used: Bools) -> Spans | None:
+    """Years and then months under one column of dates: the steps shorten, and the amounts shrink with them."""
+    starts = distinct(times[used])
+    steps = np.diff(starts) / ONE_DAY
+    if len(steps) < 6 or steps.min() < 1:
+        return None
+    steps = np.r_[steps, steps[-1]]
+    short = np.quantile(steps, 0.1)
+    runs = true_runs(steps > 2.5 * short)
+    runs = runs[runs[:, 1] - runs[:, 0] >= 3]
+    if len(runs) != 1:
+        return None
+    moment = np.searchsorted(starts, times[used])
+    longer, sizes = np.zeros(len(steps), bool), np.bincount(moment, values[used])
+    longer[slice(*runs[0])] = True
+    ratio = np.median(steps[longer]) / short
+    even = steps[longer].max() < 1.1 * steps[longer].min()
+    if not (even and ratio / 2 < sizes[longer].mean() / max(sizes[~longer].mean(), 1e-9) < 2 * ratio):
+        return None
+    lengths, end = np.where(longer | (steps < SLACK * short), steps, short), times.copy()
+    end[used] += (lengths[moment] * DAY).astype("timedelta64[s]")
+    return Spans(times, end)
 
 
 def choose_grain(spans: Spans, unit: Ints, used: Bools) -> str:

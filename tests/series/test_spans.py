@@ -97,3 +97,10 @@ def test_weeks_months_years_and_a_grand_total_in_one_table():
     ]
     everything = spanned("2020", 1, "Y", 3600).assign(group="In all", end_date=pd.Timestamp("2022-04-16"))
     assert values(only(pd.concat([weeks, *longer, everything]), date="start_date")) == counts(120).tolist()
+
+
+def test_a_change_from_years_to_months_is_seen_without_end_dates():
+    frame = pd.concat([spanned("2010", 8, "Y", 1200), spanned("2018-01", 72, "M", 100)]).drop(columns="end_date")
+    assert values(only(frame)) == [1200] * 14
+    level = only(frame.assign(cases=100))
+    assert (level.calendar.every, level.rows.sum()) == ("month", 80)

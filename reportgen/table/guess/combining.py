@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.arrays import Ints
-from reportgen.calendars import DAY
+from reportgen.arrays import Ints, Times
+from reportgen.calendars import DAY, Calendar
 from reportgen.config.series import PerColumn, SeriesConfig
 from reportgen.questions import Answer, Question
 from reportgen.table.cells import is_figure, is_missing
@@ -30,13 +30,17 @@ class Crowding:
     """What the rows of one period and group differ in."""
 
     readings: Readings
-    rows: Ints
-    period: Ints
-    subdaily: bool
+    calendar: Calendar
+    times: Times
+
+    @cached_property
+    def rows(self) -> Ints:
+        return np.flatnonzero(self.readings.ledger.kept)
 
     @cached_property
     def _cells(self) -> tuple[Ints, int]:
-        keys = [self.period - self.period.min(initial=2**62), *self._of(self.readings.keys.groups)]
+        period = self.calendar.number(self.times[self.rows])
+        keys = [period - period.min(initial=2**62), *self._of(self.readings.keys.groups)]
         cells, examples = combine(keys, len(self.rows)) if len(self.rows) else (self.rows, self.rows)
         return cells, len(examples)
 
@@ -48,7 +52,7 @@ class Crowding:
 
     @property
     def crowded(self) -> bool:
-        return len(self.rows) > self._cells[1] * (1 + STRAY * self.subdaily)
+        return len(self.rows) > self._cells[1] * (1 + STRAY * self.calendar.subdaily)
 
     @cached_property
     def pooled(self) -> tuple[str, ...]:
@@ -61,7 +65,7 @@ class Crowding:
     def over_time(self) -> bool:
         """Whether a period has rows of several dates."""
         return self.crowded and self._count(self.readings.keys.moment) > self._cells[1] * (
-            1 + STRAY * self.subdaily
+            1 + STRAY * self.calendar.subdaily
         )
 
     @property
@@ -85,7 +89,7 @@ class Crowding:
 
 def refuse_without_evidence(crowding: Crowding, settings: SeriesConfig) -> None:
     readings, kind = crowding.readings, crowding.readings.nature.kind
-    if not (readings.roles.value and crowding.crowded) or settings.aggregate or readings.trap:
+    if settings.aggregate or readings.trap or not (readings.roles.value and crowding.crowded):
         return
     adds = kind in ("amount", "running_total") or bool(readings.roles.effort)
     if kind is None and not readings.keys.shape.keyed:

@@ -21,8 +21,11 @@ TRUE_ZEROS = Answer("they are true zeros", {"series.sampled": {}})
 FEWEST, MOST_STATES = 3, 8
 
 
-def refuse_zeros_of_a_status(keys: Keys, values: Floats, used: Ints) -> None:
-    """Stop if a column such as `status` or `sampled` has a label that only ever stands beside zeros."""
+def refuse_zeros_of_a_status(keys: Keys, values: Floats, used: Ints, plain_sum: bool) -> None:
+    """Stop if a column such as `status` or `sampled` has a label that only ever stands beside zeros.
+
+    To a plain sum they matter only where a date has nothing else.
+    """
     roles, zero = keys.roles, values[used] == 0
     settled = (*roles.by, *roles.where, *roles.exclude, *roles.covariates.values(), *roles.site, *roles.catch)
     for name in roles.labels if zero.sum() >= FEWEST else ():
@@ -33,6 +36,8 @@ def refuse_zeros_of_a_status(keys: Keys, values: Floats, used: Ints) -> None:
         only_zeros = [text for text, count in counts.items() if zeros.get(text) == count >= FEWEST]
         labels = [text for text in only_zeros if not (text and NOTHING_CAUGHT.fullmatch(text))]
         marked = np.isin(column.codes[used], [column.texts.index(text) for text in labels])
+        if plain_sum and np.isin(keys.moment[used][marked], keys.moment[used][~marked]).all():
+            continue
         if marked.any() and not marked.all() and _is_status(keys, column, used, marked, zero):
             raise Question(
                 f"All {marked.sum():,} rows with {describe(name, tuple(labels))} have {roles.value} = 0. "

@@ -18,7 +18,7 @@ MOST_COLUMNS, SAMPLE = 40, 60
 def through_its_parts(readings: Readings, settings: SeriesConfig) -> dict[str, Any] | None:
     """The keys of `series` that give a ratio from its numerator and denominator, if the table has them."""
     name, kind = readings.roles.value, readings.nature.kind
-    if not name or settings.per or settings.aggregate or readings.trap or kind in ("amount", "running_total"):
+    if not name or settings.per or settings.aggregate or kind in ("amount", "running_total"):
         return None
     if settings.kind == "level" or not (found := _find_parts(readings.source.preview, name, kind is None)):
         return None

@@ -142,7 +142,9 @@ def _judge(division: Division, amounts: bool | None, own_dimension: bool) -> tup
     texts = {label: division.text(label) for label in labels}
     plain = next((label for label in labels if own_dimension and PLAIN_TOTAL.fullmatch(texts[label])), None)
     subtotals = [label for label in labels if SUBTOTAL.fullmatch(texts[label])]
-    sums = find_sums(np.where(np.isin(np.arange(table.shape[1]), subtotals), np.nan, table), division.keys.shape.keyed)
+    sums = find_sums(
+        np.where(np.isin(np.arange(table.shape[1]), subtotals), np.nan, table), division.keys.shape.keyed
+    )
     within = [*subtotals, *sums.labels]
     whole = plain if sums.whole is None else sums.whole
     if whole is None and amounts is not False:
