@@ -189,8 +189,19 @@ class Assembler:
         if self.readings.since is not None:
             partial |= self._holding_earlier_amounts(grid, totals, self.readings.since)
         if adds and not self.settings.end and not grid.calendar.subdaily:
-            partial |= (grid.edges[1:] > plan.today + ONE_DAY) & (grid.edges[:-1] < plan.today + 2 * ONE_DAY)
+            partial |= self._not_over(grid)
         return partial
+
+    def _not_over(self, grid: Grid) -> Bools:
+        """A file that was saved in the middle of its last week holds only half of it, however late it is read."""
+
+        def running_on(day: np.datetime64) -> Bools:
+            return (grid.edges[1:] > day + ONE_DAY) & (grid.edges[:-1] < day + 2 * ONE_DAY)
+
+        running = running_on(self.plan.today)
+        if saved := max((file.saved for file in self.readings.rows.files if file.saved), default=None):
+            running[-1] |= running_on(np.datetime64(saved))[-1]
+        return running
 
     def _lacking_readings(self, grid: Grid, group: Group, totals: Amounts, span: Times) -> Bools:
         plan, adds = self.plan, self._is_total
@@ -198,7 +209,7 @@ class Assembler:
         kind = "total" if adds or whole_dates else "rate" if self.traps else "average"
         stated = (self.settings.start is not None, self._ends_as_stated)
         # Traps and cases come when they come: a day without one is not a missing reading.
-        unscheduled = self._absent_is_zero or plan.line_list or bool(self.traps)
+        unscheduled = self._absent_is_zero or plan.line_list or bool(self.traps) or self.readings.since is not None
         times = plan.times[totals.rows]
         if plan.line_list and not self.traps:
             times = plan.moments[(plan.moments >= span[0]) & (plan.moments <= span[1])]
@@ -231,8 +242,8 @@ class Assembler:
             value = np.where(gap, np.interp(np.arange(grid.size), known, value[known]), value)
         else:
             gap[:] = False
-        # In a line list, a period without a row is an observed zero.
-        invented = gap & (not plan.line_list or plan.gaps != "zero")
+        # In a list of events, a period without a row is an observed zero.
+        invented = gap & (not plan.events or plan.gaps != "zero")
         cases = {Status.NOT_SAMPLED: np.isnan(value), Status.FILLED: invented, Status.PARTIAL: partial}
         return value, np.select(list(cases.values()), list(map(int, cases)), int(Status.OBSERVED)), gap
 
@@ -241,7 +252,7 @@ class Assembler:
             if self.plan.gaps == "interpolate":
                 yield Notice("interpolated", count)
             else:
-                yield Notice("line_list" if self.plan.line_list else "filled_zero", count)
+                yield Notice("line_list" if self.plan.events else "filled_zero", count)
         for name, values in covariates.items():
             if count := int((np.isnan(values) & (status == Status.OBSERVED)).sum()):
                 yield Notice("covariate_gaps", count, name)
@@ -283,7 +294,7 @@ class Assembler:
         label = given or default_label(readings, measure, self._species, kept if len(kept) else group.rows)
         return About(
             label=label,
-            title=default_title(readings, label, own_label=bool(given)),
+            title=default_title(readings, self.plan.crowding, label, own_label=bool(given)),
             group=group.labels,
             ledger=readings.ledger.steps(group.rows),
             notices=notices,

@@ -92,6 +92,8 @@ def _assemble_all(assembler: Assembler) -> list[Series]:
                 f"The groups have more than {MAX_CELLS:,} periods in all, the limit. "
                 "Choose a longer period with series.every, or fewer groups with series.where."
             )
+    if not groups:
+        raise InputError("The chosen rows are all empty traps, so series.by has no group. Change series.where.")
     return groups
 
 

@@ -1,13 +1,18 @@
 """The name of a series' quantity, and a title that says what it covers."""
 
+from collections.abc import Iterator
+
 from reportgen.arrays import Ints
 from reportgen.series.measure import Measure
 from reportgen.table.cells import is_words
 from reportgen.table.columns import Column
+from reportgen.table.guess.combining import Crowding
 from reportgen.table.guess.naming import make_title
 from reportgen.table.guess.totals import PLAIN_TOTAL
-from reportgen.table.guess.vocabulary import RUNNING, is_bare, readable
+from reportgen.table.guess.vocabulary import PLACE, RUNNING, is_bare, mentions, readable, says
 from reportgen.table.readings import Readings
+
+MOST_NAMED = 5
 
 
 def default_label(readings: Readings, measure: Measure, species: Column | None, kept: Ints) -> str:
@@ -27,12 +32,13 @@ def default_label(readings: Readings, measure: Measure, species: Column | None, 
 def _of_the_steps(name: str) -> str:
     """`Cumulative cases`, once differenced, are `New cases`."""
     rest = [word for word in name.split() if word.lower().strip("()") not in RUNNING | {"total"}]
-    if rest and rest[0].istitle():
+    if rest and (rest[0].istitle() or name.isupper()):
         rest[0] = rest[0].lower()
-    return " ".join(["New", *rest]) if rest and not is_bare(" ".join(rest)) else "Increase"
+    start = "Increase in" if says(name) in ("level", "share") else "New"
+    return " ".join([start, *rest]) if rest and not is_bare(" ".join(rest)) else "Increase"
 
 
-def default_title(readings: Readings, label: str, own_label: bool) -> str:
+def default_title(readings: Readings, crowding: Crowding, label: str, own_label: bool) -> str:
     """`own_label` says that the config gave the label, which then needs no heading."""
     chosen = [*readings.roles.where.items(), *((name, (text,)) for name, text in readings.totals.chosen)]
     covers = [
@@ -40,6 +46,17 @@ def default_title(readings: Readings, label: str, own_label: bool) -> str:
         if all(is_words(text) and len(text) > 2 for text in texts)
         else f"{name} {', '.join(texts)}"
         for name, texts in chosen
-        if len(texts) <= 4 and all(texts) and not PLAIN_TOTAL.fullmatch(texts[0])
+        if len(texts) <= MOST_NAMED and all(texts) and not PLAIN_TOTAL.fullmatch(texts[0])
     ]
+    covers += _pooled_kinds(readings, crowding)
     return make_title(label, "" if own_label or readings.roles.vecdyn else readings.naming.heading, covers)
+
+
+def _pooled_kinds(readings: Readings, crowding: Crowding) -> Iterator[str]:
+    """Cases in people and in horses can be added, but the reader must know that they were."""
+    roles = readings.roles
+    for name in crowding.pooled if readings.keys.shape.keyed and not readings.trap else ():
+        if name not in (*roles.site, *roles.where, *readings.totals.found) and not mentions(name, PLACE):
+            labels = list(readings.rows[name].folded.counts(crowding.rows))
+            if len(labels) <= MOST_NAMED and all(map(is_words, labels)):
+                yield f"{', '.join(labels[:-1])} and {labels[-1]} together"

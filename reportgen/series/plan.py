@@ -17,6 +17,7 @@ from reportgen.table.guess.combining import Crowding, denominator_kind, refuse_w
 from reportgen.table.guess.kind import is_share
 from reportgen.table.guess.period import find_calendar, rows_calendar
 from reportgen.table.guess.value_column import lists_individuals
+from reportgen.table.guess.vocabulary import lists_sales
 from reportgen.table.readings import Readings
 from reportgen.table.spans import ONE_DAY, Spans
 
@@ -42,6 +43,8 @@ class Plan(Clock):
     measure: Measure
     gaps: Literal["keep", "zero", "interpolate"]
     line_list: bool
+    events: bool
+    """Whether each row is something that happened, so that a period without one is an observed zero."""
     denominator: str | None
     """Whether a `per` column is an `amount` or a `level`, where that matters."""
     spans: Spans | None
@@ -104,11 +107,18 @@ def make_plan(readings: Readings, settings: SeriesConfig, clock: Clock, per: str
             f"aggregate: {measure.aggregate}. "
             f"Use {setting('series.aggregate', 'sum')} or {setting('series.per', 'none')}"
         )
-    gaps = settings.gaps or ("zero" if line_list and not (per and readings.trap) else "keep")
+    sales = measure.additive and lists_sales(readings.source.names) and not readings.keys.shape.keyed
+    gaps = settings.gaps or ("zero" if sales or (line_list and not (per and readings.trap)) else "keep")
     totalled = measure.additive or (measure.kind == "amount" and denominator == "level")
     spans = _spans(readings, clock, totalled and not line_list and not readings.trap)
     return Plan(
-        **vars(clock), measure=measure, gaps=gaps, line_list=line_list, denominator=denominator, spans=spans
+        **vars(clock),
+        measure=measure,
+        gaps=gaps,
+        line_list=line_list,
+        events=line_list or sales,
+        denominator=denominator,
+        spans=spans,
     )
 
 
@@ -163,6 +173,11 @@ def _spans(readings: Readings, clock: Clock, totalled: bool) -> Spans | None:
     if not (totalled and kept.any() and calendar.every in ("month", "quarter")):
         return None
     own = rows_calendar(readings, clock.moments)
+    if readings.since is not None and own and 13 <= own.per_year < 60:
+        # A running total's step covers the days since the row before, however many reports were skipped.
+        days = np.where(readings.since < clock.times, (clock.times - readings.since) / ONE_DAY, round(own.days))
+        length = np.minimum(days, 2 * round(calendar.days) - 4).astype("timedelta64[D]")
+        spans = Spans(clock.times + ONE_DAY - length, clock.times + ONE_DAY)
     if not spans and own and 13 <= own.per_year < 60 and readings.keys.shape.keyed:
         numbers = own.number(np.where(kept, clock.times, clock.moments[0]))
         spans = Spans(own.start(numbers), own.start(numbers + 1))

@@ -8,7 +8,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 from reportgen.config.schema import Config
@@ -107,11 +107,14 @@ def _hashed(path: Path, name: str, held: int) -> LocalFile:
     try:
         stamp = Stamp.of(path)
         limits.check_size(name, stamp.size, limits.MAX_BYTES)
+        saved = date.fromtimestamp(max(path.stat().st_mtime, 86_400))
         if stamp.size <= held:
             content = path.read_bytes()
-            return LocalFile(path, name, hashlib.sha256(content).hexdigest(), content=content)
+            return LocalFile(path, name, hashlib.sha256(content).hexdigest(), content=content, saved=saved)
         with path.open("rb", buffering=0) as stream:
-            return LocalFile(path, name, hashlib.file_digest(stream, "sha256").hexdigest(), stamp=stamp)
+            return LocalFile(
+                path, name, hashlib.file_digest(stream, "sha256").hexdigest(), stamp=stamp, saved=saved
+            )
     except OSError as error:
         raise RunError(f"Could not read {name}: {error.strerror}.") from None
 

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple
 
@@ -34,6 +35,8 @@ class LocalFile:
     """Of a small file: the very bytes that were hashed."""
     stamp: Stamp | None = None
     """Of a large one: its stamp from before it was hashed. VecDyn's files never change, and need neither."""
+    saved: date | None = None
+    """The day on which it was last written."""
 
     def open(self) -> BinaryIO:
         """A stream that can seek. Readers use this and never the path; see `Fetched.reading`."""

@@ -201,3 +201,40 @@ def test_a_rate_is_truly_zero_where_something_was_measured():
     assert 0 in values(
         only(frame.assign(ctr=(100 * frame.clicks / frame.shown).round(2).astype(str) + "%"), value="ctr")
     )
+
+
+def test_a_running_total_with_many_corrections_is_never_just_summed():
+    steps_ = counts(140, 20) - 40 * (np.arange(140) % 12 == 11)
+    frame = pd.DataFrame({"date": DAYS, "cases": steps_.cumsum()})
+    assert (
+        values(only(frame, **answers(build_frame, frame, every="week")[0]))
+        == steps_.reshape(20, 7).sum(1).tolist()
+    )
+
+
+def test_a_meters_register_is_asked_about():
+    frame = pd.DataFrame({"date": DAYS, "R4a": 7000 + counts(140, 3).cumsum()})
+    assert values(only(frame, **answers(build_frame, frame)[0]))[1:] == counts(140, 3)[1:].tolist()
+
+
+def test_cumulative_rates_are_not_added_over_places():
+    frame, new = running("cumulative rate")
+    offered = answers(build_frame, frame)
+    assert [next(iter(keys)) for keys in offered] == ["where.state", "where.state", "by"]
+    assert values(only(frame, where={"state": "A"})) == new.new[::2].tolist()
+
+
+def test_a_skipped_bulletin_loses_no_month():
+    frame = pd.DataFrame({"date": days("2021-01-03", 27, "7D"), "cumulative": 70 * np.arange(1, 28)}).drop(8)
+    series = only(frame, every="month")
+    assert (values(series)[1:6], set(statuses(series)[1:6])) == ([310, 280, 310, 300, 310], {"observed"})
+
+
+def test_a_week_without_an_order_sold_nothing():
+    frame = pd.DataFrame({"order_date": [*WEEKS[:9], *WEEKS[10:]] * 2, "quantity": counts(58) + 1})
+    assert (values(only(frame))[9], set(statuses(only(frame)))) == (0, {"observed"})
+
+
+def test_the_title_names_the_kinds_that_were_added():
+    frame = crossed(date=WEEKS, host=["humans", "horses"]).assign(cases=counts(60))
+    assert only(frame).about.title == "Cases: horses and humans together"

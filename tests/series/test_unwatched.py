@@ -1,5 +1,7 @@
 """What goes wrong with an export while nobody is looking. All tables are simulated."""
 
+import os
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -129,3 +131,10 @@ def test_a_rare_disease_may_fall_silent_as_another_appears():
     frame = cases(WEEKS * 4, disease="flu")
     frame.loc[[2, 11, 24], "disease"], frame.loc[27, "disease"] = "measles", "mumps"
     assert sum(values(only(frame, where={"disease": "measles"}, every="week"))) == 3
+
+
+def test_a_week_that_was_not_over_when_the_file_was_saved_stays_partial(tmp_path):
+    pd.DataFrame({"date": WEEKS, "cases": counts(30)}).to_csv(path := tmp_path / "a.csv", index=False)
+    for days_later, status in ((3, "partial"), (8, "observed"), (-900, "observed")):
+        os.utime(path, ((pd.Timestamp(WEEKS[-1]) + pd.Timedelta(days=days_later, hours=12)).timestamp(),) * 2)
+        assert statuses(build_file(path).groups[0])[-2:] == ["observed", status]

@@ -10,12 +10,14 @@ from reportgen.questions import Answer, Question
 from reportgen.table.columns import combine, count_distinct
 from reportgen.table.guess.roles import Roles
 from reportgen.table.guess.shape import depends, rough_numbers, sample_moments
-from reportgen.table.guess.vocabulary import CATCH, EFFORT, ILLNESS, POPULATION, is_bare, mentions, says
+from reportgen.table.guess.value_column import COUNT_ROWS
+from reportgen.table.guess.vocabulary import CATCH, EFFORT, ILLNESS, POPULATION, TALLY, is_bare, mentions, says
 from reportgen.table.keys import Keys
 
 AGREES = 0.9
 """Rows that have the same denominator this often have one between them."""
 FEW_NIGHTS = 31
+COUNTED = TALLY - {"total", "totals", "sum", "amount"}
 TRAP = frozenset({"trap", "traps"})
 
 
@@ -31,7 +33,7 @@ def is_trapping(roles: Roles, settings: SeriesConfig) -> bool:
 def ask_about_uneven_visits(keys: Keys, settings: SeriesConfig, used: Ints) -> None:
     """Catches from a changing number of sites: their total follows the effort, which few would want."""
     roles, name = keys.roles, keys.roles.value or ""
-    caught = mentions(name, CATCH) or (roles.species and (is_bare(name) or says(name) == "tally"))
+    caught = mentions(name, CATCH) or (roles.species and (is_bare(name) or mentions(name, COUNTED)))
     if not (caught and roles.value) or settings.per or settings.aggregate or settings.kind:
         return
     places = keys.of(*(name for name in keys.shape.dimensions if name not in roles.catch))
@@ -44,6 +46,7 @@ def ask_about_uneven_visits(keys: Keys, settings: SeriesConfig, used: Ints) -> N
             [
                 Answer("the catch per collection", {"series.per": "collection", "series.kind": "amount"}),
                 Answer("the plain total", {"series.per": "none", "series.kind": "amount"}),
+                *[COUNT_ROWS] * (not keys.shape.keyed),
             ],
         )
 
@@ -123,7 +126,7 @@ def _by_denominators(keys: Keys, settings: SeriesConfig, used: Ints, unknown: li
             # Many different denominators cannot agree by chance, but a night for every trap can.
             if shares and not named and len(sizes) <= FEW_NIGHTS and settings.site != ():
                 raise _which_side(keys, name, repr(roles.effort))
-        shared += [name] * shares
+        shared += [name] if shares else []
     return replace(roles, catch=tuple(shared), collection=tuple(name for name in names if name not in shared))
 
 

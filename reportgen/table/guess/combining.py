@@ -91,7 +91,9 @@ def refuse_without_evidence(crowding: Crowding, settings: SeriesConfig) -> None:
     readings, kind = crowding.readings, crowding.readings.nature.kind
     if settings.aggregate or readings.trap or not (readings.roles.value and crowding.crowded):
         return
-    adds = kind in ("amount", "running_total") or bool(readings.roles.effort)
+    # A cumulative rate adds over time, but not over places.
+    divided = kind == "running_total" and readings.naming.says in ("level", "share")
+    adds = (kind in ("amount", "running_total") and not divided) or bool(readings.roles.effort)
     if kind is None and not readings.keys.shape.keyed:
         raise _which_kind(crowding)
     for name in sorted(crowding.pooled, key=lambda name: not _holds_quantities(readings, name)):
@@ -145,7 +147,7 @@ def _which_rows(crowding: Crowding, name: str, adds: bool) -> Question:
                 {"series.aggregate": "sum"} if different else ANSWERS["amount"].settings,
             )
         )
-    elif not different:
+    elif not different and kind != "running_total":
         stock = Answer(
             "levels that add over them, as beds do", {"series.kind": "level", "series.aggregate": "sum"}
         )

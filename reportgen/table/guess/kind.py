@@ -13,6 +13,8 @@ from reportgen.table.guess.vocabulary import RUNNING, TESTED, is_bare, mentions,
 from reportgen.table.keys import Keys
 from reportgen.table.running import Steps, find_steps
 
+FEW_FALLS, MANY_FALLS = 0.05, 0.25
+"""Corrections beside the rises. With few, a running total can be taken for one. With more, it is a question."""
 ANSWERS = {
     "amount": Answer("amounts, to be added", {"series.kind": "amount"}),
     "level": Answer("levels, to be averaged over time", {"series.kind": "level"}),
@@ -56,7 +58,7 @@ def find_nature(
         divided = naming.says in ("level", "share") and not (settings.per or settings.aggregate)
         return Nature("level" if divided else "amount")
     steps = find_steps(keys, values, rows, SAMPLE_ROWS)
-    rises = _never_falls(steps)
+    rises = _mostly_rises(steps, MANY_FALLS)
     if rises and _is_running(steps, keys, naming, settings):
         return Nature("running_total")
     if settings.aggregate or keys.roles.effort:
@@ -72,33 +74,35 @@ def _within(values: Floats, whole: float) -> bool:
     return bool(((values >= 0) & (values <= whole)).all())
 
 
-def _never_falls(steps: Steps) -> bool:
-    """Corrections are few and small beside the rises."""
+def _mostly_rises(steps: Steps, most_falls: float) -> bool:
+    """Whether falls are no more than this share of the rises, in number and in size."""
     changes = steps.ordinary
     rises, falls = changes[changes > 0], changes[changes < 0]
     if len(rises) < 3 or (steps.values < 0).mean() > 0.01 or 6 * steps.restart.sum() > len(steps.rows):
         return False
     if steps.restart.any() and 2 * len(rises) < len(changes):
         return False
-    return bool(len(falls) <= 0.05 * len(rises) and -falls.sum() <= 0.05 * rises.sum())
+    return bool(len(falls) <= most_falls * len(rises) and -falls.sum() <= most_falls * rises.sum())
 
 
 def _is_running(steps: Steps, keys: Keys, naming: Naming, settings: SeriesConfig) -> bool:
     """A running total starts from little and rises unevenly. Steady growth starts from something, or is smooth."""
-    named, rises = mentions(naming.text, RUNNING), steps.ordinary
+    named, units = mentions(naming.text, RUNNING), steps.first.sum()
     if named and not settings.aggregate:
         return True
-    if not named and (naming.says in ("level", "share") or len(rises) < 7 * steps.first.sum()):
+    if not named and (naming.says in ("level", "share") or len(steps.ordinary) < 7 * units):
         return False
-    if _is_uneven_from_little(steps):
-        frequent = np.median(np.diff(np.unique(keys.times[steps.rows]))) < np.timedelta64(32, "D")
-        if frequent and steps.first.sum() > 1 and len(rises) >= 40 and not settings.aggregate:
-            return True
-        doubtful = True
-    else:
-        counted = naming.says in ("amount", "tally") or settings.aggregate or keys.roles.effort
-        doubtful = bool(counted) and _roughness(steps) > (0.02 if "total" in words(naming.text) else 0.5)
-    if named or doubtful:
+    gaps = (keys.times[steps.rows] - np.roll(keys.times[steps.rows], 1))[~steps.first]
+    frequent, clean = np.median(gaps) < np.timedelta64(32, "D"), _mostly_rises(steps, FEW_FALLS)
+    from_little = _is_uneven_from_little(steps)
+    if from_little and clean and frequent and units > 1 and len(steps.ordinary) >= 40 and not settings.aggregate:
+        return True
+    counted = naming.says in ("amount", "tally") or settings.aggregate or keys.roles.effort
+    if (
+        named
+        or (from_little and (clean or (frequent and counted)))
+        or (clean and frequent and _is_register(steps, naming))
+    ):
         raise Question(
             f"{keys.roles.value!r} hardly ever falls, like a running total. What are its values?",
             [ANSWERS["running_total"], ANSWERS["amount"], ANSWERS["level"]],
@@ -106,10 +110,17 @@ def _is_running(steps: Steps, keys: Keys, naming: Naming, settings: SeriesConfig
     return False
 
 
+def _is_register(steps: Steps, naming: Naming) -> bool:
+    """One that starts high, as a meter does, shows itself by steps that vary and yet are never below zero."""
+    if "total" in words(naming.text) and not (steps.values % 1).any():
+        return _roughness(steps) > 0.02
+    if naming.says:
+        return _roughness(steps) > 0.5
+    return len(steps.ordinary) >= 24 and steps.falls < 0.005 and _roughness(steps) > 0.25
+
+
 def _is_uneven_from_little(steps: Steps) -> bool:
     rises, start = steps.ordinary, steps.values[steps.first].mean()
-    if (rises < 0).mean() > 0.02:
-        return False
     uneven = np.mean(abs(np.diff(rises)) > _last_digit(steps)) > 0.2 and np.ptp(np.diff(rises)) > 4 * _last_digit(
         steps
     )

@@ -77,6 +77,11 @@ class Division:
         """Some cells by all labels; NaN where a label has no row."""
         return self._sample[0]
 
+    @property
+    def published(self) -> bool:
+        """Totals with something left over stand in publishers' tables, and not in lists of sales or catches."""
+        return self.keys.shape.keyed and not self.keys.roles.species
+
     def texts(self, label: int) -> dict[str, str]:
         return {name: self.keys.rows[name].folded.at(self._sample[1][label]) for name in self.names}
 
@@ -159,7 +164,11 @@ def _judge(division: Division, amounts: bool | None, own_dimension: bool) -> tup
             np.mean(abs(ratio - 1) < 0.01) >= MOSTLY or (own_dimension and (sums.labels or ratio.min() > 0.9))
         ):
             whole = top
-        elif own_dimension and amounts and (named or _nearly_sum(table, top, within, ratio)):
+        elif (
+            own_dimension
+            and amounts
+            and (named or (division.published and _nearly_sum(table, top, within, ratio)))
+        ):
             text = (
                 f"{texts[top] or 'The unlabelled rows'!r} may be the total of the other rows, though not exactly."
             )

@@ -43,7 +43,7 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
         _refuse_lost_value(source, free, repeats)
         return None
     main = _without_asides(rows, numeric, shape) if len(numeric) > 1 and shape.keyed else numeric
-    best = main if len(main) == 1 else _total_of_others(main) or _outcome_among_weather(main)
+    best = main if len(main) == 1 or not shape.keyed else _total_of_others(main) or _outcome_among_weather(main)
     if len(best) == 1 and not (people and repeats and says(best[0].name) not in ("amount", "tally")):
         return best[0].name
     numeric.sort(key=lambda one: (all(one is not other for other in main), says(one.name) != "amount"))

@@ -43,6 +43,7 @@ PARTITION = PLACE | SPECIES | SEX_OR_STAGE | ILLNESS | _set("age product channel
 INDICATOR = _set("indicator measure metric variable statistic statistics series parameter element")
 """Labels that tell different quantities apart."""
 GENERIC = _set("value values val obs observation v x y data column valeur valor wert")
+SALE = _set("order invoice transaction receipt purchase payment")
 PERSON = _set("case patient person")
 
 WEATHER = _set(
@@ -108,6 +109,8 @@ def is_bare(name: str) -> bool:
 def date_part(name: str) -> str | None:
     """Which part of a date a column's name says that it holds."""
     said = [word for word in words(name) if word not in CALENDAR_FILLER]
+    if said == ["date", "month"] and "of" in words(name):
+        return "day"
     if said == ["day", "year"]:
         return "doy"
     said = (
@@ -142,6 +145,11 @@ def is_identifier(name: str) -> bool:
 def lists_people(names: Iterable[str]) -> bool:
     """Whether a table's columns show that each row is one case."""
     return any((mentions(name, PERSON) and is_identifier(name)) or "onset" in words(name) for name in names)
+
+
+def lists_sales(names: Iterable[str]) -> bool:
+    """Whether a table's columns show that each row is an order, so that a week without one had none."""
+    return any(mentions(name, SALE) and (is_identifier(name) or mentions(name, DATE)) for name in names)
 
 
 def is_place(name: str) -> bool:
