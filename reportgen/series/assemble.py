@@ -209,7 +209,7 @@ class Assembler:
         kind = "total" if adds or whole_dates else "rate" if self.traps else "average"
         stated = (self.settings.start is not None, self._ends_as_stated)
         # Traps and cases come when they come: a day without one is not a missing reading.
-        unscheduled = self._absent_is_zero or plan.line_list or bool(self.traps) or self.readings.since is not None
+        unscheduled = self._absent_is_zero or plan.line_list or bool(self.traps)
         times = plan.times[totals.rows]
         if plan.line_list and not self.traps:
             times = plan.moments[(plan.moments >= span[0]) & (plan.moments <= span[1])]

@@ -173,13 +173,12 @@ def _spans(readings: Readings, clock: Clock, totalled: bool) -> Spans | None:
     if not (totalled and kept.any() and calendar.every in ("month", "quarter")):
         return None
     own = rows_calendar(readings, clock.moments)
-    if readings.since is not None and own and 13 <= own.per_year < 60:
-        # A running total's step covers the days since the row before, however many reports were skipped.
-        days = np.where(readings.since < clock.times, (clock.times - readings.since) / ONE_DAY, round(own.days))
-        length = np.minimum(days, 2 * round(calendar.days) - 4).astype("timedelta64[D]")
-        spans = Spans(clock.times + ONE_DAY - length, clock.times + ONE_DAY)
     if not spans and own and 13 <= own.per_year < 60 and readings.keys.shape.keyed:
-        numbers = own.number(np.where(kept, clock.times, clock.moments[0]))
-        spans = Spans(own.start(numbers), own.start(numbers + 1))
+        last = first = own.number(np.where(kept, clock.times, clock.moments[0]))
+        if readings.since is not None:
+            # A running total's step also covers the reports that were skipped before it.
+            skipped = last - own.number(np.where(kept, readings.since, clock.moments[0])) - 1
+            first = last - np.clip(skipped, 0, int(1.8 * own.per_year / calendar.per_year) - 1)
+        spans = Spans(own.start(first), own.start(last + 1))
     across = spans and (calendar.number(spans.start[kept]) != calendar.number(spans.end[kept] - ONE_DAY)).any()
     return spans if across else None

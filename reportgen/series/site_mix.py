@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.series.amounts import Amounts
+from reportgen.series.grid import gather
 from reportgen.series.measure import Measure
 from reportgen.series.series import SiteMix
 from reportgen.table.columns import Column
@@ -24,15 +25,20 @@ def find_site_mix(
 ) -> SiteMix | None:
     """None where the same sites are always sampled, or where it makes no difference."""
     averaged, width = measure.aggregate == "mean", len(sites.texts)
-    sampled = efforts or totals
-    cells, within = np.unique(sampled.period * width + sites.codes[sampled.rows], return_inverse=True)
+    # By name, so that the order of the rows changes no digit.
+    sampled, codes = efforts or totals, np.argsort(np.argsort(sites.texts))[sites.codes]
+    cells, within = np.unique(sampled.period * width + codes[sampled.rows], return_inverse=True)
     period, site = cells // width, np.unique(cells % width, return_inverse=True)[1]
     if len(cells) == len(np.unique(period)) * (site.max(initial=0) + 1):
         return None
-    weight = np.bincount(within, efforts.amount if efforts else None) if efforts or averaged else cells * 0 + 1
-    keys = totals.period * width + sites.codes[totals.rows]
+    weight = (
+        gather(within, sampled.amount, len(cells), "sum" if efforts else "count")
+        if efforts or averaged
+        else cells * 0 + 1
+    )
+    keys = totals.period * width + codes[totals.rows]
     known = np.isin(keys, cells) & np.isfinite(totals.amount)
-    total = np.bincount(np.searchsorted(cells, keys[known]), totals.amount[known], len(cells))
+    total = np.nan_to_num(gather(np.searchsorted(cells, keys[known]), totals.amount[known], len(cells), "sum"))
     adds = bool((total < 0).any()) or not measure.has_true_zero
     if not total.any() or not weight.any() or (adds and not (efforts or averaged)):
         return None

@@ -227,7 +227,7 @@ def test_cumulative_rates_are_not_added_over_places():
 def test_a_skipped_bulletin_loses_no_month():
     frame = pd.DataFrame({"date": days("2021-01-03", 27, "7D"), "cumulative": 70 * np.arange(1, 28)}).drop(8)
     series = only(frame, every="month")
-    assert (values(series)[1:6], set(statuses(series)[1:6])) == ([310, 280, 310, 300, 310], {"observed"})
+    assert (values(series)[1:6], set(statuses(series)[1:6])) == ([280, 310, 300, 310, 300], {"observed"})
 
 
 def test_a_week_without_an_order_sold_nothing():
