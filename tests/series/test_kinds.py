@@ -85,7 +85,12 @@ def test_one_monthly_running_total_is_differenced_or_asked_about(start):
 @pytest.mark.parametrize("name", ["sales", "population", "xq"])
 @pytest.mark.parametrize(
     "grown",
-    [100 + 5 * np.arange(60), (1000 * 1.05 ** np.arange(60)).round(), 500 + 20 * np.arange(60) + counts(60, 16)],
+    [
+        100 + 5 * np.arange(60),
+        (1000 * 1.05 ** np.arange(60)).round(),
+        500 + 20 * np.arange(60) + counts(60, 16),
+        200 + counts(60, 5).cumsum(),
+    ],
 )
 def test_steady_growth_is_no_running_total(name, grown):
     assert values(only(pd.DataFrame({"date": MONTHS, name: grown}))) == grown.tolist()
@@ -238,3 +243,8 @@ def test_a_week_without_an_order_sold_nothing():
 def test_the_title_names_the_kinds_that_were_added():
     frame = crossed(date=WEEKS, host=["humans", "horses"]).assign(cases=counts(60))
     assert only(frame).about.title == "Cases: horses and humans together"
+
+
+def test_daily_cases_that_open_high_and_never_fall_are_not_summed():
+    frame = pd.DataFrame({"date": DAYS, "cases": 50_000 + counts(140, 200).cumsum()})
+    assert answers(build_frame, frame, every="week")[0]["kind"] == "running_total"

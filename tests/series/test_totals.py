@@ -180,3 +180,17 @@ def test_a_list_of_sales_is_simply_added(products):
     frame = pd.DataFrame({name: random.choice(labels, 9000) for name, labels in kinds.items()})
     frame["sales"] = random.integers(1, 90, 9000)
     assert values(only(frame)) == by_date(frame)
+
+
+@pytest.mark.parametrize(
+    ("places", "asks"),
+    [(["EU27_2020", "DE", "FR"], True), (["Canada", "Quebec"], True), (["China", "Laos"], False)],
+)
+def test_a_region_beside_a_few_of_its_parts_is_asked_about(places, asks):
+    frame = crossed(date=WEEKS, geo=places).assign(
+        deaths=counts(30 * len(places), [900, 90, 70][: len(places)] * 30)
+    )
+    if asks:
+        assert answers(build_frame, frame)[0] == {"where.geo": places[0]}
+    else:
+        assert values(only(frame)) == by_date(frame)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import reportgen
 from tests.series.helpers import (
     WEEKS,
     answers,
@@ -138,3 +139,12 @@ def test_a_week_that_was_not_over_when_the_file_was_saved_stays_partial(tmp_path
     for days_later, status in ((3, "partial"), (8, "observed"), (-900, "observed")):
         os.utime(path, ((pd.Timestamp(WEEKS[-1]) + pd.Timedelta(days=days_later, hours=12)).timestamp(),) * 2)
         assert statuses(build_file(path).groups[0])[-2:] == ["observed", status]
+
+
+def test_no_figure_of_one_person_is_previewed():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"date": random.choice(WEEKS, 90), "patient": random.integers(10**6, 10**7, 90)})
+    assert sum(values(only(frame))) == 90
+    message = refusal(reportgen.analyze, frame.assign(weight=random.normal(70, 9, 90).round(1)))
+    assert message.splitlines()[1].endswith("aggregate=count")
+    assert message.splitlines()[2] == "  --set series.value=weight"

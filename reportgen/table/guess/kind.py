@@ -12,6 +12,7 @@ from reportgen.table.guess.shape import SAMPLE_ROWS
 from reportgen.table.guess.vocabulary import RUNNING, TESTED, is_bare, mentions, words
 from reportgen.table.keys import Keys
 from reportgen.table.running import Steps, find_steps
+from reportgen.table.spans import ONE_DAY
 
 FEW_FALLS, MANY_FALLS = 0.05, 0.25
 """Corrections beside the rises. With few, a running total can be taken for one. With more, it is a question."""
@@ -92,8 +93,8 @@ def _is_running(steps: Steps, keys: Keys, naming: Naming, settings: SeriesConfig
         return True
     if not named and (naming.says in ("level", "share") or len(steps.ordinary) < 7 * units):
         return False
-    gaps = (keys.times[steps.rows] - np.roll(keys.times[steps.rows], 1))[~steps.first]
-    frequent, clean = np.median(gaps) < np.timedelta64(32, "D"), _mostly_rises(steps, FEW_FALLS)
+    days = float(np.median((np.diff(keys.times[steps.rows]) / ONE_DAY)[~steps.first[1:]]))
+    frequent, clean = days < 32, _mostly_rises(steps, FEW_FALLS)
     from_little = _is_uneven_from_little(steps)
     if from_little and clean and frequent and units > 1 and len(steps.ordinary) >= 40 and not settings.aggregate:
         return True
@@ -101,7 +102,7 @@ def _is_running(steps: Steps, keys: Keys, naming: Naming, settings: SeriesConfig
     if (
         named
         or (from_little and (clean or (frequent and counted)))
-        or (clean and frequent and _is_register(steps, naming))
+        or (clean and frequent and _is_register(steps, naming, days))
     ):
         raise Question(
             f"{keys.roles.value!r} hardly ever falls, like a running total. What are its values?",
@@ -110,13 +111,15 @@ def _is_running(steps: Steps, keys: Keys, naming: Naming, settings: SeriesConfig
     return False
 
 
-def _is_register(steps: Steps, naming: Naming) -> bool:
-    """One that starts high, as a meter does, shows itself by steps that vary and yet are never below zero."""
-    if "total" in words(naming.text) and not (steps.values % 1).any():
+def _is_register(steps: Steps, naming: Naming, days: float) -> bool:
+    """One that starts high, as a meter does, shows itself by steps that vary and yet are never below zero.
+
+    A price or a firm's sales may rise month after month, but hardly day after day, or in every place.
+    """
+    called_total = "total" in words(naming.text) and not (steps.values % 1).any()
+    if called_total or (naming.says and (days < 8 or steps.first.sum() > 1)):
         return _roughness(steps) > 0.02
-    if naming.says:
-        return _roughness(steps) > 0.5
-    return len(steps.ordinary) >= 24 and steps.falls < 0.005 and _roughness(steps) > 0.25
+    return len(steps.ordinary) >= 24 and steps.falls < 0.005 and _roughness(steps) > (0.15 if days < 8 else 0.8)
 
 
 def _is_uneven_from_little(steps: Steps) -> bool:
@@ -137,7 +140,8 @@ def _roughness(steps: Steps) -> float:
     steps undoes the one before."""
     rises = steps.ordinary
     bends = np.diff(rises)
-    centred = rises - rises.mean()
+    place = np.arange(len(rises))
+    centred = rises - np.polynomial.Polynomial.fit(place, rises, min(2, len(rises) - 2))(place)
     if centred[1:] @ centred[:-1] < -0.35 * (centred @ centred) or np.abs(bends).max() <= 2 * _last_digit(steps):
         return 0.0
     return float(np.abs(np.diff(bends)).mean() / 2 / rises.mean())

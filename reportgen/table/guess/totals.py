@@ -14,6 +14,7 @@ from reportgen.table.columns import combine
 from reportgen.table.filters import describe
 from reportgen.table.guess.shape import sample_moments
 from reportgen.table.guess.sums import MOSTLY, agree, are_independent, find_sums
+from reportgen.table.guess.territories import may_contain
 from reportgen.table.keys import Keys
 from reportgen.table.ledger import Ledger
 
@@ -167,17 +168,27 @@ def _judge(division: Division, amounts: bool | None, own_dimension: bool) -> tup
         elif (
             own_dimension
             and amounts
-            and (named or (division.published and _nearly_sum(table, top, within, ratio)))
-        ):
-            text = (
-                f"{texts[top] or 'The unlabelled rows'!r} may be the total of the other rows, though not exactly."
+            and (
+                named
+                or (
+                    division.published and (_nearly_sum(table, top, within, ratio) or _encloses(texts, top, ratio))
+                )
             )
-            raise Question(f"In {division.names[0]!r}, {text}", [division.keep(top), ADD_ALL])
+        ):
+            raise Question(
+                f"In {division.names[0]!r}, {texts[top]!r} may include the other rows, but is not just their sum.",
+                [division.keep(top), ADD_ALL],
+            )
         elif sums.labels and not sums.complete:
             raise _some_are_sums(division, labels, sums.labels[-1])
     return whole, [
         label for label in within if label != whole
     ] if whole is not None or sums.complete else subtotals
+
+
+def _encloses(texts: dict[int, str], label: int, ratio: Floats) -> bool:
+    """The EU beside three of its members: arithmetic shows only that it could hold them."""
+    return ratio.min() > 0.98 and may_contain(texts[label], (text for at, text in texts.items() if at != label))
 
 
 def _is_largest(table: Floats, label: int) -> bool:

@@ -37,7 +37,11 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
     moment = date.codes.astype(np.int64)
     shape = find_shape(rows, label_columns(rows, moment, [date.name]), moment, np.arange(len(rows)))
     free = [column for name, column in rows.columns.items() if name not in taken and not is_identifier(name)]
-    free = [column for column in free if not (_is_serial(column, people, repeats) or _is_date(column, date))]
+    serials = [
+        name for name, column in rows.columns.items() if _is_serial(column, people or not shape.keyed, repeats)
+    ]
+    people = people or (not shape.keyed and bool(set(serials) - set(taken)))
+    free = [column for column in free if column.name not in serials and not _is_date(column, date)]
     numeric = _without_labels(rows, [column for column in free if is_numeric(column)], shape, repeats)
     if not numeric:
         _refuse_lost_value(source, free, repeats)

@@ -63,12 +63,12 @@ LEVEL = POPULATION | SHARE | _set(
 )  # fmt: skip
 CATCH = _set("catch caught abundance trappings mosquito mosquitoes mosquitos ticks larvae eggs")
 AMOUNT = CATCH | _set(
-    "cases deaths births admissions visits sales revenue orders sold passengers trips rides events incidents "
-    "accidents calls downloads views clicks sessions signups steps tests hurricanes precip precipitation prcp "
-    "rain rainfall snowfall spend expenses profit emissions wh kwh mwh gwh"
+    "cases deaths births admissions visits visitors sales revenue orders sold passengers trips rides events "
+    "incidents accidents calls downloads views clicks sessions signups steps tests hurricanes precip "
+    "precipitation prcp rain rainfall snowfall spend expenses profit emissions wh kwh mwh gwh"
 )
 """Things that happen, and so add over time."""
-TALLY = _set("total totals sum count counts n number num quantity qty amount units individuals")
+TALLY = _set("total totals sum count counts n number num quantity qty amount units individuals adults")
 """Says that something was counted or added, but not what: beds are counted too, and do not add over time."""
 
 Said = Literal["amount", "tally", "level", "share"]
