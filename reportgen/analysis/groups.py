@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from reportgen.analysis.findings.groups import Rank, Standing
 
-STATUS_ORDER = ("far above usual", "above usual", "below usual", "usual", "cannot tell")
+STATUS_ORDER = ("far above usual", "far below usual", "above usual", "below usual", "usual", "cannot tell")
 
 
 def rank_groups(standings: Sequence[Standing], alpha: float) -> list[Rank]:

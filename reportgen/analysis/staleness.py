@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.analysis.findings.stale import Stale
-from reportgen.arrays import Ints, true_runs
+from reportgen.arrays import Ints
+from reportgen.series.off_season import seasonal_gaps
 from reportgen.series.series import Series, Status
 
 LATE = 2
@@ -37,12 +38,7 @@ def usual_pause(sampled: Ints, due: Ints, per_year: float) -> int:
     common = 3 * int(np.quantile(steps - 1, 0.9, method="lower")) if len(steps) else 0
     if sampled[-1] - sampled[0] < per_year:
         return common
-    slot = (due % per_year).astype(int)
-    in_other_years = np.bincount(slot, present) / np.maximum(np.bincount(slot) - 1, 1)
-    running = np.r_[0, np.cumsum(in_other_years[slot])]
-    start, stop = true_runs(~present).T
-    seasonal = (running[stop] - running[start] < (stop - start) / 2) & (due[stop] - due[start] < per_year)
-    return max(common, int((stop - start)[seasonal].max(initial=0)))
+    return max(common, int(np.diff(seasonal_gaps(due, present, per_year)).max(initial=0)))
 
 
 def _judge(series: Series, due: Ints, passed: str | None) -> Stale | None:

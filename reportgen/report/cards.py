@@ -65,7 +65,7 @@ def make_card(folder: str, subject: Subject) -> Card:
     """Without the long arrays, as there may be thousands of cards."""
     series, findings, counts = subject.series, subject.findings, (subject.extent.observed, subject.extent.zeros)
     about = About(series.about.label, group=series.about.group, origin=replace(series.about.origin, credits=()))
-    latest = findings.latest and replace(findings.latest, band=None, drivers={})
+    latest = findings.latest and replace(findings.latest, band=None, drivers={}, day=None)
     trend = replace(findings.trend, line=None, settling=None, step=None)
     recent = series.usable[-SPARKLINE_PERIODS:]
     return Card(folder, about, series.calendar, subject.units, *counts, recent, latest, trend, subject.stale)

@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.analysis.findings.description import Point
 from reportgen.arrays import true_runs
+from reportgen.series.off_season import off_season
 from reportgen.series.series import Series, Status
 
 LONGEST_GAPS = 8
@@ -22,8 +23,9 @@ class Extent:
     def __init__(self, series: Series) -> None:
         counts, sampled, closed = np.bincount(series.status, minlength=len(Status)), series.sampled, series.closed
         runs = true_runs(series.status == Status.NOT_SAMPLED).tolist()
-        # A weekly closing day is no gap.
-        gaps = [(start, stop) for start, stop in runs if not closed[start:stop].all()]
+        # Neither a weekly closing day nor an off-season is a gap.
+        resting = off_season(series)
+        gaps = [(start, stop) for start, stop in runs if not (closed[start:stop] | resting[start:stop]).all()]
         longest = sorted(sorted(gaps, key=lambda gap: gap[0] - gap[1])[:LONGEST_GAPS])
         unfinished = [last for last in sampled[-1:] if series.status[last] == Status.PARTIAL]
         self.every, self.periods = series.calendar.every, len(series)
@@ -35,5 +37,6 @@ class Extent:
         self.provisional = next((Point(series.date(at), float(series.value[at])) for at in unfinished), None)
         self.closed = series.dates(np.flatnonzero(closed[:7]))
         self.closing_gap = next((stop - start for start, stop in gaps if stop == len(series)), 0)
+        self.off_season = int(resting.sum())
         self.gap_count = len(gaps)
         self.gaps = [Gap(series.date(start), series.date(stop - 1), stop - start) for start, stop in longest]

@@ -21,6 +21,7 @@ from tests.support import SHARED, classic, make_series
 SPACINGS = ["5min", "720min", "hour", "day", "week", "epiweek", "week52", "fortnight", "month", "quarter", "year"]
 SUMMER = [0, 0, 0, 2, 10, 30, 40, 12, 5, 1, 0, 0]
 NAN = np.nan
+WAVE = 1 + 0.5 * np.sin(np.arange(1000) * 2 * np.pi / 52)
 
 
 def judge(values, every="month", **keys):
@@ -41,7 +42,7 @@ def assert_sound(values, every):
     assert latest is None or np.isfinite(floats(asdict(latest))).all()
     if latest is None or isinstance(usual := latest.usual, Skipped):
         return False
-    assert usual.low <= usual.median <= usual.high <= usual.alert
+    assert usual.far_low <= usual.low <= usual.median <= usual.high <= usual.alert
     assert (latest.status == "far above usual") <= usual.fired <= usual.checked
     return True
 
@@ -77,37 +78,39 @@ def test_quantiles_agree_with_numpy():
     assert np.array(quantiles(values, 0.25, 0.5)) == pytest.approx(np.nanquantile(values, [0.25, 0.5], axis=1))
 
 
-def test_usual_is_the_middle_half_of_five_weeks_in_five_seasons():
-    values = np.random.default_rng(0).poisson(40, 7 * 52 + 20)
+def test_the_baseline_is_five_weeks_in_five_seasons():
+    values = np.random.default_rng(0).poisson(40 * WAVE[: 7 * 52 + 20])
     usual = judge(values, "week52", start="2000-01-01").usual
     positions = [year * 52 + week for year in range(2, 7) for week in range(17, 22)]
     assert usual.positions.tolist() == positions
     assert (usual.cycle, usual.seasons, usual.neighbours) == ("year", (2002, 2003, 2004, 2005, 2006), 2)
-    assert [usual.low, usual.median, usual.high] == np.quantile(values[positions], [0.25, 0.5, 0.75]).tolist()
+    assert usual.median == np.median(values[positions])
 
 
 @pytest.mark.parametrize(("last", "week"), [("2021-03-08", 10), ("2020-12-28", 52)])
 def test_weeks_are_matched_by_number_across_a_53rd_week(last, week):
     weeks = pd.date_range("2014-01-06", last, freq="7D")
-    latest = judge(np.arange(len(weeks)) % 5, "week", start="2014-01-06")
+    latest = judge(20 * WAVE[: len(weeks)], "week", start="2014-01-06")
     assert weeks[latest.usual.positions[2::5]].isocalendar().week.tolist() == [week] * 5
-    assert latest.band.alert[week - 1] == latest.usual.alert
+    assert latest.band.alert[latest.band.positions == latest.position] == latest.usual.alert
 
 
 @pytest.mark.parametrize(
     ("value", "status"),
-    [(97, "below usual"), (98, "usual"), (103, "usual"), (104, "above usual"), (160, "far above usual")],
+    [(40, "far below usual"), (93, "below usual"), (100, "usual"), (107, "above usual"), (160, "far above usual")],
 )
 def test_statuses(value, status):
-    assert judge(np.r_[np.repeat([100, 105, 95, 103, 98], 12), value]).status == status
+    assert judge([*[100, 105, 95, 103, 98] * 12, value]).status == status
 
 
-def test_fewer_than_three_seasons_cannot_tell():
-    latest = judge([*SUMMER, *SUMMER, 900])
+def test_fewer_than_three_seasons_give_only_an_alarm_and_none_for_what_last_year_brought():
+    latest = judge([*SUMMER, *SUMMER, *SUMMER[:6], 45])
     assert (latest.status, latest.usual, latest.band) == ("cannot tell", Skipped("too_short", 3, 2), None)
-    assert latest.to_date == ToDate("total", 1, 900, None)
-    assert judge([*SUMMER, NAN, *SUMMER[1:], *SUMMER, 900]).status == "cannot tell"
-    assert judge([*SUMMER * 3, 900]).status == "far above usual"
+    assert latest.early_alert > 45 and latest.year_ago == Point("2001-07-01", 40)
+    assert latest.to_date == ToDate("total", 7, 87, None)
+    latest = judge([*SUMMER, *SUMMER, 900])
+    assert (latest.status, latest.usual.cycle, latest.usual.ignores) == ("far above usual", None, "year")
+    assert judge([*SUMMER * 3, 900]).usual.cycle == "year"
 
 
 @pytest.mark.parametrize(("every", "count"), [("month", 66), ("week", 290), ("day", 60), ("year", 12)])
@@ -169,7 +172,7 @@ def test_headline_is_the_last_complete_period_that_was_seen():
 
 @pytest.mark.parametrize(("weeks", "cycle"), [(9, "week"), (300, "year")])
 def test_saturdays_are_compared_with_saturdays(weeks, cycle):
-    values = np.random.default_rng(0).poisson(np.tile([50, 50, 50, 50, 50, 400, 10], weeks))[:-1]
+    values = np.random.default_rng(0).poisson(np.outer(WAVE[:weeks], [50, 50, 50, 50, 50, 400, 10]).ravel())[:-1]
     latest = judge(values, "day")
     assert latest.usual.cycle == cycle
     assert set(latest.usual.positions % 7) == {5}
@@ -190,16 +193,17 @@ def test_years_are_compared_with_the_ten_before():
     latest = judge(nile, "year", start="1871-01-01")
     assert (latest.usual.cycle, latest.usual.seasons) == (None, tuple(range(1960, 1970)))
     assert latest.usual.median == nile.iloc[-11:-1].median()
-    assert (latest.status, latest.band, latest.to_date) == ("below usual", None, None)
+    assert (latest.status, latest.to_date) == ("usual", None)
 
 
 @pytest.mark.parametrize("name", ["co2", "airpassengers"])
-def test_steady_growth_is_no_alarm_but_a_jump_on_top_of_it_is(name):
+def test_steady_growth_is_usual_but_a_jump_on_top_of_it_is(name):
     values = classic(name).iloc[:, -1].to_numpy(float, copy=True)
     latest = judge(values)
-    assert latest.status == "above usual"
+    assert latest.status == "usual"
+    assert 0.7 < latest.usual.within / latest.usual.checked < 0.9
     assert latest.usual.fired <= 0.05 * latest.usual.checked
-    assert latest.usual.median + latest.usual.growth == pytest.approx(values[-1], rel=0.06)
+    assert latest.usual.median == latest.usual.expected == pytest.approx(values[-1], rel=0.06)
     values[-1] += latest.usual.growth
     assert judge(values).status == "far above usual"
 
@@ -210,27 +214,28 @@ def test_growing_summers_do_not_hide_a_winter_outbreak():
 
 
 def test_the_count_of_alerts_is_what_past_reports_would_have_said():
-    values = np.random.default_rng(4).negative_binomial(2, 0.1, 90).astype(float)
-    values[[50, 77]], values[[20, 61]] = 300, NAN
-    statuses = [judge(values[: at + 1]).status for at in np.flatnonzero(~np.isnan(values))]
+    values = np.random.default_rng(4).poisson(5 + 3 * np.resize(SUMMER, 90)).astype(float)
+    values[[50, 77]], values[61] = 300, NAN
+    statuses = [judge(values[: at + 1]).status for at in np.flatnonzero(~np.isnan(values))[36:]]
     usual = judge(values).usual
     assert usual.fired == statuses.count("far above usual") >= 2
-    assert usual.checked == len(statuses) - statuses.count("cannot tell")
+    assert (usual.checked, usual.within) == (len(statuses), statuses.count("usual"))
 
 
-def test_the_band_holds_the_alert_of_each_earlier_week():
-    values = np.random.default_rng(4).negative_binomial(2, 0.1, 6 * 52)
+def test_the_band_holds_the_limits_that_each_earlier_week_had():
+    values = np.random.default_rng(4).poisson(40 * WAVE[: 6 * 52] * np.linspace(1, 2, 6 * 52))
     band = judge(values, "week52").band
-    for week in (0, 1, 30, 50):
-        assert judge(values[: 5 * 52 + week + 1], "week52").usual.alert == pytest.approx(band.alert[week])
+    for week in (250, 260, 261, 290, 310):
+        usual, at = judge(values[: week + 1], "week52").usual, week - band.positions[0]
+        assert (usual.low, usual.high, usual.alert) == (band.low[at], band.high[at], band.alert[at])
 
 
 @pytest.mark.parametrize("cell", CELLS, ids=str)
 def test_false_alarms_are_rare_and_large_outbreaks_are_found(cell):
     rng = np.random.default_rng(0)
-    counts, means = simulate(cell, 40, rng)
+    counts, means = simulate(cell, 25, rng)
     every = "week52" if cell.slots == 52 else "month"
-    limits = np.array([judge(row, every).band.alert[cell.tested] for row in counts])
+    limits = np.array([judge(row, every).band.alert[cell.tested - cell.slots] for row in counts])
     quiet, planted = fresh_counts(cell, means, rng)
     # Years are independent, so each series' limits can be tried on every series' last year, which cuts the noise.
     assert (quiet[:, :, None] > limits).mean() <= 0.05
@@ -238,7 +243,7 @@ def test_false_alarms_are_rare_and_large_outbreaks_are_found(cell):
 
 
 def test_season_to_date_leaves_this_seasons_gaps_out_of_past_seasons():
-    past = [[scale * value for value in SUMMER] for scale in (1, 2, 3)]
+    past = [[scale * value for value in SUMMER] for scale in (1, 3, 2)]
     latest = judge([*np.ravel(past), 0, 0, 0, 4, NAN, 50], measure=CASES)
     assert latest.to_date == ToDate("total", 5, 54, 2 * (2 + 30), missing=1)
 

@@ -2,6 +2,7 @@
 
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -79,7 +80,7 @@ def everything_drawn(findings):
     fits = [fit for fit in findings.models.models.values() if isinstance(fit, Fit)]
     levels = [level for fit in fits for levels in fit.levels.values() for level in levels.values()]
     usual, parts = findings.latest.usual, [limits(findings).ravel(), findings.trend.line]
-    parts += [*vars(findings.latest.band).values(), *(fit.fitted for fit in fits)]
+    parts += [*astuple(findings.latest.band)[1:5], *(fit.fitted for fit in fits)]
     return np.concatenate([*parts, [usual.expected or usual.alert], *([x.low, x.high] for x in levels)])
 
 

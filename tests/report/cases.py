@@ -9,7 +9,7 @@ from reportgen.analysis.findings.changes import Changes, Revision
 from reportgen.analysis.findings.common import Interval, Reason, Skipped, Stretch
 from reportgen.analysis.findings.common import Test as Result
 from reportgen.analysis.findings.description import Point
-from reportgen.analysis.findings.latest import Driver, Threshold
+from reportgen.analysis.findings.latest import Driver, PastMean, Threshold
 from reportgen.analysis.findings.models import Outlier
 from reportgen.analysis.findings.stale import Stale
 from reportgen.analysis.findings.trend import Step
@@ -19,7 +19,7 @@ from reportgen.series.record import Choice, Notice, NoticeCode
 from reportgen.series.series import Status
 from reportgen.sources.fetched import Credit, Origin
 from reportgen.table.ledger import LedgerStep, StepCode
-from tests.report.made_up import AHEAD, DESCRIPTION, SHORT, SLOTS, SUBJECT, VALUES
+from tests.report.made_up import AHEAD, DESCRIPTION, LATEST, SHORT, SLOTS, SUBJECT, VALUES, varied
 
 
 def marked(status, positions):
@@ -45,6 +45,7 @@ def cycle(name):
         DESCRIPTION.profiles[0], cycle=name, median=slots, low=slots, high=slots, peak_slot=5, peak_span=(5, 5)
     )
     bands = {f"latest.band.{part}": slots for part in ("median", "low", "high")}
+    bands["latest.band.positions"] = 45 + np.arange(-len(slots), 0)
     names = {"latest.usual.cycle": name, "latest.to_date.cycle": name, "description.decomposition.cycle": name}
     return every("day" if name == "week" else "hour") | bands | names | {"description.profiles": (profile,)}
 
@@ -105,6 +106,9 @@ FIT, PROFILE = "models.models.line", "description.profiles.0"
 CHECKS, OUTLIER = f"{FIT}.checks", Outlier("2007-09-01", 112, 34, 6)
 ASSUMPTIONS = ("linearity", "normality", "constant_variance", "independence")
 
+WINTERS = [month for month in range(3, 45) if month % 12 in (0, 1, 11)]
+SPAN = Stretch("2005-01-01", "2005-06-01", 12, 6)
+
 SUMMARY = {
     **{
         f"{kind}, {judged}, {move}": measure | usual | change
@@ -112,7 +116,10 @@ SUMMARY = {
         for judged, usual in (("judged", {}), ("unjudged", UNJUDGED))
         for move, change in MOVES.items()
     },
-    **{status: {"latest.status": status} for status in ("below usual", "usual", "far above usual")},
+    **{
+        status: {"latest.status": status}
+        for status in ("far below usual", "below usual", "usual", "far above usual")
+    },
     "a single case": {"latest.value": 1, "latest.previous.value": 1},
     "traps, with little effort": TRAPS | MEAN | {"latest.recent_effort": 44},
     "a rate for 100,000 people": RATE,
@@ -135,7 +142,33 @@ SUMMARY = {
         f"one usual value {name}": change | {"latest.usual.low": 41}
         for name, change in (("in the year", {}), ("on the weekday", cycle("week")), ("lately", NO_SEASON))
     },
-    "steady growth, in seasons from May": {"latest.usual.expected": 130.2, "series.season_start": 5},
+    "steady growth, in seasons from May": {"latest.usual.growth": 9, "series.season_start": 5},
+    "steady decline": {"latest.usual.growth": -9},
+    "no evident season": {"description.profiles": ()},
+    "one usual value at the same time": {"description.profiles": (), "latest.usual.low": 41},
+    "beside the five-year mean": {"latest.past_mean": PastMean(5, 25, 448)},
+    "an early alarm": NO_SEASON | {"latest.status": "far above usual", "latest.usual.ignores": "year"},
+    "no early alarm": UNJUDGED | {"latest.early_alert": 150, "latest.year_ago": Point("2006-09-01", 43)},
+    **{
+        f"{count} years back, {name}": NO_SEASON | {"latest.usual.years_back": count, "ignored": spans}
+        for count in (1, 2)
+        for name, spans in (("in a slump", ()), ("past what is ignored", (SPAN,)))
+    },
+    "after the off-season": {"latest.previous": None, "latest.after_off_season": True},
+    **{
+        f"off-seasons, and {len(gaps)} gaps": marked(Status.NOT_SAMPLED, [*WINTERS, *gaps])
+        for gaps in ([], [6], [6, 19])
+    },
+    **{
+        f"the last whole day, {judged}, {move}": cycle("day")
+        | LEVEL
+        | usual
+        | {"latest.day": varied(usual | change).findings.latest}
+        for judged, usual in (("judged", {"latest.usual.cycle": None}), ("unjudged", UNJUDGED))
+        for move, change in MOVES.items()
+    },
+    "a whole day's total, and an alarm since": cycle("day")
+    | {"latest.day": replace(LATEST, usual=SHORT, status="cannot tell"), "latest.status": "far above usual"},
     "a season with gaps": {"latest.to_date.missing": 2},
     "a season's end": {"latest.to_date.ended": True},
     "the end of a season with gaps": {"latest.to_date.ended": True, "latest.to_date.missing": 2},
@@ -217,6 +250,7 @@ SEASON = {
     "rare cases": {f"{PROFILE}.median": 0 * SLOTS, f"{PROFILE}.peak": 0.4, f"{PROFILE}.trough": 0},
     "winters unsampled": marked(Status.NOT_SAMPLED, range(12)) | {"description.decomposition.bridged": 12},
     "one gap, and no alarm": {"description.decomposition.bridged": 1, "latest.usual.fired": 0},
+    "a level far below, and a past mean": {"latest.usual.far_low": 4, "latest.past_mean": PastMean(3, 25, 448)},
     "many seasons": {"timing": SUBJECT.findings.timing * 11},
     "weekly": cycle("week") | {"latest.usual.neighbours": 0},
     "daily": cycle("day"),
@@ -359,6 +393,8 @@ OVERVIEWS = {
     "old alarms": [USUAL, USUAL, FAR | OVER | STOPPED, STOPPED | {"stale.ordinary": True}],
     "all stale": [FAR | {"stale": Stale("2007-09-01", "6 weeks")} | FALL],
     "names with commas": [OVER | {"series.about.group": (("zone", name), ("age", "old"))} for name in "AB"],
+    "one far below": [USUAL, {"latest.status": "far below usual"}],
+    "two far below": [{"latest.status": "far below usual"}] * 2,
     "many rising": [RISE | USUAL] * 6,
     "one trend by chance": [WEAK, {"series.value": 0 * VALUES}],
     "two trends by chance": [WEAK, WEAK, {}],

@@ -48,8 +48,8 @@ DESCRIPTION = described.Description(
 )
 LATEST = Latest(
     *("2007-09-01", 112, "above usual", 44, Point("2007-08-01", 71), True),
-    Usual("year", (2004, 2005, 2006), 1, 9, 23, 17, 41, 130, 2.5, 387, 9, 1, np.arange(9)),
-    Band(SLOTS + 12, SLOTS + 6, SLOTS + 30, SLOTS + 90),
+    Usual("year", (2004, 2005, 2006), 1, 9, 23, 17, 41, 130, 0, 2.5, 387, 9, 7, 1, np.arange(9)),
+    Band(np.arange(36, 48), SLOTS + 12, SLOTS + 6, SLOTS + 30, SLOTS + 90, 0 * SLOTS),
     *(ToDate("total", 9, 843, 227), {}, None),
 )
 TREND = Trend(

@@ -8,7 +8,7 @@ from reportgen.analysis.findings.description import Point
 from reportgen.arrays import Floats, Ints
 from reportgen.calendars import CycleName
 
-LatestStatus = Literal["below usual", "usual", "above usual", "far above usual", "cannot tell"]
+LatestStatus = Literal["far below usual", "below usual", "usual", "above usual", "far above usual", "cannot tell"]
 
 
 @dataclass(frozen=True)
@@ -21,33 +21,53 @@ class Usual:
     """Periods taken on each side of the same slot."""
     values: int
     median: float
+    """Of the baseline, carried along with any steady growth or decline."""
     low: float
     high: float
+    """With `low`, the range that holds about 80% of ordinary periods."""
     alert: float
     """Above this, a value is far above usual."""
+    far_low: float
+    """Below this, a value is far below usual."""
     score: float
     """How far the latest value lies from the median, in robust standard deviations. It ranks groups."""
     percent_difference: float | None
     checked: int
+    within: int
     fired: int
-    """In how many of the `checked` periods of this record the alert rule would have fired."""
+    """How many of the `checked` periods of this record would have been usual, and how many far above it."""
     positions: Ints
     """The periods that were used."""
     growth: float = 0.0
-    """Where the past seasons grew steadily: how far above the median that growth alone would put this period.
-    `alert` and `score` allow for it; the median and the usual range do not."""
+    """The part of `median` that is steady growth or, if negative, decline."""
     expected: float | None = None
-    """The median with that growth, if there is any."""
+    """The median again, if it was carried along."""
+    ignores: CycleName | None = None
+    """A cycle that may matter, but of which too few turns are known."""
+    years_back: int = 0
+    """A short baseline that lay in a slump or an ignored span was taken from so many years earlier."""
 
 
 @dataclass(frozen=True)
 class Band:
-    """The usual values at each slot of the latest season; NaN where there are too few seasons."""
+    """What was usual for each period of the last seasons, to the end of the latest, or else NaN."""
 
+    positions: Ints
     median: Floats
     low: Floats
     high: Floats
     alert: Floats
+    growth: Floats
+
+
+@dataclass(frozen=True)
+class PastMean:
+    """The plain mean of the same period in those of the last five years that have it."""
+
+    years: int
+    mean: float
+    percent: float | None
+    """The latest value as a percentage of it."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +112,7 @@ class Latest:
     status: LatestStatus
     position: int
     previous: Point | None
-    """The last usable period before it."""
+    """The last usable period before it, unless an off-season lies between."""
     adjacent: bool
     """Whether `previous` is the very period before."""
     usual: Usual | Skipped
@@ -103,6 +123,14 @@ class Latest:
     threshold: Threshold | None
     recent_effort: float | None = None
     """The median effort of the periods just before, where this period's is far less."""
+    after_off_season: bool = False
+    early_alert: float | None = None
+    """Where there is too little history for a usual range: the alert level, which the value did not pass."""
+    year_ago: Point | None = None
+    """The same time last year, where the baseline is not that of past years."""
+    past_mean: PastMean | None = None
+    day: "Latest | None" = None
+    """For readings within a day: the last whole day, judged among days."""
 
 
 @dataclass(frozen=True)

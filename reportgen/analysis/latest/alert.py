@@ -1,18 +1,23 @@
-"""The level above which a value is far above usual.
+"""The usual range, and the levels beyond which a value is far above or far below usual, from one model.
 
 The rule is this project's own, and is calibrated by simulation against the improved Farrington method (Noufaily
-and others, 2013). It asks how far each past season lay from the other past seasons, and allows the present one
-about as much as 99.3% of such departures. Arrays run by season judged, slot, past season and neighbour.
+and others, 2013). It asks how far each past season lay from the other past seasons. The usual range allows the
+present one about as much as 80% of such departures, and an alarm needs more than 99.3% of them.
+Arrays run by season judged, slot, past season and neighbour.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import stdtrit
 
 from reportgen.analysis.latest.growth import bring_up_to_date
+from reportgen.analysis.latest.spread import pooled, spread_of
 from reportgen.analysis.nan_statistics import mean, median, quantiles, ratio
 from reportgen.arrays import Bools, Floats
+
+TAIL = 0.08
+"""The share of the model on each side of the usual range. Real series then have about 10% there."""
 
 LEVEL = 0.993
 EXTRA_FREEDOM = 5
@@ -22,71 +27,192 @@ put the alert out of reach."""
 SMOOTH_SLOTS = 12
 """The fewest slots at which one says something of the next."""
 
-OUTLYING = 3.0
-"""Standard deviations at which a past departure is cut off, so that one epidemic does not hide the next."""
-
 PULL = 2.0
 """Standard deviations from the median within which a past value may pull the centre."""
 
 SMALL_COUNT = 10
 """Up to this count, chance alone is taken to give at least the Poisson spread."""
 
+UNSEEN = 3
+"""A baseline in which nothing was counted might well have had so many."""
+
 HANDFUL = 2
 """So many counted things are never an alarm."""
 
-DRY_LEVEL = 0.97
-"""Where a measurement is usually zero, the alert is at least this quantile of the past at such times."""
+DRY_LEVEL = 0.98
+"""Where zero is usual, the alert is at least this quantile of the past at such times."""
 
 LEAST_SPREAD = 0.02
 """Of the level, where the past never varied."""
 
 
-@dataclass(frozen=True)
-class Alerts:
-    """By season and slot."""
+RECORD_SEASONS, RECORD_PERIODS = 12, 60
+"""The track record covers at least so many seasons, and so many periods."""
 
+STRETCH = 0.8, 3.0
+"""The least and the most by which the track record multiplies each side of the range."""
+
+TRUST = 0.25
+"""The share of the record's seasons at which it counts as much as the model."""
+
+BEYOND = 1.8
+"""An alarm lies at least this many times as far from the centre as the range's end."""
+
+COLLAPSE = 6.0, 0.6
+"""A past value is left out if it lies so many typical departures below the median, and under this share of it."""
+
+ENOUGH_SEEN = 15
+"""A range lies little beyond the ends of so many past values."""
+
+
+@dataclass(frozen=True)
+class Past:
+    values: Floats
+    settled: Bools
+    """The values from before the season judged, which alone set its spread."""
+    after_zero: Bools
+    skipped: int
+    """Seasons between the last of them and the one judged."""
+    current: bool
+    """False for a short baseline from an earlier year. Neither its growth nor its track record says anything."""
+
+    @property
+    def whole(self) -> Bools:
+        return np.nansum(np.where(self.settled, self.values, 0) % 1, axis=(1, 2, 3))[:, None] == 0
+
+
+@dataclass(frozen=True)
+class Limits:
+    """By season and slot, and in rising order."""
+
+    far_low: Floats
+    low: Floats
+    median: Floats
+    high: Floats
     alert: Floats
     growth: Floats
-    """The part of `alert` that allows for steady growth."""
+    """The part of `median` that allows for steady growth or decline."""
     score: Floats
 
 
-def set_alerts(past: Floats, settled: Bools, values: Floats, unit: Floats) -> Alerts:
-    """`settled` marks the past values from before the season judged, which alone set its spread.
+def set_limits(past: Past, values: Floats, unit: Floats) -> Limits:
+    """`values` are those judged, NaN where they cannot be. Each season's limits rest only on earlier ones.
 
     `unit` is what one counted thing adds to each value, and zero for a measurement.
     """
-    rooted = (settled & (past < 0)).sum(axis=(1, 2, 3))[:, None] == 0
+    rooted = (past.settled & (past.values < 0)).sum(axis=(1, 2, 3))[:, None] == 0
     usual_unit = median(unit)[:, None]
     scale = _Scale(rooted, 3 / 8 * usual_unit)
-    roots = scale.apply(past)
-    plain = median(_pooled(roots))
-    roots, rise = bring_up_to_date(roots, settled, rooted[:, 0])
-    middle = median(_pooled(roots))
-    variance, freedom = _spread(np.where(settled, roots, np.nan), middle, rooted)
-    chance = unit / 4 * np.minimum(1, ratio(SMALL_COUNT * unit, middle**2, 1))
-    sd = np.sqrt(np.maximum(variance + np.maximum(unit - usual_unit, 0) / 4, chance))
+    roots = _without_collapses(scale.apply(past.values), past.settled, rooted)
+    plain = median(pooled(roots))
+    roots, rise = bring_up_to_date(roots, past.settled, rooted[:, 0], past.skipped) if past.current else (roots, 1)
+    middle = median(pooled(roots))
+    sd, freedom = _sd(roots, past, middle, unit, rooted)
+    centre, judged = _centre(roots, middle, sd), scale.apply(values)
+    near, far = (stdtrit(freedom, level)[:, None] * sd * rise for level in (1 - TAIL, LEVEL))
+    telling = past.current & (scale.invert(middle) > 1e-9 * unit)
+    stretch, known = _track_record(np.where(telling, ratio(judged - centre, near, np.nan), np.nan))
+    down, up = near * stretch ** (known / (known + TRUST * (1 - known)))
+    # A few seasons say too little about the tails.
+    far_down, far_up = np.maximum(far, BEYOND * near * stretch ** np.clip(3 * known - 1, 0, 1))
+    sides = -far_down, -down, up, far_up
+    far_low, low, high, alert = (scale.invert(centre + side) for side in sides)
+    growth, score = scale.invert(middle) - scale.invert(plain), ratio(judged - middle, sd + 1e-200)
+    limits = Limits(far_low, low, scale.invert(middle), high, alert, growth, score)
+    return _possible(_as_seen(limits, past, unit), past.whole)
+
+
+def _sd(roots: Floats, past: Past, middle: Floats, unit: Floats, rooted: Bools) -> tuple[Floats, Floats]:
+    """With its degrees of freedom. Small counts vary at least as Poisson's do, whose root varies by up to 1/4."""
+    variance, freedom = spread_of(np.where(past.settled, roots, np.nan), middle, rooted)
+    rate = mean(pooled(past.values)) + ratio(UNSEEN * unit, (~np.isnan(roots)).sum(axis=(2, 3)))
+    chance = np.minimum(unit / 4, np.abs(rate) / 3) * np.minimum(1, ratio(SMALL_COUNT * unit, middle**2, 1))
+    sd = np.sqrt(np.fmax(variance + np.maximum(unit - median(unit)[:, None], 0) / 4, chance))
     sd = np.where(sd > 1e-9 * np.abs(middle), sd, LEAST_SPREAD * np.abs(middle))
+    if roots.shape[1] == 1:
+        return sd, np.maximum((~np.isnan(roots)).sum(axis=(1, 2, 3)) - 1.0, 2)
+    return sd, freedom + EXTRA_FREEDOM
+
+
+def _without_collapses(roots: Floats, settled: Bools, rooted: Bools) -> Floats:
+    """A lockdown in the baseline would pass for a decline, or make any value usual."""
+    middle = median(pooled(roots))[..., None, None]
+    sizes = np.abs(ratio(np.where(settled, roots, np.nan) - middle, middle, np.nan)).reshape(len(roots), -1)
+    typical = median(np.where(sizes > 0, sizes, np.nan))[:, None, None, None]
+    share = np.minimum(1 - COLLAPSE[0] * typical, np.sqrt(COLLAPSE[1]))
+    return np.where(rooted[..., None, None] & (roots < share * middle), np.nan, roots)
+
+
+def _centre(roots: Floats, middle: Floats, sd: Floats) -> Floats:
     pull = PULL * sd[..., None]
-    centre = middle + mean(np.clip(_pooled(roots) - middle[..., None], -pull, pull))
-    if past.shape[-1] == 1 and past.shape[1] >= SMOOTH_SLOTS:
-        centre = _borrow(centre, ratio(sd**2, (~np.isnan(past)).sum(axis=(2, 3))))
-    limit = centre + stdtrit(freedom + EXTRA_FREEDOM, LEVEL)[:, None] * sd * rise
-    alert = np.maximum(
-        scale.invert(limit), np.where(unit > 0, HANDFUL * unit, _least_for_measurements(past, settled))
+    centre = middle + mean(np.clip(pooled(roots) - middle[..., None], -pull, pull))
+    if roots.shape[-1] == 1 and roots.shape[1] >= SMOOTH_SLOTS:
+        return _borrow(centre, ratio(sd**2, (~np.isnan(roots)).sum(axis=(2, 3))))
+    return centre
+
+
+def _track_record(misses: Floats) -> tuple[Floats, Floats]:
+    """By how much to stretch the range downwards and upwards, and the share of the record that is known.
+
+    A miss of 1 is a value at the range's end. The model alone is too sure of a level that wanders.
+    """
+    seasons, slots = misses.shape
+    span = max(RECORD_SEASONS, RECORD_PERIODS // slots)
+    before = np.arange(seasons)[:, None] - np.arange(1, span + 1)
+    record = np.where(before[..., None] >= 0, misses[np.maximum(before, 0)], np.nan)
+    low, high = quantiles(pooled(record), TAIL, 1 - TAIL)
+    known = (~np.isnan(record)).any(axis=2).mean(axis=1)
+    stretch = np.clip(np.nan_to_num([-low, high], nan=1), *STRETCH)
+    return stretch[..., None], known[:, None]
+
+
+def _as_seen(limits: Limits, past: Past, unit: Floats) -> Limits:
+    """Where zero is usual or the past never varied, the spread says too little, and the values themselves do.
+
+    Among zeros, every shower is cut off as an outlier, and would be an alarm.
+    """
+    least, plain, upper, most = quantiles(pooled(past.values), 0, 0.5, 1 - TAIL, 1)
+    dry = (plain == 0) & (least == 0)
+    bare = dry | (least == most)
+    growth = np.where(bare, 0, limits.growth)
+    middle = np.where(growth == 0, plain, limits.median)
+    capped = (growth == 0) & ((~np.isnan(past.values)).sum(axis=(2, 3)) >= ENOUGH_SEEN)
+    margin = (most - least) / 4
+    lowest = least - np.where(least > 0, np.minimum(margin, least / 2), margin)
+    low = np.where(capped, np.maximum(limits.low, lowest), limits.low)
+    high = np.where(capped, np.minimum(limits.high, most + margin), limits.high)
+    low, high = (
+        np.where(bare, plain, np.minimum(low, middle)),
+        np.where(bare, upper, np.maximum(high, middle)),
     )
-    growth = np.maximum(scale.invert(middle) - scale.invert(plain), 0)
-    return Alerts(alert, growth, ratio(scale.apply(values) - middle, sd + 1e-200))
+    wet = np.where(dry, _wet(past, dry, past.whole | (unit > 0)), np.nan)
+    alert = np.fmax(np.fmax(limits.alert, wet), np.where(unit > 0, np.maximum(HANDFUL * unit, high), high))
+    return Limits(np.minimum(limits.far_low, low), low, middle, high, alert, growth, limits.score)
 
 
-def _least_for_measurements(past: Floats, settled: Bools) -> Floats:
-    """Where the spread says too little. In whole numbers, the next one up may be rounding. Among zeros, every
-    shower is cut off as an outlier, and would be an alarm."""
-    middle, high = quantiles(_pooled(past), 0.5, 0.75)
-    at_dry_times = np.where(settled & (middle == 0)[..., None, None], past, np.nan)[..., past.shape[-1] // 2]
-    wet = np.nan_to_num(quantiles(_pooled(at_dry_times), DRY_LEVEL)[0])[:, None]
-    whole = np.nansum(np.where(settled, past, 0) % 1, axis=(1, 2, 3))[:, None] == 0
-    return np.where(whole, high + 1, np.where(middle == 0, wet, -np.inf))
+def _possible(limits: Limits, whole: Bools) -> Limits:
+    """Whole numbers get whole limits. The next one beyond the range may be rounding, and is no alarm."""
+    low = np.minimum(np.ceil(limits.low - 1e-9), np.floor(limits.median)) + 0.0
+    high = np.maximum(np.floor(limits.high + 1e-9), np.ceil(limits.median))
+    far_low = np.minimum(np.ceil(limits.far_low - 1e-9), low - (low != 0)) + 0.0
+    ends = {
+        "far_low": far_low,
+        "low": low,
+        "high": high,
+        "alert": np.maximum(np.floor(limits.alert + 1e-9), high + 1),
+    }
+    return replace(limits, **{name: np.where(whole, end, getattr(limits, name)) for name, end in ends.items()})
+
+
+def _wet(past: Past, dry: Bools, counts: Bools) -> Floats:
+    """A high point of the past at the times when zero is usual, but never its highest value.
+
+    Of counts, only those after a zero are taken: a long tail shows there, and an outbreak only with its onset.
+    """
+    kept = past.settled & dry[..., None, None] & (past.after_zero | (counts.sum(axis=1) == 0)[:, None, None, None])
+    values = pooled(np.where(kept, past.values, np.nan)[..., past.values.shape[-1] // 2])
+    second = np.sort(np.nan_to_num(values), axis=1)[:, -2]
+    return np.minimum(quantiles(values, DRY_LEVEL)[0], second)[:, None]
 
 
 @dataclass(frozen=True)
@@ -102,11 +228,7 @@ class _Scale:
         return np.where(self.rooted.reshape(shape), np.sign(moved) * np.sqrt(np.abs(moved)), values)
 
     def invert(self, values: Floats) -> Floats:
-        return np.where(self.rooted, values**2 - self.offset, values)
-
-
-def _pooled(values: Floats) -> Floats:
-    return values.reshape(*values.shape[:-2], -1)
+        return np.where(self.rooted, np.maximum(np.maximum(values, 0) ** 2 - self.offset, 0), values)
 
 
 def _borrow(centre: Floats, noise: Floats) -> Floats:
@@ -114,61 +236,3 @@ def _borrow(centre: Floats, noise: Floats) -> Floats:
     bump = centre - (np.roll(centre, 1, axis=1) + np.roll(centre, -1, axis=1)) / 2
     share = np.minimum(ratio(mean(np.where(np.isnan(bump), np.nan, noise)), mean(bump**2)), 2 / 3)
     return centre - share[:, None] * np.nan_to_num(bump)
-
-
-def _spread(roots: Floats, middle: Floats, rooted: Bools) -> tuple[Floats, Floats]:
-    """The variance of a new season's departure at each slot, and its degrees of freedom."""
-    seasons = roots.shape[2]
-    others = np.array([np.delete(np.arange(seasons), season) for season in range(seasons)])
-    departures = roots[..., roots.shape[-1] // 2] - median(_pooled(roots[:, :, others]))
-    usual = median(_pooled(roots))
-    level = np.where(np.isnan(departures), np.nan, np.where(rooted, usual**2, usual)[..., None])
-    level, squares = _pooled(level), _pooled(departures) ** 2
-    # In normal data, three quarters of the squares lie below 1.32 variances. Ties would drag that to zero.
-    line = _Line.through(level, squares, np.ones(level.shape))
-    shape = line.at(level)
-    start = quantiles(ratio(np.where(squares > 0, squares, np.nan), shape, np.nan), 0.75)[0][:, None] / 1.32
-    variance = shape * np.where(start > 0, start, 1)
-    for _ in range(4):
-        precision = ratio(np.ones(1), variance + 1e-200)
-        line = _Line.through(level, np.minimum(squares, OUTLYING**2 * variance), precision)
-        variance = line.at(level)
-    scaled = np.clip(ratio(departures, np.sqrt(variance).reshape(departures.shape), np.nan), -OUTLYING, OUTLYING)
-    return np.nan_to_num(line.at(np.where(rooted, middle**2, middle))), _freedom(scaled)
-
-
-@dataclass(frozen=True)
-class _Line:
-    """Variance as a straight line in the level, which it is for the root of a negative binomial count."""
-
-    level: Floats
-    variance: Floats
-    slope: Floats
-    floor: Floats
-
-    @classmethod
-    def through(cls, level: Floats, squares: Floats, precision: Floats) -> "_Line":
-        weights = np.where(np.isnan(level), 0, ratio(precision, precision.max(axis=1, keepdims=True)) ** 2)
-
-        def average(values: Floats) -> Floats:
-            return ratio(np.nansum(weights * values, axis=1), weights.sum(axis=1))[:, None]
-
-        centre, variance = average(level), average(squares)
-        scatter = average((level - centre) ** 2)
-        slope = ratio(average((level - centre) * squares), scatter * (scatter > 1e-18 * centre**2))
-        # With few values the slope is mostly noise.
-        count = (~np.isnan(level)).sum(axis=1, keepdims=True)
-        return cls(centre, variance, slope * count / (count + 10), variance / 3)
-
-    def at(self, level: Floats) -> Floats:
-        return np.maximum(self.variance + self.slope * (level - self.level), self.floor)
-
-
-def _freedom(departures: Floats) -> Floats:
-    """Satterthwaite's degrees of freedom: few where whole seasons are good or bad together."""
-    count = (~np.isnan(departures)).sum(axis=(1, 2))
-    levels = mean(departures, axis=1)
-    seasons = (~np.isnan(levels)).sum(axis=1)
-    shared = np.clip(ratio(mean(levels**2), mean(departures**2, axis=(1, 2))), 0, 1)
-    within = np.maximum((count - seasons) / 2, 1)
-    return 1 / (shared**2 / np.maximum(seasons - 1, 2) + (1 - shared) ** 2 / within)

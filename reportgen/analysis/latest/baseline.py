@@ -1,20 +1,34 @@
 """Which past periods a period is compared with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
+from reportgen.analysis.nan_statistics import median, quantiles
 from reportgen.analysis.study import Study
-from reportgen.analysis.thresholds import BASELINE_SEASONS, FEWEST_BASELINE_SEASONS
+from reportgen.analysis.thresholds import BASELINE_SEASONS, FEWEST_BASELINE_SEASONS, TINY_BASE
 from reportgen.arrays import Floats, Ints, take
 from reportgen.calendars import DAY, Cycle
 from reportgen.series.series import Series
 
-PERIODS_BEFORE = 10
-"""The baseline of a calendar that has no cycle."""
+MOST_CHECKED, MOST_CHECKED_ALONE = 4000, 300
+"""About this many of the latest periods are judged: a season at a time, or each with a baseline of its own."""
 
-MOST_CHECKED = 4000
-"""About this many of the latest periods are judged, to count how often the alert has fired."""
+FEWEST_FOR_A_RANGE = 8
+"""Earlier values, where there is no cycle and periods are shorter than a year."""
+
+LONGEST_WINDOW = 150
+SKIPPED = 2
+"""The periods just before are left out of a long window, as an outbreak may have begun in them."""
+
+BETTER = 0.75
+"""Another baseline replaces the long window if it typically misses by less than this share of what that does."""
+
+SLUMP = 2 / 3
+"""Of the same time a year earlier."""
+SLUMP_YEARS = 10
+"""A level that was as low within so many years is no slump, but a swing."""
 
 
 @dataclass(frozen=True)
@@ -22,10 +36,20 @@ class Baseline:
     series: Series
     cycle: Cycle | None
     """None: the periods just before, each of which counts as a season."""
+    length: int = BASELINE_SEASONS
+    """In seasons."""
+    skipped: int = 0
+    """Seasons between the baseline and the period judged."""
+    years_back: int = 0
+    """After a slump, a short baseline is taken from so many years earlier."""
 
     @property
     def slots(self) -> int:
         return self.cycle.slots if self.cycle else 1
+
+    @property
+    def yearly(self) -> bool:
+        return bool(self.cycle and self.cycle.name == "year")
 
     @property
     def stride(self) -> int:
@@ -55,13 +79,14 @@ class Baseline:
     def seasons(self, latest: int) -> Ints:
         """The periods of the last seasons, by season and slot. The last season holds `latest`."""
         first, key = self.keys(np.array([0, latest])) // self.slots, self.keys(np.array([latest]))[0]
-        count = np.clip(first[1] - first[0] + 1 - FEWEST_BASELINE_SEASONS, 1, max(2, MOST_CHECKED // self.slots))
+        most = max(2, MOST_CHECKED // self.slots) if self.cycle else MOST_CHECKED_ALONE
+        count = np.clip(first[1] - first[0] + 1 - FEWEST_BASELINE_SEASONS, 1, most)
         keys = np.arange(first[1] + 1 - count, first[1] + 1)[:, None] * self.slots + np.arange(self.slots)
         return np.where(keys == key, latest, self._positions(keys))
 
     def past(self, positions: Ints) -> Ints:
         """Adds two axes: the past seasons, oldest first, and the same slot with its neighbours."""
-        back = np.arange(BASELINE_SEASONS if self.cycle else PERIODS_BEFORE, 0, -1)
+        back = np.arange(self.length, 0, -1) + self.skipped
         same = self._positions(self.keys(positions)[..., None] - back * self.slots)
         if self.cycle and self.cycle.length % 1 and not self.neighbours:
             # Four weeks slip against the year, so the same slot can lie almost a period from the same dates.
@@ -71,21 +96,81 @@ class Baseline:
         return same[..., None] + self.stride * np.arange(-self.neighbours, self.neighbours + 1)
 
     def seasons_found(self, values: Floats, position: int) -> Ints:
-        """The past seasons that have a value for this period, oldest first."""
+        """The past seasons that have a value for this period, oldest first. Without a cycle, their years."""
         at = np.array([position])
-        found = (~np.isnan(take(values, self.past(at)[0]))).sum(axis=1) > 0
-        season = self.keys(at)[0] // self.slots if self.cycle else int(self.series.date(position)[:-6])
-        return (season - np.arange(len(found), 0, -1))[found]
+        positions = self.past(at)[0]
+        found = ~np.isnan(take(values, positions)).all(axis=1)
+        if not self.cycle:
+            return (
+                self.series.calendar.start(self.series.first + positions[found, 0]).astype("M8[Y]").view(int)
+                + 1970
+            )
+        return (self.keys(at)[0] // self.slots - self.skipped - np.arange(self.length, 0, -1))[found]
+
+    def knows(self, values: Floats, position: int) -> bool:
+        return len(self.seasons_found(values, position)) >= FEWEST_BASELINE_SEASONS
+
+
+def by_year(series: Series) -> Baseline | None:
+    cycles = [cycle for cycle in series.calendar.cycles if cycle.name == "year"]
+    return Baseline(series, cycles[0]) if cycles else None
 
 
 def choose_baseline(study: Study, values: Floats, latest: int) -> Baseline:
-    """The longest cycle of which enough turns are known at this time, or else the shortest.
+    """The longest cycle that matters and of which enough turns are known, or else the periods just before.
 
     Readings are compared with the days just before, unless the weekday evidently matters.
     """
     series = study.series
-    baselines = [Baseline(series, cycle) for cycle in series.calendar.cycles] or [Baseline(series, None)]
-    known = [one for one in baselines if len(one.seasons_found(values, latest)) >= FEWEST_BASELINE_SEASONS]
-    if series.calendar.subdaily and baselines[-1].cycle not in study.evident:
-        known.reverse()
-    return known[-1] if known else baselines[0]
+    if series.calendar.subdaily:
+        day, week = (Baseline(series, cycle) for cycle in series.calendar.cycles)
+        by_week = week.knows(values, latest) and (week.cycle in study.evident or not day.knows(values, latest))
+        return week if by_week else day
+    baselines = [Baseline(series, cycle) for cycle in series.calendar.cycles if not study.rules_out(cycle)]
+    known = [one for one in baselines if one.knows(values, latest)]
+    baseline = known[-1] if known else _without_cycle(series, values, latest)
+    return baseline if baseline.yearly else _before_any_slump(study, baseline, values, latest)
+
+
+def _without_cycle(series: Series, values: Floats, latest: int) -> Baseline:
+    """Up to five years of a steady level; of one that wanders or moves on, the last 10 to 30 periods."""
+    per_year = series.calendar.per_year
+    short = Baseline(series, None, 10 if per_year < 12 else 15 if per_year < 52 else 25 if per_year < 365 else 30)
+    long = Baseline(series, None, min(BASELINE_SEASONS * int(per_year), LONGEST_WINDOW), SKIPPED)
+    if long.length <= short.length or len(long.seasons_found(values, latest)) < FEWEST_FOR_A_RANGE:
+        return short
+    before = pd.Series(values[:latest])
+    guesses = [before.rolling(one.length, 1).median().shift(1) for one in (short, long)]
+    near, far, yearly = (
+        median(np.abs(before - one).to_numpy()) for one in [*guesses, before.shift(round(per_year))]
+    )
+    # A lockdown can hide a season from its test, but not from the typical period.
+    if (year := by_year(series)) and year.knows(values, latest) and yearly < BETTER * min(near, far):
+        return year
+    return short if near < BETTER * far else long
+
+
+def _before_any_slump(study: Study, baseline: Baseline, values: Floats, latest: int) -> Baseline:
+    """A short baseline soon takes a lockdown for usual, or is all ignored. So it moves back by a year or two."""
+    per_year, seen = baseline.series.calendar.per_year, study.reported.usable
+    year = 364 if per_year > 365 else round(per_year)
+    can_slump = year > 1 and not (seen < 0).any() and baseline.series.measure.has_true_zero
+    emptied = study.ignored[max(latest - year, 0) : latest].any() and not baseline.knows(values, latest)
+    for years in (1, 2) if emptied else (2, 1):
+        moved = replace(baseline, skipped=years * year // baseline.slots, years_back=years)
+        lasted = range(latest - (years - 1) * year, latest + 1, year)
+        slump = can_slump and all(_slumped(seen, at, latest - years * year, year) for at in lasted)
+        if (slump or emptied) and moved.knows(values, latest):
+            return moved
+    return baseline
+
+
+def _slumped(values: Floats, now: int, then: int, year: int) -> bool:
+    """Whether the last values are far below those then, and below nearly all in that half of earlier years."""
+    last = np.arange(-6 if year > 52 else -2, 1)
+    level, earlier = median(take(values, np.array([now + last, then + last])))
+    half_year = np.arange(-max(year // 4, 2), max(year // 4, 2) + 1)
+    around = take(values, then - year * np.arange(SLUMP_YEARS)[:, None] + half_year).ravel()
+    lowest = quantiles(around, 0.1)[0]
+    handful = earlier < 4 * TINY_BASE and not np.nansum(around % 1)
+    return bool(level < SLUMP * earlier and level < 0.8 * lowest and not handful)

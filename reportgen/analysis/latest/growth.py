@@ -1,4 +1,4 @@
-"""Allowing for steady growth, so that a series which sets a record every year is not always far above usual.
+"""Carrying the past along with steady growth or decline, so that a record every year is not always unusual.
 
 Arrays run by season judged, slot, past season and neighbour.
 """
@@ -7,48 +7,65 @@ import numpy as np
 from scipy.special import stdtrit
 
 from reportgen.analysis.nan_statistics import mean, ratio
+from reportgen.analysis.thresholds import BASELINE_SEASONS
 from reportgen.arrays import Bools, Floats
 
 STEADY = 0.975
-"""The one-sided confidence at which the past seasons' levels count as steadily growing."""
+"""The one-sided confidence at which the past seasons' levels count as steadily growing or declining."""
 
-LONGEST_LEAP = 10.0
-"""The most that compound growth may add to the log of a root."""
+DECLINE = 1.5
+"""A decline needs this many times the evidence, since one that is only chance brings false alarms."""
+
+FASTEST = 2.0
+"""A level that more than doubles or halves with each season is an epidemic or a crash, and will not go on."""
+
+INDEPENDENT_SLOTS = 12
+"""However many slots a season has, its level is taken to be known no better than from so many."""
 
 
-def bring_up_to_date(roots: Floats, settled: Bools, rooted: Bools) -> tuple[Floats, Floats]:
-    """The past values as growth would have them now, and the factor by which that widens the spread.
+def bring_up_to_date(roots: Floats, settled: Bools, rooted: Bools, skipped: int) -> tuple[Floats, Floats]:
+    """The past values as they would be now, and the factor by which that widens the spread.
 
     Growth is by a fixed amount or by a fixed share a season, whichever fits the past seasons' levels better.
+    What cannot be negative declines by a share.
     """
-    age = np.arange(roots.shape[2], 0, -1.0)[:, None]
-    power = np.where(rooted, 2.0, 1.0)[:, None, None, None]
-    amounts = np.sign(roots) * np.abs(roots) ** power
-    amount, amount_evidence, doubt = _growth(np.where(settled, amounts, np.nan))
+    age = skipped + np.arange(roots.shape[2], 0, -1.0)[:, None]
     rooted = rooted[:, None, None, None]
-    logs = np.log(np.where(settled & rooted & (roots > 0), roots, np.nan))
-    share, share_evidence, _ = _growth(logs)
+    power = np.where(rooted, 2.0, 1.0)
+    amounts = np.sign(roots) * np.abs(roots) ** power
+    amount, amount_evidence, doubt = _growth(np.where(settled, amounts, np.nan), age[:, 0])
+    share, share_evidence, _ = _growth(np.log(np.where(settled & rooted & (roots > 0), roots, np.nan)), age[:, 0])
+    believable = 2 * np.abs(share) * (len(age) / BASELINE_SEASONS) ** 0.5 <= np.log(FASTEST)
     amounts = amounts + amount * age
     added = np.sign(amounts) * np.abs(amounts) ** (1 / power)
-    factor = np.exp(np.clip(share * age, 0, LONGEST_LEAP))
+    factor = np.exp(np.where(believable, share, 0) * age)
     # Growth in summer alone must not lift an empty winter.
     added = np.where(rooted, np.minimum(added, roots * factor**1.5), added)
-    steady = np.maximum(amount_evidence, share_evidence) > 1
-    grown = np.where(share_evidence > amount_evidence, roots * factor, added)
+    steady = believable & (np.maximum(amount_evidence, share_evidence) > np.where(amount < 0, DECLINE, 1))
+    grown = np.where((share_evidence > amount_evidence) | (rooted & (amount < 0)), roots * factor, added)
     return np.where(steady, grown, roots), np.where(steady, doubt, 1)[:, :, 0, 0]
 
 
-def _growth(values: Floats) -> Floats:
-    """The slope of the past seasons' levels, its t statistic over the critical one, and the widening."""
+def _growth(values: Floats, ages: Floats) -> Floats:
+    """The slope of the past seasons' levels, the size of its t statistic over the critical one, and the widening.
+
+    A window of single periods is cut into five stretches, since neighbours are alike.
+    """
     same = values[..., values.shape[-1] // 2]
-    levels = mean(same - mean(same)[..., None], axis=1)
-    ages = np.where(np.isnan(levels), np.nan, np.arange(levels.shape[1], 0, -1.0))
+    departures = same - mean(same)[..., None]
+    each = mean(departures, axis=1)
+    noise = mean((departures - each[:, None]) ** 2, axis=(1, 2)) / min(same.shape[1], INDEPENDENT_SLOTS)
+    levels, ages = (
+        mean(part.reshape(len(each), BASELINE_SEASONS, -1))
+        for part in (each, np.where(np.isnan(each), np.nan, ages))
+    )
     count, time = (~np.isnan(levels)).sum(axis=1), mean(ages)[:, None] - ages
     slope = ratio(mean(time * levels), mean(time**2))
     scatter = mean((levels - mean(levels)[:, None] - slope[:, None] * time) ** 2)
     freedom = np.maximum(count - 2, 1)
     error = np.sqrt(ratio(scatter, freedom * mean(time**2)))
-    rounding = 1e-12 * mean(np.abs(same), axis=(1, 2))
-    evidence = np.where(count > 2, ratio(slope, stdtrit(freedom, STEADY) * error + rounding), 0)
-    doubt = np.sqrt(1 + ratio(mean(ages) ** 2, (count + 1) * mean(time**2)))
+    margin = np.maximum(stdtrit(freedom, STEADY) * error, 2 * np.sqrt(ratio(noise, count * mean(time**2))))
+    evidence = np.where(count > 2, ratio(np.abs(slope), margin + 1e-12 * mean(np.abs(same), axis=(1, 2))), 0)
+    values_known = (~np.isnan(each)).sum(axis=1)
+    doubt = np.sqrt(1 + ratio(mean(ages) ** 2, (values_known + 1) * mean(time**2)))
     return np.array([slope, evidence, doubt])[..., None, None, None]

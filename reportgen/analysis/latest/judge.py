@@ -1,22 +1,23 @@
-"""The latest period against the same time in past seasons."""
+"""The latest period against the same time in past seasons or, without a season, the periods before."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.description import Point
-from reportgen.analysis.findings.latest import Band, Latest, LatestStatus, Threshold, Usual
-from reportgen.analysis.latest.alert import set_alerts
-from reportgen.analysis.latest.baseline import Baseline, choose_baseline
+from reportgen.analysis.findings.latest import Band, Latest, PastMean, Threshold, ToDate, Usual
+from reportgen.analysis.latest.baseline import FEWEST_FOR_A_RANGE, Baseline, by_year, choose_baseline
+from reportgen.analysis.latest.compare import compare, exceeds, percent_above, status_of, unit_of
 from reportgen.analysis.latest.drivers import find_drivers
 from reportgen.analysis.latest.to_date import season_to_date
-from reportgen.analysis.nan_statistics import median, quantiles, ratio
-from reportgen.analysis.study import Study, counted, observed
-from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS, THIN_EFFORT, TINY_BASE
+from reportgen.analysis.latest.whole_day import study_by_day
+from reportgen.analysis.nan_statistics import ratio
+from reportgen.analysis.study import Study, observed
+from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS, THIN_EFFORT
 from reportgen.arrays import Floats, Ints, take
+from reportgen.series.off_season import off_season
 from reportgen.series.series import Series
-
-TIE = 1e-12
-"""Values that differ by less than this share differ only by rounding."""
 
 
 def judge_latest(study: Study) -> Latest | None:
@@ -25,101 +26,107 @@ def judge_latest(study: Study) -> Latest | None:
     if not len(known):
         return None
     latest, value = int(known[-1]), float(values[known[-1]])
-    before = int(known[-2]) if len(known) > 1 else None
-    # A correction is no part of any baseline, but it is judged like any value when it is the latest.
-    comparable = np.where(series.positions == latest, value, observed(study.series))
-    baseline = choose_baseline(study, comparable, latest)
-    usual, band = _compare(study, baseline, comparable, latest)
+    this_season = known[known > np.flatnonzero(off_season(series)[:latest]).max(initial=-1)]
+    before = int(this_season[-2]) if len(this_season) > 1 else None
+    alike = study.like_with_like(latest)
+    # A correction or an ignored period is no part of any baseline, but is judged when it is the latest.
+    comparable = np.where(series.positions == latest, value, observed(alike.series))
+    baseline = choose_baseline(alike, comparable, latest)
+    usual, band, early_alert = _judge(alike, baseline, comparable, latest)
     used = usual.positions if isinstance(usual, Usual) else known[:0]
     drivers = {parts.kind: find_drivers(parts, latest, used) for parts in series.breakdowns}
     return Latest(
         date=series.date(latest),
         value=value,
-        status=_status(value, usual),
+        status=status_of(value, usual) if isinstance(usual, Usual) else "cannot tell",
         position=latest,
         previous=None if before is None else Point(series.date(before), float(values[before])),
         adjacent=before == latest - 1,
         usual=usual,
-        band=band,
-        to_date=season_to_date(baseline, values, latest),
+        band=band and _for_each_periods_sites(band, series, alike.reported),
+        to_date=_to_date(baseline, band, values, comparable, latest),
         drivers={kind: found for kind, found in drivers.items() if found},
-        threshold=None if settings.threshold is None else _threshold(values[known], settings.threshold),
-        recent_effort=_recent_effort(series, known),
+        threshold=None if settings.threshold is None else _threshold(values[this_season], settings.threshold),
+        recent_effort=_recent_effort(series, this_season),
+        after_off_season=len(this_season) == 1 < len(known),
+        early_alert=early_alert,
+        year_ago=None if baseline.yearly else _year_ago(series, values, latest),
+        past_mean=_past_mean(series, comparable, latest),
+        day=_last_whole_day(study) if series.calendar.subdaily else None,
     )
 
 
-def _compare(study: Study, baseline: Baseline, values: Floats, latest: int) -> tuple[Usual | Skipped, Band | None]:
-    """Judges every period of the last seasons as it would have been judged at the time."""
-    found = baseline.seasons_found(values, latest)
-    if len(found) < FEWEST_BASELINE_SEASONS:
-        return Skipped("too_short", FEWEST_BASELINE_SEASONS, len(found)), None
-    periods = baseline.seasons(latest)
-    positions = baseline.past(periods)
-    past, judged = take(values, positions), take(values, periods)
-    enough = (~np.isnan(past).all(axis=-1)).sum(axis=-1) >= FEWEST_BASELINE_SEASONS
-    pooled = np.where(enough[..., None], past.reshape(*periods.shape, -1), np.nan)
-    low, middle, high = quantiles(pooled, 0.25, 0.5, 0.75)
-    unit = _unit(baseline.series, values, periods)
-    settled = positions < periods[:, :1, None, None]
-    alerts = set_alerts(past, settled, judged, unit)
-    alert, growth = study.bounded(np.maximum(alerts.alert, high)), alerts.growth
-    at = -1, int(np.argmax(periods[-1] == latest))
-    used = positions[at][~np.isnan(past[at])]
-    usual = Usual(
-        cycle=baseline.cycle.name if baseline.cycle else None,
-        seasons=tuple(found.tolist()),
-        neighbours=baseline.neighbours,
-        values=len(used),
-        median=float(middle[at]),
-        low=float(low[at]),
-        high=float(high[at]),
-        alert=float(alert[at]),
-        score=float(alerts.score[at]),
-        percent_difference=_percent(baseline.series, float(judged[at]), float(unit[at]), pooled[at]),
-        checked=int((enough & ~np.isnan(judged)).sum()),
-        fired=int(_exceeds(judged, alert).sum()),
-        positions=used,
-        growth=float(growth[at]),
-        expected=float(study.bounded(middle + growth)[at]) if growth[at] > 0 else None,
-    )
-    return usual, Band(middle[-1], low[-1], high[-1], alert[-1]) if baseline.cycle else None
+def _judge(
+    study: Study, baseline: Baseline, values: Floats, latest: int
+) -> tuple[Usual | Skipped, Band | None, float | None]:
+    """Until the season is known, or with very few values, there is only the alarm: its level comes third."""
+    cycles = study.series.calendar.cycles
+    unknown = [cycle for cycle in cycles[:1] if cycle.name == "year" and not study.rules_out(cycle)]
+    seasonal = not baseline.cycle and any(cycle in unknown + study.evident for cycle in cycles[:1])
+    wanted = Baseline(study.series, cycles[0]) if seasonal else baseline
+    needed = FEWEST_FOR_A_RANGE if cycles and not wanted.cycle else FEWEST_BASELINE_SEASONS
+    skipped = Skipped("too_short", needed, len(wanted.seasons_found(values, latest)))
+    if not baseline.knows(values, latest):
+        return skipped, None, None
+    usual, band = compare(study, baseline, values, latest)
+    if (seasonal or len(usual.seasons) < needed) and "far" not in status_of(values[latest], usual):
+        return skipped, None, usual.alert
+    return usual, band, None
 
 
-def _unit(series: Series, values: Floats, periods: Ints) -> Floats:
-    """What one counted thing adds to each period's value: 1, or 1 over the exposure; 0 for a measurement.
-
-    The latest value has no say in whether these are counts, as it must not move its own limit.
-    """
-    if not counted(series, np.flatnonzero(~np.isnan(values))[:-1]):
-        return np.zeros(periods.shape)
-    if series.exposure is None:
-        return np.ones(periods.shape)
-    units = np.where(np.isnan(values), np.nan, ratio(np.ones(1), series.exposure, np.nan))
-    return np.nan_to_num(take(units, periods), nan=float(np.nan_to_num(median(units))))
-
-
-def _percent(series: Series, value: float, unit: float, past: Floats) -> float | None:
-    """None on a tiny base, and where the quantity can be negative, so that its zero is no true base."""
-    usual = float(median(past))
-    if value < 0 or (past < 0).any() or not series.measure.has_true_zero:
+def _to_date(
+    baseline: Baseline, band: Band | None, values: Floats, comparable: Floats, latest: int
+) -> ToDate | None:
+    """Without a season the year still has a total, but past years are no guide to a level that wanders."""
+    series = baseline.series
+    if not series.calendar.cycles:
         return None
-    if usual <= 0 or usual < (TINY_BASE * unit or np.nanmax(past) / 100):
+    growth = np.zeros(len(series))
+    if band and baseline.cycle:
+        inside = (band.positions >= 0) & (band.positions < len(series))
+        growth[band.positions[inside]] = np.nan_to_num(band.growth[inside])
+    turns = Baseline(series, baseline.cycle or series.calendar.cycles[-1])
+    so_far = season_to_date(turns, values, comparable, growth, latest)
+    steady = not baseline.years_back and (baseline.cycle or baseline.skipped)
+    return so_far if steady else replace(so_far, usual=None)
+
+
+def _for_each_periods_sites(band: Band, reported: Series, alike: Series) -> Band:
+    """The limits are for the latest period's sites, but a chart sets each beside what its own period's caught."""
+    mix = reported.site_mix
+    if mix is None:
+        return band
+    seen, moved = take(reported.value, band.positions), take(alike.value, band.positions)
+    factor, shift = (1, np.nan_to_num(seen - moved)) if mix.adds else (ratio(seen, moved, 1), 0)
+    ends = {name: getattr(band, name) * factor + shift for name in ("median", "low", "high", "alert")}
+    return replace(band, **ends)
+
+
+def _year_ago(series: Series, values: Floats, latest: int) -> Point | None:
+    """Of days, the same weekday. The nearest period with a value stands in for one without."""
+    if not (year := by_year(series)):
         return None
-    return (value / usual - 1) * 100
+    around = year.past(np.array([latest]))[0, -1]
+    around = around[np.argsort(np.abs(around - around[year.neighbours]), kind="stable")]
+    found = around[~np.isnan(take(values, around))].tolist()
+    return Point(series.date(found[0]), float(values[found[0]])) if found else None
 
 
-def _exceeds(values: Floats | float, limit: Floats | float) -> np.ndarray:
-    return np.asarray(values - limit > TIE * np.abs(values))
+def _past_mean(series: Series, values: Floats, latest: int) -> PastMean | None:
+    if not (year := by_year(series)):
+        return None
+    at = np.array([latest])
+    past = take(values, year.past(at)[0, :, year.neighbours])
+    past = past[~np.isnan(past)]
+    if len(past) < FEWEST_BASELINE_SEASONS:
+        return None
+    above = percent_above(series, values[latest], past.mean(), unit_of(series, values, at)[0], past)
+    return PastMean(len(past), float(past.mean()), None if above is None else 100 + above)
 
 
-def _status(value: float, usual: Usual | Skipped) -> LatestStatus:
-    if isinstance(usual, Skipped):
-        return "cannot tell"
-    if _exceeds(value, usual.alert):
-        return "far above usual"
-    if _exceeds(value, usual.high):
-        return "above usual"
-    return "below usual" if _exceeds(usual.low, value) else "usual"
+def _last_whole_day(study: Study) -> Latest | None:
+    day = judge_latest(study_by_day(study))
+    return day and replace(day, band=None, to_date=None, threshold=None)
 
 
 def _recent_effort(series: Series, known: Ints) -> float | None:
@@ -130,5 +137,5 @@ def _recent_effort(series: Series, known: Ints) -> float | None:
 
 
 def _threshold(values: Floats, threshold: float) -> Threshold:
-    streak = int(np.logical_and.accumulate(~_exceeds(threshold, values[::-1])).sum())
+    streak = int(np.logical_and.accumulate(~exceeds(threshold, values[::-1])).sum())
     return Threshold(threshold, streak > 0, streak)

@@ -14,16 +14,21 @@ LEAST_OVERLAP = 0.5
 """A past season counts if it has this share of the periods that this season has."""
 
 
-def season_to_date(baseline: Baseline, values: Floats, latest: int) -> ToDate | None:
+def season_to_date(baseline: Baseline, values: Floats, comparable: Floats, growth: Floats, latest: int) -> ToDate:
+    """This season is as reported. The past ones are the `comparable` values, with each period's `growth`."""
     series, cycle = baseline.series, baseline.cycle
-    if not cycle:
-        return None
+    assert cycle
     recent = np.arange(latest - cycle.slots - 1, latest + 1)
     season = baseline.keys(recent) // cycle.slots
     so_far = recent[season == season[-1]]
     counted = so_far[~np.isnan(take(values, so_far))]
-    value = _add_up(baseline, values[counted, None], counted[:, None], counted)[0]
-    usual = _usual(baseline, values, counted)
+    now = np.column_stack([values, series.value, growth])[counted]
+    value, alike, grown = _add_up(baseline, now, counted[:, None], counted)
+    if (usual := _usual(baseline, comparable, counted)) is not None:
+        usual += float(grown)
+    if usual is not None and series.site_mix:
+        # The past is for the latest period's sites, and this season had others too.
+        usual = float(usual + value - alike if series.site_mix.adds else usual * ratio(value, alike, 1))
     kind: Literal["total", "mean"] = "total" if series.measure.additive and series.effort is None else "mean"
     ended = bool(baseline.keys(np.array([latest + 1]))[0] // cycle.slots != season[-1])
     return ToDate(kind, len(counted), float(value), usual, cycle.name, len(so_far) - len(counted), ended)

@@ -41,7 +41,7 @@ def _season(subject: Subject, latest: Latest, band: Band, say: Wording) -> tuple
     cycle = next(cycle for cycle in series.calendar.cycles if subject.usual and cycle.name == subject.usual.cycle)
     turns_shown = 1 if series.calendar.subdaily and cycle.name == "week" else TURNS_SHOWN[cycle.name]
     near = latest.position + np.arange(-turns_shown * cycle.slots - 1, cycle.slots + 2)
-    turns, slots = series.place(cycle, near)
+    turns = series.place(cycle, near)[0]
     turn = turns[near == latest.position][0]
     # A season that has only just begun is shown with the end of the last.
     lead_in = (near <= latest.position) & (near >= latest.position - cycle.slots // 4)
@@ -50,12 +50,13 @@ def _season(subject: Subject, latest: Latest, band: Band, say: Wording) -> tuple
     if "week" in subject.evident_cycles and cycle.name == "year":  # A whole year would be a comb.
         shown &= (near > latest.position - 91) & (near <= latest.position + 14)
     # The months in which nobody ever samples would be blank.
-    filled = near[shown & (np.isfinite(band.median[slots]) | np.isfinite(take(series.value, near)))]
+    low, middle, high = (take(end, near - band.positions[0]) for end in (band.low, band.median, band.high))
+    filled = near[shown & (np.isfinite(middle) | np.isfinite(take(series.value, near)))]
     shown &= (near >= filled[0]) & (near <= filled[-1])
-    positions, slots = near[shown], slots[shown]
+    positions = near[shown]
     marks = [
-        Mark("band", positions, band.high[slots], BAND, label=say("key.range"), base=band.low[slots]),
-        Mark("dashed", positions, band.median[slots], INK, 1, say("key.usual")),
+        Mark("band", positions, high[shown], BAND, label=say("key.range"), base=low[shown]),
+        Mark("dashed", positions, middle[shown], INK, 1, say("key.usual")),
     ]
     return say("title.season", period=subject.periods.name(latest.date)), positions, marks
 

@@ -70,7 +70,8 @@ def _unusual(cards: list[Card], say: Wording) -> str:
     say, name = say.about(judged=len(judged)), "lone" if len(judged) == 1 else "many"
     far = _naming(f"{name}.far", (card for card in judged if card.standing.status == "far above usual"), say)
     above = sum(card.standing.status == "above usual" for card in judged)
-    return joined(far or say(f"{name}.calm"), say.those({"above": above}))
+    low = _naming("far_below", (card for card in judged if card.standing.status == "far below usual"), say)
+    return joined(far or say(f"{name}.calm"), low, say.those({"above": above}))
 
 
 def _trends(cards: list[Card], say: Wording) -> str:

@@ -31,7 +31,9 @@ def _coverage(subject: Subject, say: Wording) -> str:
     conditions = {
         "closing_gap": latest and extent.closing_gap,
         "thin_effort": latest and latest.recent_effort,
-        gaps: extent.not_sampled,
+        gaps: not extent.off_season and extent.not_sampled,
+        "seasons": extent.off_season and extent.periods - extent.not_sampled,
+        "gaps_in_season": extent.off_season and extent.not_sampled - extent.off_season,
         "spans" if extent.partial or extent.filled else "whole": not extent.not_sampled and extent.periods,
         "partial": extent.partial,
         "zeroed" if zeroed(subject) else "filled": extent.filled,

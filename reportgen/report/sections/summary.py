@@ -1,14 +1,17 @@
 """Page one, which stands alone."""
 
-from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.description import Summary
-from reportgen.analysis.findings.latest import Latest
+from reportgen.analysis.findings.latest import Latest, Usual
 from reportgen.analysis.findings.stale import Stale
+from reportgen.calendars import Calendar
 from reportgen.report.document import Badge, Cluster, Paragraph, Parts, Tile
 from reportgen.report.numbers import first_upper
-from reportgen.report.sections import main_chart, outlook, quality, trend
+from reportgen.report.periods import Periods
+from reportgen.report.sections import main_chart, outlook, quality, trend, usual
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording, joined
+
+DAYS = Periods(Calendar("day"))
 
 
 def write(subject: Subject, say: Wording) -> Parts:
@@ -16,9 +19,7 @@ def write(subject: Subject, say: Wording) -> Parts:
     warning = say(f"stale.{'ordinary' if stale.ordinary else 'group' if stale.others else 'all'}") if stale else ""
     if latest and description:
         say = say.about(standing=say(f"standing.{latest.status}") if subject.usual else "")
-        reached = latest.threshold and latest.threshold.reached and not stale
-        alarms = [Badge(say("badge.threshold"), "far above usual")] if reached else []
-        yield Cluster("badges", [status_badge(latest.status, stale, say), *alarms])
+        yield Cluster("badges", _badges(subject, latest, say))
         yield Paragraph(joined(warning, _headline(subject, latest, say)), "headline")
         yield Cluster("tiles", list(_tiles(subject, latest, description.summary, say)))
         yield main_chart.describe(subject, latest, say.about("main_chart"))
@@ -51,33 +52,41 @@ def status_badge(status: str, stale: Stale | None, say: Wording) -> Badge:
     return Badge(say("badge.paused")) if stale.ordinary else Badge(say("badge.stale"), "stale")
 
 
+def _badges(subject: Subject, latest: Latest, say: Wording) -> list[Badge]:
+    """Of readings, the last whole day has the status. The latest reading has a badge only for an alarm."""
+    badges = [status_badge((latest.day or latest).status, subject.stale, say)]
+    if not subject.stale and latest.day and latest.status.startswith("far"):
+        badges.append(Badge(say("badge.reading"), latest.status))
+    if not subject.stale and latest.threshold and latest.threshold.reached:
+        badges.append(Badge(say("badge.threshold"), "far above usual"))
+    return badges
+
+
 def _headline(subject: Subject, latest: Latest, say: Wording) -> str:
     if subject.flat:
         return say("flat" if latest.value else "all_zero")
+    kind = "amount" if subject.units.measure.additive else "level"
+    if not latest.day:
+        about = _driver(latest, say) or _to_date(subject, latest, say)
+        return joined(_standing(subject, latest, subject.periods, kind, say), about)
+    day = _standing(subject, latest.day, DAYS, "amount" if kind == "amount" else "day", say)
+    span = subject.usual and subject.units.between(subject.usual.low, subject.usual.high)
+    return joined(day, say(f"reading.{'judged' if span else 'plain'}", span=span), _driver(latest, say))
+
+
+def _standing(subject: Subject, latest: Latest, periods: Periods, kind: str, say: Wording) -> str:
     units, before, move, then = subject.units, latest.previous, "first", ""
+    judged = isinstance(latest.usual, Usual)
+    say = say.about(latest=latest, noun=periods.noun, standing=say(f"standing.{latest.status}") if judged else "")
     if before:
-        then = say("just_before") if latest.adjacent else subject.periods.during(before.date)
+        then = say("just_before") if latest.adjacent else periods.during(before.date)
         move = "up" if latest.value > before.value else "down"
         if units.value(before.value) == units.value(latest.value):
             move = "same" if before.value == latest.value else "near"
-    name = f"{'amount' if units.measure.additive else 'level'}.{'judged' if subject.usual else 'plain'}.{move}"
-    opening = say(name, now=units.amount(latest.value), when=subject.periods.during(latest.date), then=then)
-    return joined(opening, _usual(subject, latest, say), _driver(latest, say) or _to_date(subject, latest, say))
-
-
-def _usual(subject: Subject, latest: Latest, say: Wording) -> str:
-    usual, periods = latest.usual, subject.periods
-    if isinstance(usual, Skipped):
-        by_years = usual.skipped == "too_short" and usual.needed and 1 < periods.calendar.per_year < 365
-        turns = say("earlier", count=usual.needed, turn="year")
-        return say("unjudged_until" if by_years else "unjudged", turns=turns)
-    turn = "season" if usual.cycle == "year" and periods.season_start != 1 else usual.cycle
-    basis = "recent" if not turn else "weekday" if (turn, periods.every) == ("week", "day") else "cycle"
-    turns = say("earlier", count=len(usual.seasons) if turn else usual.values, turn=turn or periods.noun)
-    span, time = subject.units.between(usual.low, usual.high), usual.cycle and say(f"same_time.{usual.cycle}")
-    name = f"usual.{'value' if span == subject.units.value(usual.low) else 'range'}.{basis}"
-    growing = usual.expected is not None and usual.expected > usual.high
-    return say.those({name: True, "growth": growing}, span=span, time=time, turns=turns)
+    say = say.about(now=units.amount(latest.value), when=periods.during(latest.date), then=then)
+    opening = say(f"{kind}.{'judged' if judged else 'plain'}.{move}")
+    basis = usual.brief(subject, latest, periods, say.about("usual"))
+    return joined(opening, basis, say.those({"after_off_season": latest.after_off_season}))
 
 
 def _driver(latest: Latest, say: Wording) -> str:
@@ -116,14 +125,19 @@ def _tiles(subject: Subject, latest: Latest, summary: Summary, say: Wording) -> 
         return Tile(say(f"tile.{name}"), subject.units.value(value), subject.units.words, note)
 
     say, short, extent = _about_season(subject, latest, say), subject.periods.short, subject.extent
-    yield tile("latest", latest.value, short(latest.date))
-    if latest.previous:
+    if latest.day:
+        yield tile("day", latest.day.value, DAYS.short(latest.day.date))
+    else:
+        yield tile("latest", latest.value, short(latest.date))
+    if latest.previous and not latest.day:
         yield tile("previous", latest.previous.value, short(latest.previous.date))
-    if usual := subject.usual:
-        yield tile("usual", usual.median, say("tile.range", span=subject.units.between(usual.low, usual.high)))
+    if isinstance(norm := (latest.day or latest).usual, Usual):
+        yield tile("usual", norm.median, say("tile.range", span=subject.units.between(norm.low, norm.high)))
     elif extent.observed > 2:
         yield tile("median", summary.median, say("tile.of", count=extent.observed + extent.filled))
-    if so_far := latest.to_date:
+    if latest.day:
+        yield tile("latest", latest.value, short(latest.date))
+    elif so_far := latest.to_date:
         note = say(f"tile.{so_far.kind}.{'alone' if so_far.usual is None else 'compared'}")
         yield tile("ended" if so_far.ended else "running", so_far.value, note)
     elif summary.sd and extent.observed > 2:

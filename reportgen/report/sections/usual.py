@@ -1,9 +1,46 @@
 """How the latest period was judged. It closes the section on the season or, without one, that on the trend."""
 
+from reportgen.analysis.findings.common import Skipped
+from reportgen.analysis.findings.latest import Latest
 from reportgen.report.document import Paragraph, Parts
-from reportgen.report.numbers import share
+from reportgen.report.numbers import fixed, share
+from reportgen.report.periods import Periods
 from reportgen.report.subject import Subject
-from reportgen.report.wording import Wording
+from reportgen.report.wording import Wording, joined
+
+
+def brief(subject: Subject, latest: Latest, periods: Periods, say: Wording) -> str:
+    """For page one. `latest` may be the last whole day, and `periods` then names days."""
+    usual, year_ago = latest.usual, say.those({"brief.year_ago": latest.year_ago})
+    if isinstance(usual, Skipped):
+        by_years = usual.needed and usual.needed <= 3 and 1 < periods.calendar.per_year < 365
+        name = "brief.unjudged_until" if by_years else "brief.unjudged"
+        said = {name: True, "brief.early": latest.early_alert is not None}
+        return joined(say.those(said, turns=say("earlier", count=usual.needed, turn="year")), year_ago)
+    turn = "season" if usual.cycle == "year" and periods.season_start != 1 else usual.cycle
+    basis = "recent" if not turn else "cycle" if usual.cycle in subject.evident_cycles else "same"
+    basis = "weekday" if (turn, periods.every) == ("week", "day") else basis
+    turns = say("earlier", count=len(usual.seasons), turn=turn or periods.noun)
+    span, time = (
+        subject.units.between(usual.low, usual.high),
+        usual.cycle and say(f"brief.same_time.{usual.cycle}"),
+    )
+    measure, percent = subject.units.measure, _percent(latest)
+    conditions = {
+        f"brief.{'value' if span == subject.units.value(usual.low) else 'range'}.{basis}": True,
+        "brief.growth" if usual.growth > 0 else "brief.decline": abs(usual.growth) > (usual.high - usual.low) / 10,
+        "brief.ignores": usual.ignores,
+        "brief.ignored" if subject.findings.ignored else "brief.slump": usual.years_back,
+        "brief.past_mean": percent
+        and basis == "cycle"
+        and not usual.growth
+        and (measure.trapped or measure.additive),
+    }
+    return joined(say.those(conditions, span=span, time=time, turns=turns, percent=percent), year_ago)
+
+
+def _percent(latest: Latest) -> str:
+    return "" if not latest.past_mean or latest.past_mean.percent is None else fixed(latest.past_mean.percent, 0)
 
 
 def write(subject: Subject, say: Wording) -> Parts:
@@ -14,7 +51,13 @@ def write(subject: Subject, say: Wording) -> Parts:
     same = "weekdays" if (unit, usual.cycle) == ("weekday", "year") else "near" if usual.neighbours else "alone"
     basis = "recent" if not usual.cycle else "in_years" if usual.cycle == "year" else "in_turns"
     text = say.those(
-        {basis: True, "no_alarm": True, "alert": True, "fired" if usual.fired else "never_fired": usual.checked},
+        dict.fromkeys([basis, "no_alarm", "alert"], True)
+        | {
+            "far_low": usual.far_low != 0,
+            "record": usual.checked > 1 and not usual.years_back,
+            "past_mean": _percent(latest),
+        },
+        percent=_percent(latest),
         same=say(f"same.{same}", unit=say(f"unit.{unit}"), count=2 * usual.neighbours + 1),
         years=[periods.season(year) for year in usual.seasons],
         turns=say("earlier", count=len(usual.seasons), turn=usual.cycle),

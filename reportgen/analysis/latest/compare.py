@@ -1,0 +1,119 @@
+"""Every period of the last seasons against its baseline, as it would have been judged at the time."""
+
+from dataclasses import astuple, replace
+
+import numpy as np
+
+from reportgen.analysis.findings.latest import Band, LatestStatus, Usual
+from reportgen.analysis.latest.alert import Limits, Past, set_limits
+from reportgen.analysis.latest.baseline import Baseline
+from reportgen.analysis.latest.spread import pooled
+from reportgen.analysis.nan_statistics import median, quantiles, ratio
+from reportgen.analysis.study import Study, counted
+from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS, TINY_BASE
+from reportgen.arrays import Bools, Floats, Ints, take
+from reportgen.calendars import Cycle
+from reportgen.series.series import Series
+
+TIE = 1e-12
+"""Values that differ by less than this share differ only by rounding."""
+
+
+def compare(study: Study, baseline: Baseline, values: Floats, latest: int) -> tuple[Usual, Band]:
+    periods = baseline.seasons(latest)
+    positions = baseline.past(periods)
+    past = take(values, positions)
+    enough = (~np.isnan(past).all(axis=-1)).sum(axis=-1) >= FEWEST_BASELINE_SEASONS
+    judged, unit = np.where(enough, take(values, periods), np.nan), unit_of(baseline.series, values, periods)
+    settled, after_zero = positions < periods[:, :1, None, None], take(values, positions - 1) == 0
+    limits = set_limits(Past(past, settled, after_zero, baseline.skipped, not baseline.years_back), judged, unit)
+    unheeded = _unheeded(study, baseline)
+    for cycle in unheeded:
+        limits = _allow_for(limits, pooled(take(values, Baseline(baseline.series, cycle, 2).past(periods))))
+    far_low, low, middle, high, alert = (
+        study.bounded(np.where(enough, end, np.nan)) for end in astuple(limits)[:5]
+    )
+    at = -1, int(np.argmax(periods[-1] == latest))
+    used, checked = positions[at][~np.isnan(past[at])], int((~np.isnan(judged)).sum())
+    usual = Usual(
+        cycle=baseline.cycle.name if baseline.cycle else None,
+        seasons=tuple(baseline.seasons_found(values, latest).tolist()),
+        neighbours=baseline.neighbours,
+        values=len(used),
+        median=float(middle[at]),
+        low=float(low[at]),
+        high=float(high[at]),
+        alert=float(alert[at]),
+        far_low=float(far_low[at]),
+        score=float(limits.score[at]),
+        percent_difference=percent_above(baseline.series, values[latest], middle[at], unit[at], values[used]),
+        checked=checked,
+        within=checked - int((exceeds(judged, high) | exceeds(low, judged)).sum()),
+        fired=int(exceeds(judged, alert).sum()),
+        positions=used,
+        growth=float(limits.growth[at]),
+        expected=float(middle[at]) if limits.growth[at] else None,
+        ignores=unheeded[-1].name if unheeded else None,
+        years_back=baseline.years_back,
+    )
+    # Week 53 and 29 February share the slot before.
+    shown = np.arange(periods.min(), max(periods.max(), latest) + 1)
+    index = baseline.keys(shown) - baseline.keys(shown[:1])
+    return usual, Band(shown, *(end.ravel()[index] for end in (middle, low, high, alert, limits.growth)))
+
+
+def _unheeded(study: Study, baseline: Baseline) -> list[Cycle]:
+    """The cycles that may matter, but are longer than the baseline's."""
+    if baseline.years_back or baseline.series.calendar.subdaily:
+        return []
+    series = baseline.series
+    longer = [cycle for cycle in series.calendar.cycles if cycle.slots > baseline.slots]
+    # A test on two turns rules little out.
+    return [
+        one for one in longer if not study.rules_out(one) or len(series) <= FEWEST_BASELINE_SEASONS * one.length
+    ]
+
+
+def _allow_for(limits: Limits, same_time: Floats) -> Limits:
+    """What the same time of the last two turns brought may be the season, and so is no alarm."""
+    least, most = quantiles(same_time, 0, 1)
+    lowered = least - (limits.high - limits.low)
+    return replace(
+        limits,
+        far_low=np.fmin(limits.far_low, np.where(limits.far_low < 0, lowered, np.maximum(lowered, 0))),
+        alert=np.fmax(limits.alert, most + (limits.high - limits.low)),
+    )
+
+
+def unit_of(series: Series, values: Floats, periods: Ints) -> Floats:
+    """What one counted thing adds to each period's value: 1, or 1 over the exposure; 0 for a measurement.
+
+    The latest value has no say in whether these are counts, as it must not move its own limit.
+    """
+    if not counted(series, np.flatnonzero(~np.isnan(values))[:-1]):
+        return np.zeros(periods.shape)
+    if series.exposure is None:
+        return np.ones(periods.shape)
+    units = np.where(np.isnan(values), np.nan, ratio(np.ones(1), series.exposure, np.nan))
+    return np.nan_to_num(take(units, periods), nan=float(np.nan_to_num(median(units))))
+
+
+def percent_above(series: Series, value: float, base: float, unit: float, past: Floats) -> float | None:
+    """None on a tiny base, and where the quantity can be negative, so that its zero is no true base."""
+    if value < 0 or (past < 0).any() or not series.measure.has_true_zero:
+        return None
+    if base <= 0 or base < (TINY_BASE * unit or past.max() / 100):
+        return None
+    return float(value / base - 1) * 100
+
+
+def exceeds(values: Floats | float, limit: Floats | float) -> Bools:
+    return np.asarray(values - limit > TIE * np.abs(values))
+
+
+def status_of(value: float, usual: Usual) -> LatestStatus:
+    if exceeds(value, usual.high):
+        return "far above usual" if exceeds(value, usual.alert) else "above usual"
+    if exceeds(usual.low, value):
+        return "far below usual" if exceeds(usual.far_low, value) else "below usual"
+    return "usual"

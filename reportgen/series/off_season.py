@@ -1,0 +1,30 @@
+"""The time of year in which nobody samples. It is no missing data, and nothing is compared across it."""
+
+import numpy as np
+
+from reportgen.arrays import Bools, Ints, true_runs
+from reportgen.series.series import Series, Status
+
+SHORTEST, SHORTEST_ALONE = 1 / 7, 1 / 3
+"""In years. Where no other year or trap shows what a gap is, it must be the longer."""
+
+
+def seasonal_gaps(due: Ints, present: Bools, per_year: float) -> Ints:
+    """Where in `due` each gap of under a year starts and stops, if other years are mostly empty then too."""
+    slot = (due % per_year).astype(int)
+    in_other_years = np.bincount(slot, present) / np.maximum(np.bincount(slot) - 1, 1)
+    running = np.r_[0, np.cumsum(in_other_years[slot])]
+    start, stop = (gaps := true_runs(~present)).T
+    return gaps[
+        (running[stop] - running[start] < (stop - start) / 2) & (due[stop - 1] + 1 - due[start] < per_year)
+    ]
+
+
+def off_season(series: Series) -> Bools:
+    per_year, trapped = series.calendar.per_year, series.measure.trapped
+    found = np.zeros(len(series), bool)
+    if per_year > 1 and (trapped or len(series) > per_year):
+        shortest = per_year * (SHORTEST if trapped or len(series) > 2 * per_year else SHORTEST_ALONE)
+        for start, stop in seasonal_gaps(series.positions, series.status != Status.NOT_SAMPLED, per_year):
+            found[start:stop] = stop - start >= shortest
+    return found

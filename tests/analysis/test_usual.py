@@ -1,0 +1,160 @@
+"""That usual means usual, on simulated series of each kind."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import reportgen
+from reportgen.analysis.latest.judge import judge_latest
+from reportgen.series.measure import Measure
+from tests.analysis.studies import CASES, make_study
+from tests.support import SHARED
+
+MONTHS = np.arange(360)
+SEASON = 1 + 0.2 * np.sin(MONTHS * np.pi / 6)
+
+
+def judge(values, every="month", **keys):
+    return judge_latest(make_study(values, every, **{"measure": CASES} | keys))
+
+
+def analyze(values, freq, start="2008-01-01", **keys):
+    dates = pd.date_range(start, periods=len(values), freq=freq)
+    frame = pd.DataFrame({"date": dates, "sales": values}).dropna()
+    return reportgen.analyze(frame, **{"kind": "amount", "horizon": 0, "models": {"mean": {}}} | keys)
+
+
+@pytest.mark.parametrize("kind", ["steady", "growing", "shrinking", "wandering"])
+def test_the_range_holds_about_four_periods_in_five(kind):
+    rng = np.random.default_rng(3)
+    level = {"steady": 0 * MONTHS, "growing": 0.01 * MONTHS, "shrinking": -0.01 * MONTHS}.get(kind)
+    values = np.exp(level) * SEASON if level is not None else np.exp(rng.normal(0, 0.05, 360).cumsum())
+    values = 500 * values * rng.lognormal(0, 0.03, 360)
+    band = judge(values).band
+    seen = values[band.positions]
+    assert 0.7 < np.mean((seen >= band.low) & (seen <= band.high)) < 0.9
+    assert max(np.mean(seen > band.high), np.mean(seen < band.low)) < 0.2
+
+
+def test_three_seasons_that_each_multiply_are_no_steady_growth():
+    values = np.outer([10, 70, 490], SEASON[:12]).ravel().round()
+    usual = judge([*values, 53]).usual
+    assert usual.expected is None and usual.high < 1000
+
+
+def test_a_share_price_has_no_range_for_the_time_of_year():
+    found = analyze(100 * np.exp(np.random.default_rng(0).normal(0, 0.05, 120).cumsum()), "MS", kind="level")
+    assert found.results["latest"]["usual"]["cycle"] is None
+    assert "time of year" not in repr(found) and "At the same time last year it was" in repr(found)
+
+
+def test_a_lockdown_is_far_below_usual_to_its_end_and_the_recovery_is_no_alarm():
+    values = np.random.default_rng(0).poisson(1000 * SEASON[:100] * np.where(MONTHS[:100] // 20 == 3, 0.05, 1))
+    assert {judge(values[: end + 1]).status for end in range(60, 80, 3)} == {"far below usual"}
+    for end in (80, 85, 99):
+        latest = judge(values[: end + 1])
+        assert "far" not in latest.status and latest.usual.low > 0.8 * latest.value
+
+
+@pytest.mark.parametrize("ignore", [[], [{"start": "2001-08-01"}]])
+def test_five_weeks_of_lockdown_do_not_become_the_baseline(ignore):
+    level = np.r_[np.full(580, 3000), np.linspace(200, 600, 70)] * np.resize([1, 1, 1, 1, 1, 1.5, 0.5], 650)
+    values = np.random.default_rng(0).poisson(level)
+    latest = judge(values, "day", ignore=ignore)
+    assert (latest.status, latest.usual.years_back) == ("far below usual", 1)
+    assert latest.year_ago.value == values[-365]
+
+
+def test_ignored_years_are_in_no_baseline():
+    values = np.random.default_rng(0).poisson(100 * SEASON[:66] * np.where(MONTHS[:66] // 24 == 1, 9, 1))
+    latest = judge(values, ignore=[{"start": "2002-01-01", "end": "2003-12-31"}])
+    assert (latest.usual.seasons, latest.past_mean.years) == ((2000, 2001, 2004), 3)
+    assert latest.usual.alert < 200 and latest.to_date.usual < 800
+
+
+@pytest.mark.parametrize("before", [[], [1, 0, 2, 4, 1, 6, 1, 2, 0, 1, 2, 0, 2, 3]])
+def test_the_first_weeks_have_an_alarm(before):
+    found = analyze([*before, 7, 1, 3, 10, 200], "7D")
+    assert found.results["latest"]["status"] == "far above usual"
+    assert "It ignores the season" in repr(found)
+    assert judge([*before, 7, 1, 3, 10, 4], "week").status == "cannot tell"
+
+
+def test_sparse_counts_with_a_long_tail_seldom_alarm_yet_one_outbreak_does_not_hide_the_next():
+    rng, tail = np.random.default_rng(0), stats.nbinom(0.1, 0.1 / 3.1)
+    limits = [judge(tail.rvs(300, random_state=rng), "week").usual.alert for _ in range(12)]
+    assert tail.sf(limits).mean() < 0.035
+    values = rng.poisson(0.2, 300)
+    values[200:212], values[-1] = [2, 9, 30, 60, 80, 70, 50, 40, 20, 9, 4, 2], 12
+    assert judge(values, "week").status == "far above usual"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_counts_get_limits_that_counts_can_take(seed):
+    values = np.random.default_rng(seed).negative_binomial(2, 2 / (2 + 3.0**seed / 3 * SEASON[:70] ** 5))
+    band = judge(values).band
+    limits = np.array([band.low, band.high, band.alert])[:, -12:]
+    assert (limits >= 0).all() and not (limits % 1).any()
+
+
+def test_the_percent_of_the_five_year_mean_is_plain_arithmetic():
+    values = np.random.default_rng(0).poisson(200 * SEASON[:80])
+    past = judge(values).past_mean
+    assert past.years == 5
+    assert past.percent == pytest.approx(100 * values[79] / values[19:79:12].mean())
+
+
+@pytest.mark.parametrize(("kind", "words"), [("amount", "came to"), ("level", "averaged")])
+def test_readings_lead_with_the_last_whole_day(kind, words):
+    values = np.random.default_rng(0).poisson(50, 24 * 12 + 5)
+    found, day = analyze(values, "h", kind=kind), values[-29:-5]
+    latest = found.results["latest"]
+    assert (latest["date"], latest["day"]["date"]) == ("2008-01-13T04:00", "2008-01-12")
+    assert latest["day"]["value"] == pytest.approx(day.sum() if kind == "amount" else day.mean())
+    assert (
+        repr(found).split("\n\n")[1].startswith(f"Sales {words} {round(latest['day']['value']):,} on Saturday 12")
+    )
+
+
+def test_a_day_with_an_hour_missing_has_no_total():
+    values = np.r_[np.full(24 * 5 - 3, 2.0), np.nan, 2, 2]
+    assert judge(values, "hour").day.date == "2000-01-06"
+    assert judge(values, "hour", measure=Measure()).day.date == "2000-01-07"
+
+
+def test_an_off_season_is_no_gap_and_nothing_is_compared_across_it():
+    values = np.where(np.isin(MONTHS[:53] % 12, range(4, 9)), 40.0 + MONTHS[:53] % 7, np.nan)
+    values[18] = np.nan
+    found = analyze(values, "MS", threshold=10)
+    latest, text = found.results["latest"], repr(found)
+    assert (latest["previous"], latest["threshold"]["streak"]) == (None, 1)
+    assert [gap["first"] for gap in found.results["series"]["gaps"]] == ["2009-07-01"]
+    assert "since the off-season" in text and "One month in season was not sampled" in text
+
+
+def test_one_outage_is_no_off_season():
+    latest = judge(np.r_[np.full(40, 9), np.full(5, np.nan), 7])
+    assert (latest.previous.value, latest.after_off_season) == (9, False)
+
+
+@pytest.mark.parametrize(("surge", "alarm"), [(1, False), (4, True)])
+def test_moving_the_traps_raises_no_alarm(surge, alarm):
+    rng, dates = np.random.default_rng(0), pd.date_range("2015-01-01", periods=78, freq="MS")
+    rows = [
+        (date, f"trap {trap}", rng.poisson(SEASON[month] * (40 if trap > 5 else 5) * surge ** (month == 77)))
+        for month, date in enumerate(dates)
+        for trap in (range(6) if month < 74 else range(3, 10))
+    ]
+    frame = pd.DataFrame(rows, columns=["date", "trap", "count"])
+    latest = reportgen.analyze(frame, site="trap", per="collection", horizon=0).results["latest"]
+    assert latest["value"] > 20
+    assert (latest["status"] == "far above usual") == alarm
+
+
+@pytest.mark.realdata
+def test_melbourne_in_lockdown():
+    table = pd.read_csv(SHARED / "conclusions/series.csv").query("series == 'pedestrians_covid'")
+    for last in ("2020-04-10", "2020-05-05", "2020-05-30"):
+        values = table.query("date <= @last")["value"]
+        assert judge(values, "day", start="2017-06-02").status == "far below usual", last
