@@ -2,9 +2,9 @@
 
     python benchmarks/usual_replay.py FOLDER [REPORTS_A_SERIES]
 
-The folder has `series.csv` (series, date, value), `courses.csv` (series, course) and `outbreaks.csv` (series, date,
-value, outbreak). Each report sees only the rows up to its date. The constants were chosen on the first, third and
-so on of `series.csv`, so the two halves are given apart.
+The folder has `series.csv` (series, date, value), `courses.csv` (series, course) and `outbreaks.csv` (series,
+date, value, outbreak). Each report sees only the rows up to its date. The constants were chosen on every second
+series of `series.csv`, so the two halves are given apart.
 """
 
 import sys
@@ -48,9 +48,7 @@ def usual_ranges(folder, count):
         shares = rows[["usual", "far above", "far below"]].mean().map("{:.1%}".format).to_dict()
         above = rows.loc[rows["course"] == "rose", "above"]
         print(f"{half}: {shares}; usual in 70 to 90% for {rows['usual'].between(0.7, 0.9).sum()} of {len(rows)}")
-        print(
-            f"  rising: above in {above.mean():.1%}, and in at most 35% for {(above <= 0.35).sum()} of {len(above)}"
-        )
+        print(f"  rising: above in {above.mean():.1%}, at most 35% for {(above <= 0.35).sum()} of {len(above)}")
 
 
 def alarm(rows, week):

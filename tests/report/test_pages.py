@@ -125,7 +125,8 @@ SO_FAR = "#latest.usual.seasons latest.to_date.value latest.to_date.usual"
 TOLD = {
     "days": f"{LATEST} {SO_FAR} trend.change.low trend.change.high {AHEAD}",
     "a step": f"{LATEST} latest.usual.values trend.step.before trend.step.after {AHEAD}",
-    "five points": "latest.value latest.previous.value latest.usual.needed latest.early_alert trend.n trend.too_short.needed "
+    "five points": "latest.value latest.previous.value latest.usual.needed latest.early_alert "
+    "trend.n trend.too_short.needed "
     "forecast.found forecast.needed series.periods",
     "fortnights": f"{LATEST} {SO_FAR} trend.change.low trend.change.high {AHEAD}",
     "negative": f"{LATEST} {SO_FAR} latest.threshold.value trend.change.low trend.change.high {AHEAD}",
