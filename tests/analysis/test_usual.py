@@ -43,6 +43,13 @@ def test_three_seasons_that_each_multiply_are_no_steady_growth():
     assert usual.expected is None and usual.high < 1000
 
 
+def test_an_epidemic_that_climbs_steadily_does_not_become_usual():
+    values = np.random.default_rng(0).poisson(
+        20 * 1.05 ** np.arange(70) * np.resize([1, 1, 1, 1, 1, 0.5, 0.5], 70)
+    )
+    assert "above" in judge(values, "day").status
+
+
 def test_a_share_price_has_no_range_for_the_time_of_year():
     found = analyze(100 * np.exp(np.random.default_rng(0).normal(0, 0.05, 120).cumsum()), "MS", kind="level")
     assert found.results["latest"]["usual"]["cycle"] is None

@@ -55,8 +55,8 @@ STRETCH = 0.8, 3.0
 TRUST = 0.25
 """The share of the record's seasons at which it counts as much as the model."""
 
-BEYOND = 1.8
-"""An alarm lies at least this many times as far from the centre as the range's end."""
+BEYOND = 1.15, 1.8
+"""How many times as far out as the range's end an alarm lies at least, by a short track record and a long one."""
 
 COLLAPSE = 6.0, 0.6
 """A past value is left out if it lies so many typical departures below the median, and under this share of it."""
@@ -73,12 +73,11 @@ class Past:
     after_zero: Bools
     skipped: int
     """Seasons between the last of them and the one judged."""
+    fastest: float
     current: bool
-    """False for a short baseline from an earlier year. Neither its growth nor its track record says anything."""
-
-    @property
-    def whole(self) -> Bools:
-        return np.nansum(np.where(self.settled, self.values, 0) % 1, axis=(1, 2, 3))[:, None] == 0
+    """False for a short baseline from an earlier year, whose track record says nothing."""
+    whole: bool
+    """Whether the values as reported are whole numbers."""
 
 
 @dataclass(frozen=True)
@@ -105,21 +104,20 @@ def set_limits(past: Past, values: Floats, unit: Floats) -> Limits:
     scale = _Scale(rooted, 3 / 8 * usual_unit)
     roots = _without_collapses(scale.apply(past.values), past.settled, rooted)
     plain = median(pooled(roots))
-    roots, rise = bring_up_to_date(roots, past.settled, rooted[:, 0], past.skipped) if past.current else (roots, 1)
+    roots, rise, runaway = bring_up_to_date(roots, past.settled, rooted[:, 0], past.skipped, past.fastest)
     middle = median(pooled(roots))
     sd, freedom = _sd(roots, past, middle, unit, rooted)
     centre, judged = _centre(roots, middle, sd), scale.apply(values)
     near, far = (stdtrit(freedom, level)[:, None] * sd * rise for level in (1 - TAIL, LEVEL))
-    telling = past.current & (scale.invert(middle) > 1e-9 * unit)
-    stretch, known = _track_record(np.where(telling, ratio(judged - centre, near, np.nan), np.nan))
-    down, up = near * stretch ** (known / (known + TRUST * (1 - known)))
-    # A few seasons say too little about the tails.
-    far_down, far_up = np.maximum(far, BEYOND * near * stretch ** np.clip(3 * known - 1, 0, 1))
-    sides = -far_down, -down, up, far_up
+    misses = ratio(judged - centre, near, np.nan)
+    collapsed = rooted & (misses < -COLLAPSE[0]) & (judged < np.sqrt(COLLAPSE[1]) * middle)
+    telling = past.current & ~collapsed & ~runaway & (scale.invert(middle) > 1e-9 * unit)
+    sides = _sides(near, far, np.where(telling, misses, np.nan))
     far_low, low, high, alert = (scale.invert(centre + side) for side in sides)
     growth, score = scale.invert(middle) - scale.invert(plain), ratio(judged - middle, sd + 1e-200)
     limits = Limits(far_low, low, scale.invert(middle), high, alert, growth, score)
-    return _possible(_as_seen(limits, past, unit), past.whole)
+    limits = _as_seen(limits, past, unit)
+    return _in_whole_numbers(limits) if past.whole else limits
 
 
 def _sd(roots: Floats, past: Past, middle: Floats, unit: Floats, rooted: Bools) -> tuple[Floats, Floats]:
@@ -151,8 +149,8 @@ def _centre(roots: Floats, middle: Floats, sd: Floats) -> Floats:
     return centre
 
 
-def _track_record(misses: Floats) -> tuple[Floats, Floats]:
-    """By how much to stretch the range downwards and upwards, and the share of the record that is known.
+def _sides(near: Floats, far: Floats, misses: Floats) -> tuple[Floats, ...]:
+    """The four limits' distances from the centre, stretched by how the range did in the seasons before.
 
     A miss of 1 is a value at the range's end. The model alone is too sure of a level that wanders.
     """
@@ -161,9 +159,13 @@ def _track_record(misses: Floats) -> tuple[Floats, Floats]:
     before = np.arange(seasons)[:, None] - np.arange(1, span + 1)
     record = np.where(before[..., None] >= 0, misses[np.maximum(before, 0)], np.nan)
     low, high = quantiles(pooled(record), TAIL, 1 - TAIL)
-    known = (~np.isnan(record)).any(axis=2).mean(axis=1)
-    stretch = np.clip(np.nan_to_num([-low, high], nan=1), *STRETCH)
-    return stretch[..., None], known[:, None]
+    known = (~np.isnan(record)).any(axis=2).mean(axis=1)[:, None]
+    stretch = np.clip(np.nan_to_num([-low, high], nan=1), *STRETCH)[..., None]
+    ends = near * stretch ** (known / (known + TRUST * (1 - known)))
+    # A few seasons say too little about the tails.
+    beyond = np.maximum(BEYOND[0] * ends, BEYOND[1] * near * stretch ** np.clip(3 * known - 1, 0, 1))
+    alarms = np.maximum(far, beyond)
+    return -alarms[0], -ends[0], ends[1], alarms[1]
 
 
 def _as_seen(limits: Limits, past: Past, unit: Floats) -> Limits:
@@ -177,6 +179,8 @@ def _as_seen(limits: Limits, past: Past, unit: Floats) -> Limits:
     growth = np.where(bare, 0, limits.growth)
     middle = np.where(growth == 0, plain, limits.median)
     capped = (growth == 0) & ((~np.isnan(past.values)).sum(axis=(2, 3)) >= ENOUGH_SEEN)
+    wet = np.where(dry, _wet(past, dry, past.whole | (unit > 0)), np.nan)
+    upper = np.where(dry, np.fmin(upper, np.fmax(wet, limits.high)), upper)
     margin = (most - least) / 4
     lowest = least - np.where(least > 0, np.minimum(margin, least / 2), margin)
     low = np.where(capped, np.maximum(limits.low, lowest), limits.low)
@@ -185,23 +189,17 @@ def _as_seen(limits: Limits, past: Past, unit: Floats) -> Limits:
         np.where(bare, plain, np.minimum(low, middle)),
         np.where(bare, upper, np.maximum(high, middle)),
     )
-    wet = np.where(dry, _wet(past, dry, past.whole | (unit > 0)), np.nan)
     alert = np.fmax(np.fmax(limits.alert, wet), np.where(unit > 0, np.maximum(HANDFUL * unit, high), high))
     return Limits(np.minimum(limits.far_low, low), low, middle, high, alert, growth, limits.score)
 
 
-def _possible(limits: Limits, whole: Bools) -> Limits:
-    """Whole numbers get whole limits. The next one beyond the range may be rounding, and is no alarm."""
+def _in_whole_numbers(limits: Limits) -> Limits:
+    """The next whole number beyond the range may be rounding, and is no alarm."""
     low = np.minimum(np.ceil(limits.low - 1e-9), np.floor(limits.median)) + 0.0
     high = np.maximum(np.floor(limits.high + 1e-9), np.ceil(limits.median))
     far_low = np.minimum(np.ceil(limits.far_low - 1e-9), low - (low != 0)) + 0.0
-    ends = {
-        "far_low": far_low,
-        "low": low,
-        "high": high,
-        "alert": np.maximum(np.floor(limits.alert + 1e-9), high + 1),
-    }
-    return replace(limits, **{name: np.where(whole, end, getattr(limits, name)) for name, end in ends.items()})
+    alert = np.maximum(np.floor(limits.alert + 1e-9), high + 1)
+    return replace(limits, far_low=far_low, low=low, high=high, alert=alert)
 
 
 def _wet(past: Past, dry: Bools, counts: Bools) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.nan_statistics import median, quantiles
+from reportgen.analysis.nan_statistics import median, quantiles, ratio
 from reportgen.analysis.study import Study
 from reportgen.analysis.thresholds import BASELINE_SEASONS, FEWEST_BASELINE_SEASONS, TINY_BASE
 from reportgen.arrays import Floats, Ints, take
@@ -24,6 +24,9 @@ SKIPPED = 2
 
 BETTER = 0.75
 """Another baseline replaces the long window if it typically misses by less than this share of what that does."""
+
+FASTEST_A_YEAR, FASTEST_A_BASELINE = 2.0, 1.5
+"""Believable growth or decline, as a factor. Whichever allows more holds."""
 
 SLUMP = 2 / 3
 """Of the same time a year earlier."""
@@ -50,6 +53,14 @@ class Baseline:
     @property
     def yearly(self) -> bool:
         return bool(self.cycle and self.cycle.name == "year")
+
+    @property
+    def fastest(self) -> float:
+        """The log of the most change in a season that is believed to go on. More is an epidemic or a crash."""
+        if self.years_back:
+            return 0
+        years = (self.cycle.length if self.cycle else 1) / self.series.calendar.per_year
+        return float(max(np.log(FASTEST_A_YEAR) * years, np.log(FASTEST_A_BASELINE) / self.length))
 
     @property
     def stride(self) -> int:
@@ -140,12 +151,13 @@ def _without_cycle(series: Series, values: Floats, latest: int) -> Baseline:
     if long.length <= short.length or len(long.seasons_found(values, latest)) < FEWEST_FOR_A_RANGE:
         return short
     before = pd.Series(values[:latest])
-    guesses = [before.rolling(one.length, 1).median().shift(1) for one in (short, long)]
-    near, far, yearly = (
-        median(np.abs(before - one).to_numpy()) for one in [*guesses, before.shift(round(per_year))]
-    )
-    # A lockdown can hide a season from its test, but not from the typical period.
-    if (year := by_year(series)) and year.knows(values, latest) and yearly < BETTER * min(near, far):
+    guesses = [before.rolling(length, 1).median().shift(1) for length in (1, short.length, long.length)]
+    guesses.append(before.shift(round(per_year)))
+    misses = np.abs(before.to_numpy() - np.array(guesses))
+    # A lockdown can hide a season from its test, but not from the third of the periods that are missed least.
+    *others, yearly = quantiles(ratio(misses, np.abs(before.to_numpy()) + misses, np.nan), 1 / 3)[0]
+    _, near, far, _ = median(misses)
+    if (year := by_year(series)) and year.knows(values, latest) and yearly < BETTER * min(others):
         return year
     return short if near < BETTER * far else long
 

@@ -19,14 +19,18 @@ TIE = 1e-12
 """Values that differ by less than this share differ only by rounding."""
 
 
-def compare(study: Study, baseline: Baseline, values: Floats, latest: int) -> tuple[Usual, Band]:
+def compare(study: Study, baseline: Baseline, values: Floats, latest: int, whole: bool) -> tuple[Usual, Band]:
     periods = baseline.seasons(latest)
     positions = baseline.past(periods)
     past = take(values, positions)
     enough = (~np.isnan(past).all(axis=-1)).sum(axis=-1) >= FEWEST_BASELINE_SEASONS
     judged, unit = np.where(enough, take(values, periods), np.nan), unit_of(baseline.series, values, periods)
     settled, after_zero = positions < periods[:, :1, None, None], take(values, positions - 1) == 0
-    limits = set_limits(Past(past, settled, after_zero, baseline.skipped, not baseline.years_back), judged, unit)
+    limits = set_limits(
+        Past(past, settled, after_zero, baseline.skipped, baseline.fastest, not baseline.years_back, whole),
+        judged,
+        unit,
+    )
     unheeded = _unheeded(study, baseline)
     for cycle in unheeded:
         limits = _allow_for(limits, pooled(take(values, Baseline(baseline.series, cycle, 2).past(periods))))

@@ -14,20 +14,19 @@ STEADY = 0.975
 """The one-sided confidence at which the past seasons' levels count as steadily growing or declining."""
 
 DECLINE = 1.5
-"""A decline needs this many times the evidence, since one that is only chance brings false alarms."""
-
-FASTEST = 2.0
-"""A level that more than doubles or halves with each season is an epidemic or a crash, and will not go on."""
+"""Falling seasons need this many times the evidence, since a fall that is only chance brings false alarms."""
 
 INDEPENDENT_SLOTS = 12
 """However many slots a season has, its level is taken to be known no better than from so many."""
 
 
-def bring_up_to_date(roots: Floats, settled: Bools, rooted: Bools, skipped: int) -> tuple[Floats, Floats]:
-    """The past values as they would be now, and the factor by which that widens the spread.
+def bring_up_to_date(
+    roots: Floats, settled: Bools, rooted: Bools, skipped: int, fastest: float
+) -> tuple[Floats, Floats, Bools]:
+    """The past values as they would be now, the factor by which that widens the spread, and whether they ran away.
 
     Growth is by a fixed amount or by a fixed share a season, whichever fits the past seasons' levels better.
-    What cannot be negative declines by a share.
+    What cannot be negative declines by a share. A change of more than the log `fastest` is not carried.
     """
     age = skipped + np.arange(roots.shape[2], 0, -1.0)[:, None]
     rooted = rooted[:, None, None, None]
@@ -35,15 +34,21 @@ def bring_up_to_date(roots: Floats, settled: Bools, rooted: Bools, skipped: int)
     amounts = np.sign(roots) * np.abs(roots) ** power
     amount, amount_evidence, doubt = _growth(np.where(settled, amounts, np.nan), age[:, 0])
     share, share_evidence, _ = _growth(np.log(np.where(settled & rooted & (roots > 0), roots, np.nan)), age[:, 0])
-    believable = 2 * np.abs(share) * (len(age) / BASELINE_SEASONS) ** 0.5 <= np.log(FASTEST)
+    believable = 2 * np.abs(share) < fastest
     amounts = amounts + amount * age
     added = np.sign(amounts) * np.abs(amounts) ** (1 / power)
     factor = np.exp(np.where(believable, share, 0) * age)
     # Growth in summer alone must not lift an empty winter.
     added = np.where(rooted, np.minimum(added, roots * factor**1.5), added)
-    steady = believable & (np.maximum(amount_evidence, share_evidence) > np.where(amount < 0, DECLINE, 1))
+    needed = np.where((amount < 0) & (roots.shape[1] > 1), DECLINE, 1)
+    evident = np.maximum(amount_evidence, share_evidence) > needed
+    steady = evident & believable
     grown = np.where((share_evidence > amount_evidence) | (rooted & (amount < 0)), roots * factor, added)
-    return np.where(steady, grown, roots), np.where(steady, doubt, 1)[:, :, 0, 0]
+    return (
+        np.where(steady, grown, roots),
+        np.where(steady, doubt, 1)[:, :, 0, 0],
+        (evident & ~believable)[:, :, 0, 0],
+    )
 
 
 def _growth(values: Floats, ages: Floats) -> Floats:

@@ -32,7 +32,8 @@ def judge_latest(study: Study) -> Latest | None:
     # A correction or an ignored period is no part of any baseline, but is judged when it is the latest.
     comparable = np.where(series.positions == latest, value, observed(alike.series))
     baseline = choose_baseline(alike, comparable, latest)
-    usual, band, early_alert = _judge(alike, baseline, comparable, latest)
+    whole = not (values[known[:-1]] % 1).any()
+    usual, band, early_alert = _judge(alike, baseline, comparable, latest, whole)
     used = usual.positions if isinstance(usual, Usual) else known[:0]
     drivers = {parts.kind: find_drivers(parts, latest, used) for parts in series.breakdowns}
     return Latest(
@@ -57,7 +58,7 @@ def judge_latest(study: Study) -> Latest | None:
 
 
 def _judge(
-    study: Study, baseline: Baseline, values: Floats, latest: int
+    study: Study, baseline: Baseline, values: Floats, latest: int, whole: bool
 ) -> tuple[Usual | Skipped, Band | None, float | None]:
     """Until the season is known, or with very few values, there is only the alarm: its level comes third."""
     cycles = study.series.calendar.cycles
@@ -68,7 +69,7 @@ def _judge(
     skipped = Skipped("too_short", needed, len(wanted.seasons_found(values, latest)))
     if not baseline.knows(values, latest):
         return skipped, None, None
-    usual, band = compare(study, baseline, values, latest)
+    usual, band = compare(study, baseline, values, latest, whole)
     if (seasonal or len(usual.seasons) < needed) and "far" not in status_of(values[latest], usual):
         return skipped, None, usual.alert
     return usual, band, None

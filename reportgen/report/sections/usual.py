@@ -25,16 +25,15 @@ def brief(subject: Subject, latest: Latest, periods: Periods, say: Wording) -> s
         subject.units.between(usual.low, usual.high),
         usual.cycle and say(f"brief.same_time.{usual.cycle}"),
     )
-    measure, percent = subject.units.measure, _percent(latest)
+    measure, percent, past = subject.units.measure, _percent(latest), latest.past_mean
+    # A mean that growth or a lockdown has left outside the range would seem to contradict the status.
+    telling = past and usual.low <= past.mean <= usual.high and (measure.trapped or measure.additive)
     conditions = {
         f"brief.{'value' if span == subject.units.value(usual.low) else 'range'}.{basis}": True,
         "brief.growth" if usual.growth > 0 else "brief.decline": abs(usual.growth) > (usual.high - usual.low) / 10,
         "brief.ignores": usual.ignores,
         "brief.ignored" if subject.findings.ignored else "brief.slump": usual.years_back,
-        "brief.past_mean": percent
-        and basis == "cycle"
-        and not usual.growth
-        and (measure.trapped or measure.additive),
+        "brief.past_mean": percent and basis == "cycle" and telling,
     }
     return joined(say.those(conditions, span=span, time=time, turns=turns, percent=percent), year_ago)
 
