@@ -1,4 +1,4 @@
-"""How often the trend, step and covariate tests are wrong, and how often they find what is there.
+"""How often the tests of trend, course, step, event and covariate are wrong, and how often they find what is there.
 
 All the data is simulated. Each series goes through `reportgen.analyze` with default settings:
 
@@ -19,6 +19,7 @@ import reportgen
 from reportgen.analysis.study import study_of
 from reportgen.analysis.terms import harmonics
 from reportgen.analysis.trend.covariates import link_covariates
+from reportgen.analysis.trend.events import assess_events
 from reportgen.analysis.trend.verdict import assess_trend
 from reportgen.calendars import Calendar
 from reportgen.config.analysis import AnalysisConfig
@@ -34,6 +35,10 @@ TITLES = {
     "power": "Trends found",
     "step": "False steps",
     "step power": "Steps found",
+    "course": "False courses",
+    "recent step power": "Recent steps found",
+    "event": "False effects of an event",
+    "event power": "Effects of an event found",
     "link": "False covariate effects",
     "link power": "Covariate effects found",
 }
@@ -49,6 +54,8 @@ class Cell:
     targets: dict[str, int | None] = field(default_factory=dict)
     """The rates to measure, by the keys of `TITLES`, with their targets in percent."""
     seasonal: bool = False
+    event: float | None = None
+    """The share of the record that comes before a named event."""
 
 
 def autoregression(rng, n, phi):
@@ -120,7 +127,7 @@ def spacing(n):
 def without_trend():
     for phi in (0, 0.5, 0.8):
         for n in LENGTHS:
-            targets = {"trend": 7, "step": 8, "link": 8}
+            targets = {"trend": 7, "step": 8, "link": 8, "course": 8}
             yield Cell(f"AR(1) φ = {phi}, n = {n}", spacing(n), partial(paired, n=n, phi=phi), targets)
     for n in LENGTHS:
         targets = {"trend": 15 if n >= 36 else None, "step": None, "link": None}
@@ -129,7 +136,13 @@ def without_trend():
         yield Cell(f"AR + noise, n = {n}", spacing(n), partial(level, n=n, phi=0.9, noise=2), {"trend": 9})
     for every, years in (("month", 5), ("month", 10), ("week", 3), ("week", 10), ("week", 20)):
         draw = partial(counts_and_rain, years=years, per_year=Calendar(every).per_year)
-        yield Cell(f"Counts, {years} years of {every}s", every, draw, {"trend": 8, "step": 8, "link": 8}, True)
+        yield Cell(
+            f"Counts, {years} years of {every}s",
+            every,
+            draw,
+            {"trend": 8, "step": 8, "link": 8, "course": None},
+            True,
+        )
 
 
 def with_trend():
@@ -166,28 +179,45 @@ def other_cases():
     yield Cell("Effect of 0.4, φ = 0.5, n = 72", "month", draw, {"link power": None})
 
 
-CELLS = {cell.name: cell for cell in (*without_trend(), *with_trend(), *other_cases())}
+def courses_and_events():
+    for n in (6, 10, 15, 24, 35, 60, 100, 200):
+        yield Cell(f"AR(1) φ = 0.8, {n} years", "year", partial(level, n=n, phi=0.8), {"course": 8})
+    for phi in (0, 0.5):
+        draw = partial(level, n=200, phi=phi, shape=-6.0 * (np.arange(200) >= 194))
+        yield Cell(f"Fall of 6 for the last 6 of 200, φ = {phi}", "week", draw, {"recent step power": None})
+    for phi in (0, 0.5, 0.8, 1):
+        for n, share in ((24, 0.5), (72, 0.9), (150, 0.5)):
+            name = f"Event after {share:.0%}, φ = {phi}, n = {n}"
+            yield Cell(name, "month", partial(level, n=n, phi=phi), {"event": 8}, event=share)
+    for years, share in ((4, 0.62), (8, 0.875)):
+        draw = partial(trap_counts, years=years, per_year=Calendar("week").per_year)
+        yield Cell(f"Event after {share:.0%}, counts of {years} years", "week", draw, {"event": 8}, True, share)
+    draw = partial(level, n=72, phi=0.5, shape=3.0 * (np.arange(72) >= 36))
+    yield Cell("Event adds 3, φ = 0.5, n = 72", "month", draw, {"event power": None}, event=0.5)
 
 
-def through_analyze(every, values, covariates):
+CELLS = {cell.name: cell for cell in (*without_trend(), *with_trend(), *other_cases(), *courses_and_events())}
+
+
+def through_analyze(every, values, covariates, events):
     calendar = Calendar(every)
     dates = calendar.start(calendar.number(START)[0] + np.arange(len(values)))
     frame = pd.DataFrame({"date": dates, "value": values, **covariates}).dropna(subset="value")
     named = dict.fromkeys(covariates, "mean")
-    findings = reportgen.analyze(frame, date="date", value="value", covariates=named).findings
-    return findings.trend, findings.covariates
+    findings = reportgen.analyze(frame, date="date", value="value", covariates=named, events=events).findings
+    return findings.trend, findings.covariates, findings.events
 
 
-def through_stage(every, values, covariates):
+def through_stage(every, values, covariates, events):
     """The same findings without the models and the forecast, for several times as many runs."""
-    calendar, seen, settings = Calendar(every), np.isfinite(values), AnalysisConfig()
+    calendar, seen, settings = Calendar(every), np.isfinite(values), AnalysisConfig(events=events)
     status = np.where(seen, Status.OBSERVED, Status.NOT_SAMPLED)
     first = int(calendar.number(START)[0])
     series = Series(
         calendar, first, values, status, seen.astype(int), About("value"), Measure(), covariates=covariates
     )
     study = study_of(series, settings)
-    return assess_trend(study), link_covariates(study)
+    return assess_trend(study), link_covariates(study), assess_events(study)
 
 
 def rivals(values, term, period):
@@ -208,7 +238,9 @@ def rivals(values, term, period):
 def claims(cell, drawn, analyse):
     """For each rate, whether reportgen, OLS and Newey-West make the claim about this series."""
     values, *covariate = np.atleast_2d(drawn)
-    trend, links = analyse(cell.every, values, {"driver": covariate[0]} if covariate else {})
+    calendar = Calendar(cell.every)
+    named = {"it": calendar.iso(calendar.number(START) + round(cell.event * len(values)))[0]} if cell.event else {}
+    trend, links, events = analyse(cell.every, values, {"driver": covariate[0]} if covariate else {}, named)
     period = Calendar(cell.every).per_year if cell.seasonal else 0
     # The rivals get the scale that suits counts best.
     values = np.log1p(values) if cell.name.startswith("Counts") else values
@@ -218,7 +250,12 @@ def claims(cell, drawn, analyse):
         "power": [trend.verdict == "rising", *(slopes > 1)],
         "step": [trend.step is not None],
         "step power": [trend.step is not None],
+        "recent step power": [trend.step is not None and trend.step.recent],
+        "course": [trend.course != "no clear change"],
     }
+    if events:
+        made["event"] = [events["it"].verdict != "no clear change"]
+        made["event power"] = [events["it"].verdict == "higher"]
     if covariate:
         verdict, effects = links["driver"].effects[0].verdict, rivals(values, covariate[0], period)
         made["link"] = [verdict != "no clear link", *(np.abs(effects) > 1)]

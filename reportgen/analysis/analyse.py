@@ -14,6 +14,7 @@ from reportgen.analysis.latest.timing import time_seasons
 from reportgen.analysis.models.compare import fit_models
 from reportgen.analysis.study import Study, study_of
 from reportgen.analysis.trend.covariates import link_covariates
+from reportgen.analysis.trend.events import assess_events
 from reportgen.analysis.trend.verdict import assess_trend
 from reportgen.config.analysis import AnalysisConfig
 from reportgen.series.series import Series
@@ -42,5 +43,6 @@ def _find(study: Study) -> Findings:
         covariates=link_covariates(study),
         models=fit_models(study),
         forecast=forecast(study),
+        events=assess_events(study),
         ignored=stretches(study.reported, study.ignored),
     )

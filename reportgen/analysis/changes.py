@@ -28,6 +28,7 @@ def find_changes(earlier: Snapshot, series: Series) -> Changes:
         earlier_latest=earlier.latest,
         earlier_status=earlier.status,
         earlier_trend=earlier.trend,
+        earlier_course=earlier.course,
         added=len(now.keys() - earlier.values.keys()),
         removed=len(earlier.values.keys() - now.keys()),
         revised=len(revisions),

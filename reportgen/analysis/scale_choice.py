@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.analysis import thresholds
 from reportgen.analysis.autocorrelation import lag1
-from reportgen.analysis.nan_statistics import rms, rounding_error
+from reportgen.analysis.nan_statistics import rms, rounding_error, varies
 from reportgen.analysis.regression import partial_out, side_by_side
 from reportgen.analysis.scale import Scale
 from reportgen.analysis.terms import line_through
@@ -33,11 +33,23 @@ def choose_scale(series: Series, transform: Literal["auto", "none", "sqrt", "log
     if values.min() < 0 or values.max() / NARROW_RANGE <= values.min():
         return raw
     scales = [raw, Scale("sqrt", automatic=True), *([Scale("log", automatic=True)] if values.min() > 0 else [])]
+    positions = _settled(series, positions)
+    values = usable[positions]
     others = side_by_side(fullest_waves(series, positions).columns(positions), line_through(positions))
     left = partial_out(side_by_side(*(scale.apply(values) for scale in scales)), others)[0].T
     scores = {scale: _log_likelihood(scale, values, left[i], positions) for i, scale in enumerate(scales)}
     scores[raw] += CLEAR_GAIN + CLEAR_GAIN_EACH * len(values)
     return max(scores, key=scores.__getitem__)
+
+
+def _settled(series: Series, positions: Ints) -> Ints:
+    """Without the current half-year, so that weekly runs change their units twice a year at most."""
+    if series.calendar.per_year <= 12:
+        return positions
+    halves = (series.first + positions) // round(series.calendar.per_year / 2)
+    settled = positions[halves < halves[-1]]
+    enough = len(settled) >= max(len(positions) / 2, thresholds.FEWEST_TO_MODEL)
+    return settled if enough and varies(series.usable[settled]) else positions
 
 
 def _check(series: Series, usable: Floats, transform: str) -> None:

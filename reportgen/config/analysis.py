@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat, model_
 from reportgen.config.fields import Block, FirstDay, LastDay, Text, as_list
 
 MOST_MODELS = 50
+MOST_EVENTS = 10
 
 
 def _in_order(lags: tuple[int, ...]) -> tuple[int, ...]:
@@ -132,6 +133,8 @@ class AnalysisConfig(Block):
     """The width of the moving averages, in periods. Default: what suits the spacing."""
     threshold: FiniteFloat | None = None
     """Your own action threshold, in the series' units. Page one says whether it was reached."""
+    events: Annotated[dict[Text, FirstDay], Field(max_length=MOST_EVENTS)] = {}
+    """Named days from which the level may have changed, each to be tested: `{seat-belt law: 1983-02-01}`."""
     ignore: Annotated[tuple[IgnoredSpan, ...], BeforeValidator(as_list)] = ()
     """Spans that are drawn, but kept out of baselines, fits and forecasts: `[{start: 2020-03, end: 2021}]`."""
     covariate_lags: dict[Text, CovariateLags] = {}

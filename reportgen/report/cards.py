@@ -32,6 +32,8 @@ class Card:
     stale: Stale | None
     rank: Rank = Rank(0, True, "", None)  # noqa: RUF009
     """Among the others, once `ranked`."""
+    shape: str | None = None
+    """The course, where it says more than the verdict on a steady trend. The overview then gives it instead."""
 
     @property
     def usual(self) -> Usual | None:
@@ -66,9 +68,12 @@ def make_card(folder: str, subject: Subject) -> Card:
     series, findings, counts = subject.series, subject.findings, (subject.extent.observed, subject.extent.zeros)
     about = About(series.about.label, group=series.about.group, origin=replace(series.about.origin, credits=()))
     latest = findings.latest and replace(findings.latest, band=None, drivers={}, day=None)
-    trend = replace(findings.trend, line=None, settling=None, step=None)
+    trend = replace(findings.trend, line=None, settling=None, step=None, path=None)
+    shape = findings.trend.course if findings.trend.beyond_its_rate else None
     recent = series.usable[-SPARKLINE_PERIODS:]
-    return Card(folder, about, series.calendar, subject.units, *counts, recent, latest, trend, subject.stale)
+    return Card(
+        folder, about, series.calendar, subject.units, *counts, recent, latest, trend, subject.stale, shape=shape
+    )
 
 
 def ranked(cards: Sequence[Card], ranking: Sequence[Rank]) -> list[Card]:
@@ -86,7 +91,7 @@ def _row(card: Card) -> Results:
     units, latest = card.units, card.latest
     series = {"every": card.calendar.every, "label": units.label, "whole_numbers": units.whole}
     values = {"value": latest and latest.value, "usual": card.usual and card.usual.median}
-    trend = _some(card.trend, "p_value", "change", "per", "percent", "may_be_seasonal")
+    trend = _some(card.trend, "course", "p_value", "change", "per", "percent", "may_be_seasonal")
     return {"group": dict(card.about.group), **_some(card, "folder", "stale"), "current": card.rank.current} | {
         "series": series | vars(units.measure) | _some(card, "observed", "zeros"),
         "spread": units.spread,

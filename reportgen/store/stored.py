@@ -67,11 +67,11 @@ class StoredRun:
         return self._load(folder + inputs.CARD, partial(inputs.load, Card))
 
     def said(self, folder: str) -> Snapshot:
-        status, trend = self._load(
-            folder + "results.json", lambda results: (results["latest"]["status"], results["trend"]["verdict"])
-        )
-        values = complete_values(self.series(folder))
-        return Snapshot(values, next(reversed(values), None), status, trend)
+        def verdicts(results: Any) -> tuple[str, str, str | None]:
+            return results["latest"]["status"], results["trend"]["verdict"], results["trend"].get("course")
+
+        said, values = self._load(folder + "results.json", verdicts), complete_values(self.series(folder))
+        return Snapshot(values, next(reversed(values), None), *said)
 
     def earlier(self, folder: str) -> Snapshot | None:
         """The report that this one was compared with, if any."""

@@ -12,6 +12,7 @@ class Snapshot:
     latest: str | None
     status: str | None
     trend: str | None
+    course: str | None = None
 
 
 OTHER_MEANING = Snapshot({}, None, None, None)
@@ -37,3 +38,4 @@ class Changes:
     revised: int = 0
     revisions: tuple[Revision, ...] = ()
     """The ten largest at most."""
+    earlier_course: str | None = None

@@ -4,10 +4,60 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.analysis.findings.common import Interval, Skipped
+from reportgen.analysis.findings.description import Point
 from reportgen.arrays import Floats, Ints
 
-Evidence = Literal["clear", "some", "fluctuation", "conflict", "none", "exact", "constant"]
+Evidence = Literal["clear", "some", "fluctuation", "conflict", "unsettled", "none", "exact", "constant"]
 Per = Literal["year", "month", "week", "day", "hour"]
+Verdict = Literal["rising", "falling", "no clear trend", "too short"]
+Course = Literal[
+    "rose",
+    "fell",
+    "rose, then fell",
+    "fell, then rose",
+    "rose, then levelled",
+    "fell, then levelled",
+    "no clear change",
+]
+
+
+@dataclass(frozen=True)
+class Path:
+    """The smoothed level, in the data's units and without the season."""
+
+    course: Course
+    start: Point
+    turn: Point | None
+    """Where it turned or levelled; or, for a plain rise or fall, an early extreme from which that began."""
+    end: Point
+    lowest: float
+    highest: float
+    block: int
+    """The periods that were averaged into each point of the smooth."""
+    line: Floats
+    straight: bool = False
+    """Whether it is the fitted line: the test found a steady trend, and the smooth no more than chance."""
+    rebound: Point | None = None
+    """Where a late move back began that is too small to be a turn."""
+    steepest: tuple[Point, Point] | None = None
+    """The ends of a short stretch that holds most of a plain rise or fall."""
+
+    @property
+    def drifted(self) -> bool:
+        """Whether it ends far from where it began, for its range."""
+        return abs(self.end.value - self.start.value) > (self.highest - self.lowest) / 2
+
+
+@dataclass(frozen=True)
+class Recent:
+    """The test for a steady trend on the last third of the record. Its change is in the whole trend's units."""
+
+    since: str
+    verdict: Verdict
+    p_value: float
+    change: Interval
+    differs: Literal["direction", "faster", "slower"] | None
+    """How it departs from the course or the rate of the whole, if it clearly does."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +70,33 @@ class Step:
     after: float
     p_value: float
     line: Floats
+    position: int = 0
+    """Of the first period after it."""
+    recent: bool = False
+    """Whether it lies in the last tenth. `before` is then what the level just before it would have given since."""
+    since: Path | None = None
+    """The level after it, unless that is flat."""
+
+
+@dataclass(frozen=True)
+class Event:
+    """The change of level from a named day on."""
+
+    date: str
+    verdict: Literal["higher", "lower", "no clear change"]
+    p_value: float
+    percent: bool
+    change: Interval
+    vague: bool
+    """Whether a limit of `change` is impossible, or too wide to say anything."""
+    position: int
+    """Of the first period after it."""
+    periods: int
+    mean_before: float
+    mean: float
+    """Of the periods since."""
+    expected: Floats
+    """The path without the event, from then on."""
 
 
 @dataclass(frozen=True)
@@ -34,9 +111,11 @@ class Settling:
 
 @dataclass(frozen=True)
 class Trend:
-    verdict: Literal["rising", "falling", "no clear trend", "too short"]
+    verdict: Verdict
+    """Is there a steady trend? What the level did is the `course`."""
     evidence: Evidence
     """`fluctuation`: only plain OLS finds a trend. `conflict`: the pooled slope and the drawn line disagree.
+    `unsettled`: the p-value has only just passed alpha, and may cross back next week.
     `exact`: a line and the season leave nothing over, so there is no p-value; if that line is level, the verdict
     is "no clear trend". `constant`: there is no change, p-value or line."""
     n: int
@@ -69,6 +148,25 @@ class Trend:
     It describes this record and must not be worded as a long-run trend."""
     block: int = 1
     """The periods that were averaged into each point of the test. More than 1 only in very long records."""
+    course: Course = "no clear change"
+    path: Path | None = None
+    """Of the whole record, or of the part before a step. None for values that never vary."""
+    recent: Recent | None = None
+    vague: bool = False
+    """Whether a limit of `change` is more than the quantity could keep up, or too wide to say anything."""
+    like_with_like: bool = False
+    """Whether the sites change, so that all of this is of the values that the recent sites would have given."""
+
+    @property
+    def has_one_rate(self) -> bool:
+        """A rate, or a verdict on it, would misdescribe a record that stepped, turned or levelled."""
+        return not self.step and "," not in self.course
+
+    @property
+    def beyond_its_rate(self) -> bool:
+        """Whether the level did something that the verdict on a steady trend does not say."""
+        said = {"rising": "rose", "falling": "fell"}.get(self.verdict, "no clear change")
+        return not self.has_one_rate or self.course != said
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
 """Everything that was found about one series."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from reportgen.analysis.findings.common import Skipped, Stretch
 from reportgen.analysis.findings.description import Description
 from reportgen.analysis.findings.forecast import Forecast
 from reportgen.analysis.findings.latest import Latest, SeasonTiming
 from reportgen.analysis.findings.models import Models
-from reportgen.analysis.findings.trend import CovariateLink, Trend
+from reportgen.analysis.findings.trend import CovariateLink, Event, Trend
 from reportgen.analysis.scale import Scale
 
 
@@ -23,5 +23,6 @@ class Findings:
     covariates: dict[str, CovariateLink | Skipped]
     models: Models
     forecast: Forecast | Skipped
+    events: dict[str, Event | Skipped] = field(default_factory=dict)
     ignored: tuple[Stretch, ...] = ()
     """What `analysis.ignore` kept out of baselines, fits and forecasts."""

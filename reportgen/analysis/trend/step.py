@@ -39,7 +39,7 @@ def find_step(series: Series, sample: Sample, alpha: float) -> Step | None:
         return None
     last, first = sample.positions[split - 1 : split + 1].tolist()
     levels = np.where(series.positions < first, before, later)
-    return Step(series.date(last), series.date(first), before, later, p_value, levels)
+    return Step(series.date(last), series.date(first), before, later, p_value, levels, first)
 
 
 def _best_split(sample: Sample, edge: int) -> tuple[int, float]:

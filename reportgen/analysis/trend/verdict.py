@@ -9,10 +9,14 @@ from reportgen.analysis import thresholds
 from reportgen.analysis.autocorrelation import lag1
 from reportgen.analysis.coefficient import Coefficient
 from reportgen.analysis.findings.common import Interval, Skipped
-from reportgen.analysis.findings.trend import Evidence, Per, Settling, Trend
+from reportgen.analysis.findings.trend import Evidence, Per, Recent, Settling, Trend
 from reportgen.analysis.nan_statistics import rms, rounding_error, varies
 from reportgen.analysis.regression import regress
 from reportgen.analysis.study import Study
+from reportgen.analysis.trend.course import with_course
+from reportgen.analysis.trend.level import Level, level_of
+from reportgen.analysis.trend.limits import vague
+from reportgen.analysis.trend.recent_step import find_recent_step
 from reportgen.analysis.trend.sample import Sample, take_sample
 from reportgen.analysis.trend.step import find_step
 from reportgen.analysis.waves import FEWEST_YEARS, Waves, fullest_waves, needed_waves, years_covered
@@ -22,23 +26,59 @@ from reportgen.calendars import DAYS_A_YEAR, TWO_TURNS
 from reportgen.series.series import Series
 
 SETTLING_POINTS = 10
+RECENT_SITES = 9
+FIRM, WEEKS_HELD = 0.4, 13
+"""A new claim needs a p-value below this share of alpha, or below alpha for so many weeks."""
+OTHER_PACE = 1.25
+"""The last third is called faster or slower from this ratio of the rates on."""
 IN_A_YEAR: dict[Per, float] = {"month": 12, "week": DAYS_A_YEAR / 7, "day": DAYS_A_YEAR, "hour": 24 * DAYS_A_YEAR}
 
 
 def assess_trend(study: Study) -> Trend:
-    series, at, n = study.series, study.at, len(study.at)
+    study = at_recent_sites(study)
+    n = len(study.at)
+    moves = n > 1 and varies(study.on_scale)
     if n < thresholds.FEWEST_FOR_TREND:
-        return Trend("too short", "none", n, True, Skipped("too_short", thresholds.FEWEST_FOR_TREND, n))
-    values = study.on_scale[at]
-    if not varies(values):
-        return Trend("no clear trend", "constant", n, n < thresholds.SHORT_RECORD_POINTS)
+        trend = Trend("too short", "none", n, True, Skipped("too_short", thresholds.FEWEST_FOR_TREND, n))
+        if moves:
+            trend = replace(trend, may_be_seasonal=years_covered(study.series, study.at) < TWO_TURNS)
+            trend = with_course(trend, level_of(study, np.ones((n, 1))))
+    elif moves:
+        trend = _assess(study, seasonal_sample(study))
+    else:
+        trend = Trend("no clear trend", "constant", n, n < thresholds.SHORT_RECORD_POINTS)
+    return replace(trend, like_with_like=study.series.site_mix is not None)
+
+
+def at_recent_sites(study: Study) -> Study:
+    """Like with like, at the sites of a typical period near the end: the very last may lack some."""
+    if study.series.site_mix is None:
+        return study
+    effect = study.series.site_mix.effect
+    last = study.at[~np.isnan(effect[study.at])][-RECENT_SITES:]
+    return study.like_with_like(int(last[np.argsort(effect[last])[len(last) // 2]])) if len(last) else study
+
+
+def seasonal_sample(study: Study) -> Sample:
+    series, at, values = study.series, study.at, study.on_scale[study.at]
     allowed = {cycle: n for cycle, n in fullest_waves(series, at).pairs.items() if not study.rules_out(cycle)}
     sample = take_sample(series, at, values, needed_waves(Waves(allowed), at, values, study.evident))
-    if (ols := regress(values, sample.line, sample.seasonal)) is None:
+    if regress(values, sample.line, sample.seasonal) is None:
         # The record is a few short bursts, between which the waves could take the line's place.
-        sample = take_sample(series, at, values, Waves({}))
-        ols = regress(values, sample.line, sample.seasonal)
-    return _test(study, sample, ols)
+        return take_sample(series, at, values, Waves({}))
+    return sample
+
+
+def _assess(study: Study, sample: Sample) -> Trend:
+    trend = _test(study, sample, regress(sample.values, sample.line, sample.seasonal))
+    level = level_of(study, sample.seasonal)
+    if trend.evidence != "exact":
+        step = find_recent_step(level, study.settings.alpha) or find_step(
+            study.series, sample, study.settings.alpha
+        )
+        trend = replace(trend, step=step)
+    trend = with_course(trend, level)
+    return replace(trend, recent=_lately(trend, level, sample), vague=_vague(trend, study))
 
 
 def _test(study: Study, sample: Sample, ols: Any) -> Trend:
@@ -49,6 +89,7 @@ def _test(study: Study, sample: Sample, ols: Any) -> Trend:
     fits = [plain] if exact else sample.pooled(sample.line, ends=ends)
     fit, span = fits[-1], int(sample.positions[-1] - sample.positions[0])
     evidence: Evidence = "exact" if exact else _evidence(fit, plain, alpha)
+    evidence = "unsettled" if evidence == "some" and _unsettled(series, sample, fit, alpha) else evidence
     per, periods = _rate_unit(series, sample.positions)
     by_ols, *changes = (one.change(periods / span, sample.values, study.scale, alpha) for one in (plain, *fits))
     trend = replace(
@@ -67,7 +108,7 @@ def _test(study: Study, sample: Sample, ols: Any) -> Trend:
     if exact:
         return trend
     settling = _settling(sample, ends, changes)
-    trend = replace(trend, p_value=fit.p_value, step=find_step(series, sample, alpha), settling=settling)
+    trend = replace(trend, p_value=fit.p_value, settling=settling)
     return _beside_ols(trend, by_ols, plain, lag1(ols.resid, sample.positions))
 
 
@@ -108,6 +149,23 @@ def _evidence(fit: Coefficient, plain: Coefficient, alpha: float) -> Evidence:
     return "clear" if fit.p_value < thresholds.CLEAR_EVIDENCE else "some"
 
 
+def _unsettled(series: Series, sample: Sample, fit: Coefficient, alpha: float) -> bool:
+    """Replays the last weekly runs, so that a p-value near alpha does not switch the verdict on and off.
+
+    A claim ends as soon as p reaches alpha. It begins once p has been well below alpha, or below it for long.
+    """
+    if fit.p_value < FIRM * alpha or series.calendar.days > 14 or years_covered(series, sample.positions) < 1:
+        return False
+    last = sample.positions[sample.blocks.stops - 1]
+    earlier = last[-1] - np.arange(1, WEEKS_HELD + 1) * 7 / series.calendar.days
+    ends = np.unique(np.searchsorted(last, earlier + 0.5))
+    ends = ends[ends >= max(thresholds.FEWEST_FOR_TREND, 2 * sample.point_terms.shape[1])].tolist()
+    for then in reversed(sample.pooled(sample.line, ends=ends)):
+        if not FIRM * alpha <= then.p_value < alpha:
+            return then.p_value >= alpha
+    return False
+
+
 def _rate_unit(series: Series, positions: Ints) -> tuple[Per, float]:
     """The time to which the change refers, and its periods. Below a year, the record holds it three times."""
     years, per_year = years_covered(series, positions), series.calendar.per_year
@@ -132,3 +190,49 @@ def _settling(sample: Sample, ends: list[int], changes: list[Interval]) -> Settl
         return None
     estimate, low, high = np.array([(change.estimate, change.low, change.high) for change in changes]).T
     return Settling(sample.positions[sample.blocks.stops[np.array(ends) - 1] - 1], estimate, low, high)
+
+
+def _lately(trend: Trend, level: Level, whole: Sample) -> Recent | None:
+    """The same test on the last third, with the whole's seasonal terms. A fixed share involves no search."""
+    study, count = level.study, max(len(level.positions) // 3, thresholds.FEWEST_FOR_TREND)
+    if not trend.change or 2 * count > len(level.positions):
+        return None
+    at, values, alpha = level.positions[-count:], whole.values[-count:], study.settings.alpha
+    sample = take_sample(study.series, at, level.adjusted[-count:], Waves({}))
+    if whole.waves.year:
+        if years_covered(study.series, at) < TWO_TURNS:
+            return None
+        sample = take_sample(study.series, at, values, whole.waves)
+    if not varies(values) or (ols := regress(sample.values, sample.line, sample.seasonal)) is None:
+        return None
+    plain = Coefficient.first_of(ols)
+    fit = plain if rms(ols.resid) <= rounding_error(values) else sample.pooled(sample.line)[0]
+    change = fit.change(
+        _rate_unit(study.series, whole.positions)[1] / (at[-1] - at[0]), values, study.scale, alpha
+    )
+    verdict = _direction(fit) if _evidence(fit, plain, alpha) in ("clear", "some") else "no clear trend"
+    recent = Recent(study.series.date(int(at[0])), verdict, fit.p_value, change, None)
+    return replace(recent, differs=_departure(recent, trend, trend.change))
+
+
+def _departure(recent: Recent, trend: Trend, whole: Interval) -> Literal["direction", "faster", "slower"] | None:
+    if recent.verdict == "no clear trend" or trend.step or trend.evidence == "exact":
+        return None
+    way, own = "rose" if recent.verdict == "rising" else "fell", recent.change
+    if not trend.has_one_rate and trend.course.endswith(way):
+        return None
+    if trend.course != way or trend.verdict != recent.verdict:
+        # Against the course, or without one, this is a second look at the data, and needs more evidence.
+        return "direction" if trend.course == way or recent.p_value < thresholds.CLEAR_EVIDENCE else None
+    pace = own.estimate / whole.estimate
+    if own.low <= whole.estimate <= own.high or 1 / OTHER_PACE < pace < OTHER_PACE:
+        return None
+    return "faster" if pace > 1 else "slower"
+
+
+def _vague(trend: Trend, study: Study) -> bool:
+    """A line through the mean that falls by more than twice the mean ends below zero."""
+    if not trend.change or not trend.path:
+        return False
+    room = max(2 * float(np.nanmean(study.series.usable)), trend.path.highest)
+    return vague(study, trend.change, room, (study.at[-1] - study.at[0]) / _rate_unit(study.series, study.at)[1])

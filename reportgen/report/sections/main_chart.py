@@ -5,7 +5,8 @@ import numpy as np
 from reportgen.analysis.findings.latest import Band, Latest
 from reportgen.arrays import Ints, take
 from reportgen.report.charts import ACROSS, BAND, CONTRAST, GREY, INK, Chart, Labels, Mark, Panel, thin
-from reportgen.report.sections.shared import fan, observed, trend_line
+from reportgen.report.sections import course, events
+from reportgen.report.sections.shared import fan, observed
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording
 from reportgen.series.series import Status
@@ -62,14 +63,15 @@ def _season(subject: Subject, latest: Latest, band: Band, say: Wording) -> tuple
 
 
 def _whole_story(subject: Subject, say: Wording) -> tuple[str, Ints, list[Mark]]:
-    trend, forecast = subject.findings.trend, subject.forecast
-    marks, title = fan(forecast, say) if forecast else [], "spread" if subject.varied else "flat"
-    # A line on page one would be read as a trend.
-    if trend.step or trend.verdict in ("rising", "falling"):
-        marks += trend_line(subject, say)
-        title = "moving" if not trend.step else "up" if trend.step.after > trend.step.before else "down"
+    forecast = subject.forecast
+    marks = [*(fan(forecast, say) if forecast else []), *course.marks(subject), *events.marks(subject)]
     last = max(len(subject.series) - 1, forecast.periods[-1].position if forecast else 0)
-    return say(f"title.{title}", count=subject.extent.observed), np.arange(last + 1), marks
+    title = say("title.spread" if subject.varied else "title.flat", count=subject.extent.observed)
+    return (
+        title if subject.findings.trend.course == "no clear change" else course.title(subject),
+        np.arange(last + 1),
+        marks,
+    )
 
 
 def _hover(subject: Subject, positions: Ints) -> Labels:

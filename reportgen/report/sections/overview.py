@@ -75,17 +75,22 @@ def _unusual(cards: list[Card], say: Wording) -> str:
 
 
 def _trends(cards: list[Card], say: Wording) -> str:
-    if not (tested := sum(card.rank.verdict != "too short" for card in cards)):
-        return say("too_short")
-    ways = [
-        _naming(way, (card for card in cards if card.rank.verdict == way), say) for way in ("rising", "falling")
+    shapes = dict.fromkeys(card.shape for card in cards if card.shape)
+    courses = [
+        _naming("course", (card for card in cards if card.shape == one), say.about(course=one)) for one in shapes
     ]
-    dropped = _naming("dropped", (card for card in cards if card.rank.verdict != card.trend.verdict), say)
-    return joined(say("tested" if any(ways) else "no_trend", count=tested), *ways, dropped)
+    if not (tested := sum(card.rank.verdict != "too short" for card in cards)):
+        return joined(*courses, say("too_short"))
+    plain = [card for card in cards if not card.shape]
+    ways = [
+        _naming(way, (card for card in plain if card.rank.verdict == way), say) for way in ("rising", "falling")
+    ]
+    dropped = _naming("dropped", (card for card in plain if card.rank.verdict != card.trend.verdict), say)
+    return joined(say("tested" if any(ways) or courses else "no_trend", count=tested), *ways, *courses, dropped)
 
 
 def _row(card: Card, say: Wording) -> list[Cell | str]:
-    name, units, trend, verdict = _name(card, say), card.units, card.trend, card.rank.verdict
+    name, units, trend, verdict = _name(card, say), card.units, card.trend, card.shape or card.rank.verdict
     only_zeros, rate = 0 < card.observed == card.zeros, []
     if verdict in ("rising", "falling") and trend.change:
         size = units.change(abs(trend.change.estimate), trend.percent, bare=True)

@@ -56,6 +56,8 @@ def since_last(subject: Subject) -> str:
     if not changes or not changes.comparable:
         return say.those({"changes.incomparable": changes})
     status = latest.status if latest else "cannot tell"
+    trend = subject.findings.trend
+    turned = changes.earlier_course not in (None, trend.course)
     conditions = {
         "changes.added": changes.added,
         "changes.none_added" if changes.revised or changes.removed else "changes.none": not changes.added,
@@ -63,6 +65,7 @@ def since_last(subject: Subject) -> str:
         "changes.revised": changes.revised,
         "changes.removed": changes.removed,
         "changes.status": changes.earlier_status != status,
-        "changes.trend": changes.earlier_trend != subject.findings.trend.verdict,
+        "changes.course": turned,
+        "changes.trend": not turned and changes.earlier_trend != trend.verdict and trend.has_one_rate,
     }
     return say.those(conditions, status=status)

@@ -55,12 +55,6 @@ def over_record(subject: Subject, title: str, alt: str, marks: Sequence[Mark]) -
     return Chart(title, alt, subject.time_axis(), [Panel(subject.units.axis, [*record, *marks])])
 
 
-def trend_line(subject: Subject, say: Wording) -> list[Mark]:
-    trend = subject.findings.trend
-    line, name = (trend.step.line, "key.step") if trend.step else (trend.line, "key.line")
-    return [] if line is None else [Mark("dashed", subject.series.positions, line, CONTRAST, 1.8, say(name))]
-
-
 def fan(forecast: Forecast, say: Wording) -> list[Mark]:
     positions = np.arange(forecast.periods[0].position, forecast.periods[-1].position + 1)
     table = np.full((5, len(positions)), np.nan)

@@ -7,7 +7,7 @@ from reportgen.calendars import Calendar
 from reportgen.report.document import Badge, Cluster, Paragraph, Parts, Tile
 from reportgen.report.numbers import first_upper
 from reportgen.report.periods import Periods
-from reportgen.report.sections import main_chart, outlook, quality, trend, usual
+from reportgen.report.sections import events, main_chart, outlook, quality, trend, usual
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording, joined
 
@@ -28,6 +28,7 @@ def write(subject: Subject, say: Wording) -> Parts:
         yield Paragraph(joined(warning, say("nothing")), "headline")
     if latest and not subject.flat:
         yield Paragraph(trend.brief(subject), "finding", say("lead.trend"))
+        yield Paragraph(events.brief(subject), "finding", say("lead.events"))
         yield Paragraph(outlook.brief(subject, latest), "finding", say("lead.outlook"))
     yield Paragraph(quality.brief(subject), "finding", say("lead.data"))
     yield Paragraph(quality.since_last(subject), "finding", say("lead.changes"))

@@ -9,27 +9,31 @@ from reportgen.analysis.findings.common import Interval
 from reportgen.analysis.findings.trend import Settling
 from reportgen.report.charts import ACROSS, BAND, INK, Chart, Mark, Panel
 from reportgen.report.document import Paragraph, Parts
-from reportgen.report.sections import usual
+from reportgen.report.sections import course, events, usual
 from reportgen.report.sections.main_chart import usual_band
-from reportgen.report.sections.shared import over_record, trend_line
+from reportgen.report.sections.shared import over_record
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording, joined
+
+LONG_YEARS = 20
+"""So long a record is not called short, however few its values."""
 
 
 def write(subject: Subject, say: Wording) -> Parts:
     trend = subject.findings.trend
     if not subject.varied or trend.verdict == "too short":
         return
-    tested, unclear = trend.p_value is not None, trend.verdict == "no clear trend"
-    yield Paragraph(_answer(subject) if tested else _verdict(subject), "answer")
-    yield say.paragraph({"step": trend.step})
+    tested = trend.p_value is not None
+    yield Paragraph(joined(course.describe(subject), _lately(subject)), "answer")
     # Page one's chart may show the same.
-    if trend.line is not None and (usual_band(subject) or (unclear and not trend.step)):
-        title = say("title.step" if trend.step else "title.level" if unclear else "title.moving")
-        yield over_record(subject, title, say("alt"), trend_line(subject, say))
+    if usual_band(subject) and (marks := course.marks(subject)):
+        yield over_record(subject, course.title(subject), say("alt"), marks)
+    yield say.paragraph({"recent_step" if trend.step and trend.step.recent else "step": trend.step})
+    yield from events.write(subject)
+    yield Paragraph(_answer(subject) if tested else _verdict(subject))
     if tested and trend.ols_p_value is not None:
         yield Paragraph(_beside_ols(subject, claimed=trend.ols_p_value < subject.findings.alpha))
-        if trend.change and trend.settling and len(trend.settling.positions) > 2:
+        if trend.change and not trend.vague and trend.settling and len(trend.settling.positions) > 2:
             yield _settling(subject, trend.settling, trend.change)
     if not subject.varied.profiles:
         yield from usual.write(subject, say.about("usual"))
@@ -38,11 +42,23 @@ def write(subject: Subject, say: Wording) -> Parts:
 def brief(subject: Subject) -> str:
     """For page one."""
     trend, say = subject.findings.trend, subject.say.about("trend")
-    if not (step := trend.step):
-        return _verdict(subject)
-    doubtful = trend.may_be_seasonal and trend.verdict == "no clear trend"
-    conditions = {"stepped.up" if step.after > step.before else "stepped.down": True, "stepped.seasonal": doubtful}
-    return joined(say.those(conditions, step=step), _verdict(subject))
+    if not trend.beyond_its_rate:
+        return joined(course.describe(subject), _verdict(subject), _lately(subject))
+    short = trend.verdict == "too short"
+    cautions = {
+        "verdict.too_short_to_last" if short else "verdict.unsteady": short or trend.has_one_rate,
+        "verdict.seasonal": trend.may_be_seasonal,
+    }
+    return joined(course.describe(subject), course.steepest(subject), say.those(cautions), _lately(subject))
+
+
+def _lately(subject: Subject) -> str:
+    recent = subject.findings.trend.recent
+    if not recent or not recent.differs:
+        return ""
+    return _about_change(subject, recent.change)(
+        f"lately.{recent.differs}", since=course.month_or_year(subject, recent.since)
+    )
 
 
 def _about_change(subject: Subject, change: Interval | None) -> Wording:
@@ -69,20 +85,25 @@ def _verdict(subject: Subject) -> str:
     if not trend.change or trend.evidence == "exact":
         return say("verdict.exact" if trend.change and not unclear else "verdict.unchanged")
     if unclear:
-        name = "fluctuation" if trend.evidence == "fluctuation" else "none"
-        name = "conflict" if trend.evidence == "conflict" else "only_step" if trend.step else name
-        return say.those({f"verdict.{name}": True, "verdict.could_miss": trend.short_record})
-    name = "moving" if say.values["least"] == say.values["most"] else "moving_between"
+        name = (
+            f"{'drifted' if trend.path and trend.path.drifted else 'level'}.{'wide' if trend.vague else 'limits'}"
+        )
+        name = trend.evidence if trend.evidence in ("conflict", "unsettled") else name
+        return say.those({f"verdict.{name}": True, "verdict.could_miss": trend.short_record and not trend.vague})
+    name = "moving" if trend.vague or say.values["least"] == say.values["most"] else "moving_between"
     caution = "verdict.seasonal" if trend.may_be_seasonal else "verdict.may_pass"
-    return say.those({f"verdict.{name}": True, caution: trend.may_be_seasonal or trend.short_record})
+    brief = trend.short_record and len(subject.series) < LONG_YEARS * subject.series.calendar.per_year
+    return say.those({f"verdict.{name}": True, caution: trend.may_be_seasonal or brief})
 
 
 def _answer(subject: Subject) -> str:
     trend = subject.findings.trend
     claim = "proven_briefly" if trend.may_be_seasonal else "proven"
     claim = "unproven" if trend.verdict == "no clear trend" else claim
+    claim = "verdict.unsettled" if trend.evidence == "unsettled" else claim
     disputed = len({change.estimate > 0 for change in (trend.change, trend.ols_change) if change}) > 1
-    conditions = {claim: True, "disputed" if disputed else "estimate": True, "not_yearly": trend.per != "year"}
+    estimate = "vague" if trend.vague else "disputed" if disputed else "estimate"
+    conditions = {claim: True, estimate: True, "uneven": not trend.has_one_rate, "not_yearly": trend.per != "year"}
     return _about_change(subject, trend.change).those(conditions)
 
 

@@ -1,0 +1,151 @@
+"""What the level did: from what, to what, and when it turned. The rules are calibrated in docs/trend.md."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.analysis.findings.description import Point
+from reportgen.analysis.findings.trend import Course, Path, Step, Trend
+from reportgen.analysis.nan_statistics import rms, rounding_error
+from reportgen.analysis.trend.level import FEWEST_NEIGHBOURS, Level
+from reportgen.arrays import Floats
+
+WIDE, MIDDLING, CLOSE = 0.4, 0.3, 0.15
+"""The spans of the smooth that is tested, and of those drawn and quoted without and with a course."""
+CHANCE = {5: 17.6, 8: 15.8, 14: 16.4, 18: 11.9, 24: 10.1, 35: 7.4, 50: 6.2, 70: 5.1, 100: 4.1, 200: 2.8, 300: 2.2}
+"""By blocks, the wide smooth's range in residual SDs that 3% of simulated AR(1) series with φ = 0.8 exceed."""
+AVERAGED = 0.9
+"""A factor on that limit for means of three periods or more, which are far less persistent than the periods."""
+TURN, LATE_TURN = 0.15, 1 / 3
+"""The share of its range by which the wide smooth must come back, or the close one at the end."""
+RUN = 6
+"""So many blocks in a row, each further from the extreme than the last, are a turn however small."""
+PLATEAU, PLATEAU_RANGE = 0.25, 0.12
+"""A level has levelled if this last share of the record stays within this share of the range."""
+REBOUND, MOST = 0.1, 0.7
+"""The shares of the range that are worth a word: a late move back, and most of the change."""
+RESTLESS = 0.75
+"""The level after a step is drawn as flat unless it spans this share of the step."""
+UNCHANGED: Course = "no clear change"
+TURNED: dict[bool, Course] = {True: "rose, then fell", False: "fell, then rose"}
+LEVELLED: dict[bool, Course] = {True: "rose, then levelled", False: "fell, then levelled"}
+MOVED: dict[bool, Course] = {True: "rose", False: "fell"}
+
+
+def with_course(trend: Trend, level: Level) -> Trend:
+    """A step, or else a smooth beyond chance, or else the steady trend that the test found."""
+    if trend.step:
+        return _around_step(trend, trend.step, level)
+    path = _traced(level)
+    if path.course == UNCHANGED and trend.verdict in ("rising", "falling"):
+        path = _path(level, MOVED[trend.verdict == "rising"], level.in_units(level.straight()))
+        path = replace(path, straight=True)
+    return replace(trend, course=path.course, path=path)
+
+
+def _around_step(trend: Trend, step: Step, level: Level) -> Trend:
+    split = int(np.searchsorted(level.positions, step.position))
+    before, since = (_traced(level.part(rows)) for rows in (slice(split), slice(split, None)))
+    rose = step.after > step.before
+    reverses = before.course in (MOVED[not rose], LEVELLED[not rose], TURNED[not rose])
+    undone = since.course != UNCHANGED and (since.end.value < step.before) == rose
+    course = TURNED[not rose] if reverses else TURNED[rose] if undone else MOVED[rose]
+    restless = since.highest - since.lowest > RESTLESS * abs(step.after - step.before)
+    moved_since = since.course != UNCHANGED or (restless and not step.recent)
+    earlier = before.line if step.recent or before.course != UNCHANGED else step.line
+    line = np.where(
+        level.study.series.positions < step.position, earlier, since.line if moved_since else step.line
+    )
+    return replace(
+        trend, course=course, step=replace(step, line=line, since=since if moved_since else None), path=before
+    )
+
+
+def _traced(level: Level) -> Path:
+    wide = level.smooth(WIDE)
+    if not _beyond_chance(level, wide):
+        return _path(level, UNCHANGED, level.in_units(level.smooth(MIDDLING), noisy=True))
+    close = level.in_units(level.smooth(CLOSE))
+    if course := _turned(level, wide, close):
+        turn = int(close.argmax() if course == TURNED[True] else close.argmin())
+        if 0 < turn < len(close) - 1:
+            path = _path(level, course, close, turn)
+            return replace(path, rebound=_rebound(level, close, turn, course == TURNED[False]))
+    rose = bool(close[-1] > close[0])
+    if plateau := _plateau(level, wide, close):
+        return _path(level, LEVELLED[rose], close, plateau)
+    return _one_way(level, close, rose)
+
+
+def _beyond_chance(level: Level, wide: Floats) -> bool:
+    limit = np.interp(np.log(len(wide)), np.log(list(CHANCE)), list(CHANCE.values()))
+    limit *= AVERAGED if level.periods >= 3 else 1
+    noise = max(rms(level.means - wide), 100 * rounding_error(level.adjusted + level.season))
+    return len(wide) >= FEWEST_NEIGHBOURS and bool(np.ptp(wide) > limit * noise)
+
+
+def _turned(level: Level, wide: Floats, close: Floats) -> Course | None:
+    sizes, shown = {}, level.in_units(wide)
+    for rose, sign in ((True, 1), (False, -1)):
+        climb, descent = _legs(sign * shown) / TURN
+        since = np.diff(sign * level.means[np.argmax(sign * level.means) :])
+        run = len(since) >= RUN and (since < 0).all()
+        sizes[TURNED[rose]] = min(climb, max(descent, _legs(sign * close)[1] / LATE_TURN, run))
+    course = max(sizes, key=sizes.__getitem__)
+    return course if sizes[course] >= 1 else None
+
+
+def _legs(levels: Floats) -> Floats:
+    """The climb to the highest point and the descent from it, as shares of the range."""
+    return (levels.max() - levels[[0, -1]]) / (np.ptp(levels) or 1)
+
+
+def _plateau(level: Level, wide: Floats, close: Floats) -> int:
+    """The block at which a last, long and level stretch begins, or 0. A fall that keeps halving is not level."""
+    length = int(PLATEAU * len(wide)) + 1
+    smooths = [wide, shown := level.in_units(wide)]
+    if shown[-1] < shown[0] and shown.min() > 0:
+        smooths.append(np.log(shown))
+    if length < 3 or any(np.ptp(one[-length:]) > PLATEAU_RANGE * np.ptp(one) for one in smooths):
+        return 0
+    way, there = np.sign(close[-1] - close[0]), np.median(close[-length:])
+    return int(np.argmax(way * (there - close) <= PLATEAU_RANGE / 3 * np.ptp(close)))
+
+
+def _one_way(level: Level, close: Floats, rose: bool) -> Path:
+    """With the early extreme from which it really set out, and the stretch that holds most of the change."""
+    rising = close if rose else -close
+    first = int(rising.argmin()) if _legs(-rising)[0] >= TURN else 0
+    done = (rising[first:] - rising[first]) / ((rising[-1] - rising[first]) or 1)
+    begun, ended = first + np.flatnonzero(done <= (1 - MOST) / 2)[-1], first + np.argmax(done >= (1 + MOST) / 2)
+    sudden = 0 < ended - begun <= len(close) / 3
+    return replace(
+        _path(level, MOVED[rose], close, first or None),
+        rebound=_rebound(level, close, first, rose),
+        steepest=(_point(level, close, begun), _point(level, close, ended)) if sudden else None,
+    )
+
+
+def _rebound(level: Level, close: Floats, first: int, rose: bool) -> Point | None:
+    """The far point of the last leg, if the level has since come back a little."""
+    leg = close[first:] if rose else -close[first:]
+    return _point(level, close, first + leg.argmax()) if leg.max() - leg[-1] >= REBOUND * np.ptp(close) else None
+
+
+def _point(level: Level, levels: Floats, block: int | np.integer) -> Point:
+    """The first and the last block go by the ends of the record, and the others by their middles."""
+    ends = {0: level.positions[0], len(levels) - 1: level.positions[-1]}
+    return Point(level.study.series.date(round(ends.get(int(block), level.times[block]))), float(levels[block]))
+
+
+def _path(level: Level, course: Course, levels: Floats, turn: int | None = None) -> Path:
+    return Path(
+        course,
+        start=_point(level, levels, 0),
+        turn=None if turn is None else _point(level, levels, turn),
+        end=_point(level, levels, len(levels) - 1),
+        lowest=float(levels.min()),
+        highest=float(levels.max()),
+        block=level.periods,
+        line=level.drawn(levels),
+    )

@@ -1,0 +1,120 @@
+"""Did the level change from a named day on? With the date given, there is no search to allow for."""
+
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from reportgen.analysis.coefficient import Coefficient
+from reportgen.analysis.findings.common import Skipped
+from reportgen.analysis.findings.trend import Event
+from reportgen.analysis.nan_statistics import rounding_error, varies
+from reportgen.analysis.study import Study
+from reportgen.analysis.thresholds import FEWEST_FOR_TREND
+from reportgen.analysis.trend.course import MIDDLING
+from reportgen.analysis.trend.level import Level, level_of
+from reportgen.analysis.trend.limits import vague
+from reportgen.analysis.trend.recent_step import local_jump
+from reportgen.analysis.trend.sample import MOST_POINTS, Sample
+from reportgen.analysis.trend.step import FEWEST_ON_A_SIDE
+from reportgen.analysis.trend.verdict import at_recent_sites, seasonal_sample
+from reportgen.arrays import Floats
+from reportgen.errors import InputError
+from reportgen.series.series import Series
+
+WIDEST_RATIO = 10
+"""Wider than for a rate, which compounds."""
+
+
+def assess_events(study: Study) -> dict[str, Event | Skipped]:
+    """Each is tested beside the season, a line and the others."""
+    if not study.settings.events:
+        return {}
+    study = at_recent_sites(study)
+    starts = {name: _first_period(study.series, day) for name, day in study.settings.events.items()}
+    found: dict[str, Event | Skipped] = {}
+    for name, start in starts.items():
+        if skipped := _untestable(study, name, start):
+            found[name] = skipped
+    steps = {name: (study.at >= start).astype(float) for name, start in starts.items() if name not in found}
+    _check_apart(steps)
+    if steps:
+        sample = seasonal_sample(study)
+        level = level_of(study, sample.seasonal, *steps.values())
+        for name, after in steps.items():
+            others = [step for other, step in steps.items() if other != name]
+            found[name] = _event(level, study.settings.events[name], after, _jump(sample, level, after, others))
+    return {name: found[name] for name in starts}
+
+
+def _first_period(series: Series, day: date) -> int:
+    """The first of which at least half comes after the start of that day."""
+    moment = np.array([day], "datetime64[s]")
+    number = series.calendar.number(moment)
+    start, stop = series.calendar.start(number[0] + np.arange(2))
+    return int(number[0]) - series.first + int(moment[0] - start > stop - moment[0])
+
+
+def _untestable(study: Study, name: str, start: int) -> Skipped | None:
+    """One group's short record must not stop the others' reports, but for a lone series it is a mistake."""
+    series, n, before = study.series, len(study.at), int(np.sum(study.at < start))
+    fewer, side = min((before, "before"), (n - before, "after"))
+    if fewer >= FEWEST_ON_A_SIDE and n >= FEWEST_FOR_TREND:
+        return None if varies(study.on_scale) else Skipped("constant")
+    if series.about.group:
+        return Skipped("too_short")
+    event = f"`analysis.events`: {name} ({study.settings.events[name]})"
+    record = f"{series.date(0)} to {series.date(len(series) - 1)}"
+    if not 0 <= start <= len(series):
+        raise InputError(
+            f"{event} is outside the record, which runs from {record}. Mend the date, or leave it out."
+        )
+    raise InputError(
+        f"{event} has {fewer} of the {n:,} usable periods {side} it, in a record from {record}. The test needs "
+        f"{FEWEST_ON_A_SIDE} on each side and {FEWEST_FOR_TREND} in all. Leave it out until there are enough."
+    )
+
+
+def _check_apart(steps: dict[str, Floats]) -> None:
+    names: dict[float, str] = {}
+    for name, after in steps.items():
+        if (other := names.setdefault(after.sum(), name)) != name:
+            raise InputError(
+                f"`analysis.events`: no usable period lies between {other} and {name}, so their effects cannot "
+                "be told apart. Give them as one event."
+            )
+
+
+def _jump(sample: Sample, level: Level, after: Floats, others: list[Floats]) -> Coefficient:
+    """Near an end of a record that is tested in blocks, from the nearest observations instead."""
+    blocks_after, split = sample.blocks.average(after).sum(), int(np.argmax(after))
+    if min(blocks_after, len(sample.points) - blocks_after) >= FEWEST_ON_A_SIDE:
+        return sample.pooled(after, sample.line, *others)[0]
+    rows = slice(max(split - MOST_POINTS // 2, 0), split + MOST_POINTS // 2)
+    return local_jump(level.part(rows), level.positions[split], *(step[rows] for step in others))
+
+
+def _event(level: Level, day: date, after: Floats, jump: Coefficient) -> Event:
+    study, since, alpha = level.study, after > 0, level.study.settings.alpha
+    if abs(jump.value) <= 100 * rounding_error(level.adjusted + level.season):
+        jump = replace(jump, value=0.0)
+    seen, values = study.series.usable[level.positions][since], level.adjusted + level.season
+    without = replace(level, adjusted=level.adjusted - jump.value * after)
+    path = np.interp(level.positions, without.times, without.smooth(MIDDLING)) + level.season
+    expected = np.full(len(study.series), np.nan)
+    expected[level.positions[since]] = study.restore(path[since])
+    change = jump.change(1, values, study.scale, alpha)
+    room = float(study.restore(values[since] - jump.value).mean())
+    return Event(
+        date=day.isoformat(),
+        verdict="no clear change" if jump.p_value >= alpha else "higher" if jump.value > 0 else "lower",
+        p_value=jump.p_value,
+        percent=study.scale.name == "log",
+        change=change,
+        vague=vague(study, change, room, widest=WIDEST_RATIO),
+        position=int(level.positions[since][0]),
+        periods=len(seen),
+        mean_before=float(study.series.usable[level.positions][~since].mean()),
+        mean=float(seen.mean()),
+        expected=expected,
+    )

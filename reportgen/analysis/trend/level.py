@@ -1,0 +1,115 @@
+"""The level of a series: its values without their season, averaged in blocks and smoothed (Cleveland, 1979)."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from statsmodels.nonparametric.smoothers_lowess import lowess
+
+from reportgen.analysis.nan_statistics import ratio
+from reportgen.analysis.regression import partial_out, side_by_side
+from reportgen.analysis.study import Study
+from reportgen.analysis.terms import line_through
+from reportgen.arrays import Floats, Ints
+from reportgen.calendars import DAYS_A_YEAR
+
+FEWEST_BLOCKS, MOST_BLOCKS = 24, 300
+BLOCK_DAYS = (DAYS_A_YEAR, DAYS_A_YEAR / 2, DAYS_A_YEAR / 4, DAYS_A_YEAR / 12, 14, 7, 1, 1 / 4, 1 / 24)
+FEWEST_NEIGHBOURS = 5
+
+
+@dataclass(frozen=True)
+class Level:
+    study: Study
+    positions: Ints
+    adjusted: Floats
+    """On the analysis scale, without the season."""
+    season: Floats
+    typical_season: Floats
+    """Evenly spaced quantiles of the whole record's season."""
+
+    def part(self, rows: slice) -> "Level":
+        return replace(
+            self, positions=self.positions[rows], adjusted=self.adjusted[rows], season=self.season[rows]
+        )
+
+    @cached_property
+    def periods(self) -> int:
+        """In a block: a year, or the longest natural length that gives enough blocks."""
+        ago, days = self.positions[-1] - self.positions, self.study.series.calendar.days
+        lengths = (max(round(length / days), 1) for length in BLOCK_DAYS)
+        periods = next((length for length in lengths if len(np.unique(ago // length)) >= FEWEST_BLOCKS), 1)
+        return periods * -(-len(np.unique(ago // periods)) // MOST_BLOCKS)
+
+    @cached_property
+    def _starts(self) -> Ints:
+        """Blocks are counted back from the end, so that the last is whole. A thin one joins its neighbour."""
+        numbers = (self.positions[-1] - self.positions) // self.periods
+        starts = np.flatnonzero(np.diff(numbers, prepend=-1))
+        sizes = np.diff(starts, append=len(numbers))
+        return np.r_[0, starts[sizes >= np.median(sizes) / 2][1:]]
+
+    @cached_property
+    def _sizes(self) -> Ints:
+        return np.diff(self._starts, append=len(self.positions))
+
+    def average(self, values: Floats | Ints) -> Floats:
+        return np.add.reduceat(values, self._starts) / self._sizes
+
+    @cached_property
+    def times(self) -> Floats:
+        return self.average(self.positions)
+
+    @cached_property
+    def means(self) -> Floats:
+        return self.average(self.adjusted)
+
+    def smooth(self, span: float) -> Floats:
+        """At each block, from this share of the blocks."""
+        if len(self.means) < FEWEST_NEIGHBOURS:
+            return self.means
+        share = min(max(span, (FEWEST_NEIGHBOURS + 0.5) / len(self.means)), 1)
+        return lowess(self.means, self.times, frac=share, it=0, is_sorted=True, return_sorted=False)
+
+    def straight(self) -> Floats:
+        """The least-squares line, at each block."""
+        return np.polynomial.Polynomial.fit(self.positions, self.adjusted, 1)(self.times)
+
+    def in_units(self, levels: Floats, noisy: bool = False) -> Floats:
+        """The mean of the values, over a whole season, that each block's level stands for.
+
+        A root or a log turned back falls short of the mean, so it is scaled as nearby blocks need (Duan, 1983).
+        If the blocks are `noisy`, their scatter about the levels counts too.
+        """
+        scale, values = self.study.scale, self.study.series.usable[self.positions]
+        if scale.name != "none":
+            fitted = scale.invert(np.repeat(levels if noisy else self.means, self._sizes) + self.season)
+            a_year = self.study.series.calendar.per_year / self.periods if self.season.any() else 0
+            near = pd.DataFrame({"seen": self.average(values), "fitted": self.average(fitted)}).rolling(
+                max(round(2 * a_year), len(levels) // 4, 1), min_periods=1, center=True, win_type="triang"
+            )
+            shortfall = ratio(*near.sum().to_numpy().T, 1.0)
+            levels = shortfall * scale.invert(levels[:, None] + self.typical_season).mean(axis=1)
+        whole = self.study.series.usable
+        return np.clip(levels, np.nanmin(whole), np.nanmax(whole))
+
+    def drawn(self, levels: Floats) -> Floats:
+        """For each period of the series, and NaN beyond these observations."""
+        periods = self.study.series.positions
+        inside = (periods >= self.times[0] - 0.5) & (periods <= self.times[-1] + 0.5)
+        return np.where(inside, np.interp(periods, self.times, levels), np.nan)
+
+
+def level_of(study: Study, seasonal: Floats, *beside: Floats) -> Level:
+    """`seasonal` holds a constant and the seasonal terms, which are fitted beside a line and these terms."""
+    at = study.at
+    values, season = study.on_scale[at], np.zeros(len(at))
+    if seasonal.shape[1] > 1:
+        others = side_by_side(seasonal[:, 0], line_through(at), *beside)
+        left = partial_out(side_by_side(values, seasonal[:, 1:]), others)[0]
+        season = (
+            seasonal[:, 1:] @ np.linalg.lstsq(left[:, 1:].T @ left[:, 1:], left[:, 1:].T @ left[:, 0], 1e-10)[0]
+        )
+        season -= season.mean()
+    return Level(study, at, values - season, season, np.quantile(season, (np.arange(48) + 0.5) / 48))

@@ -1,0 +1,134 @@
+"""What the level did, in words and as a line: from what, to what, and when it turned."""
+
+from datetime import datetime
+from math import floor, log10
+
+import numpy as np
+
+from reportgen.analysis.findings.trend import Path, Step
+from reportgen.report.charts import CONTRAST, GREY, Mark
+from reportgen.report.periods import MONTHS
+from reportgen.report.subject import Subject
+from reportgen.report.wording import joined
+
+YEARS_FROM, MONTHS_FROM = 6 * 365, 240
+"""In a record of so many days, a date of the smooth is given as its year, or its month."""
+
+
+def describe(subject: Subject) -> str:
+    trend, say = subject.findings.trend, subject.say.about("course")
+    if not (path := trend.path) or (trend.evidence == "exact" and trend.course == "no clear change"):
+        return ""
+    if trend.step:
+        told = _step(subject, path, trend.step)
+    elif trend.verdict == "too short" and trend.course == "no clear change":
+        told = _plainly(subject)
+    else:
+        told = _path(subject, path, "straight" if path.straight else "whole")
+    return joined(told, say.those({"like_with_like": trend.like_with_like}))
+
+
+def title(subject: Subject) -> str:
+    trend, say = subject.findings.trend, subject.say.about("course")
+    if trend.step and "," not in trend.course:
+        return say(f"title.step.{trend.course}")
+    return say("title.moved" if trend.course != "no clear change" else "title.unchanged")
+
+
+def marks(subject: Subject) -> list[Mark]:
+    """The line that `describe` puts into words."""
+    trend, say = subject.findings.trend, subject.say.about("course")
+    if not trend.path or (trend.verdict == "too short" and trend.course == "no clear change"):
+        return []
+    name = "step" if trend.step else "line" if trend.path.straight else "smooth"
+    line = trend.step.line if trend.step else trend.path.line
+    colour = GREY if trend.course == "no clear change" and not trend.like_with_like else CONTRAST
+    label = say("key.like_with_like" if trend.like_with_like else f"key.{name}")
+    return [Mark("dashed", subject.series.positions, line, colour, 1.8, label)]
+
+
+def _path(subject: Subject, path: Path, kind: str) -> str:
+    points = {name: point for name in ("start", "turn", "rebound", "end") if (point := getattr(path, name))}
+    if "levelled" in path.course:
+        del points["end"]
+    say = subject.say.about("course", **{f"at_{name}": _when(subject, one.date) for name, one in points.items()})
+    levels = {name: point.value for name, point in points.items()}
+    if path.course == "no clear change":
+        return _wandering(subject, path, say)
+    say = say.about(**_rounded(subject, levels))
+    kind = "from_extreme" if path.turn and path.course in ("rose", "fell") else kind
+    if not path.rebound:
+        return say(f"{kind}.{path.course}")
+    leg = say(f"{kind}.{path.course}", end=say.values["rebound"], at_end=say.values["at_rebound"])
+    return joined(leg, say("rebound.down" if path.course.endswith("rose") else "rebound.up"))
+
+
+def _wandering(subject: Subject, path: Path, say: Wording) -> str:
+    """Without a clear course, the smooth is still described as it is drawn."""
+    ends = {"start": path.start.value, "end": path.end.value}
+    levels = _rounded(subject, {"lowest": path.lowest, "highest": path.highest} | ends, path.highest - path.lowest)
+    low, high, start, end = map(subject.units.value, levels.values())
+    if low == high:
+        return say("wandered.steady", **levels)
+    return say(
+        "wandered.direct"
+        if {low, high} == {start, end}
+        else "wandered.drifted"
+        if path.drifted
+        else "wandered.ranged",
+        **levels,
+    )
+
+
+def steepest(subject: Subject) -> str:
+    path = subject.findings.trend.path
+    if not path or not path.steepest or subject.findings.trend.step:
+        return ""
+    begun, ended = (month_or_year(subject, point.date) for point in path.steepest)
+    return subject.say.about("course").those({"steepest": begun != ended}, begun=begun, ended=ended)
+
+
+def _step(subject: Subject, before: Path, step: Step) -> str:
+    say = subject.say.about("course", step=step, **_rounded(subject, {"before": step.before, "after": step.after}))
+    way, moved = "up" if step.after > step.before else "down", before.course != "no clear change"
+    told = [_path(subject, before, "whole") if moved else "", say(f"{'recent' if step.recent else 'step'}.{way}")]
+    if since := step.since:
+        levels = {"lowest": since.lowest, "highest": since.highest, "end": since.end.value}
+        levels = _rounded(subject, levels, since.highest - since.lowest)
+        told.append(say("since", **levels, at_end=_when(subject, since.end.date)))
+    return joined(*told)
+
+
+def _plainly(subject: Subject) -> str:
+    """The values themselves, where there are too few to smooth."""
+    series, say = subject.series, subject.say.about("course")
+    values = series.usable[at := np.flatnonzero(~np.isnan(series.usable))]
+    between = values.min() < values[[0, -1]].min() or values.max() > values[[0, -1]].max()
+    first, last = map(subject.periods.during, series.dates(at[[0, -1]]))
+    say = say.about(start=values[0], end=values[-1], at_start=first, at_end=last)
+    return say("values.ranged" if between else "values.direct")
+
+
+def month_or_year(subject: Subject, date: str) -> str:
+    """No more exactly than a smooth can tell."""
+    calendar, when = subject.series.calendar, datetime.fromisoformat(date)
+    days = len(subject.series) * calendar.days
+    if days >= YEARS_FROM:
+        return str(when.year)
+    if days >= MONTHS_FROM and calendar.days < 29:
+        return f"{MONTHS[when.month - 1]} {when.year}"
+    return subject.periods.name(date)
+
+
+def _when(subject: Subject, date: str) -> str:
+    time = month_or_year(subject, date)
+    exact = time == subject.periods.name(date)
+    return subject.periods.during(date) if exact else subject.say.about("course")("when", time=time)
+
+
+def _rounded(subject: Subject, levels: dict[str, float], move: float | None = None) -> dict[str, float]:
+    """To two digits of the least move between them, or of a level that is smaller still and has a true zero."""
+    move = move or min(np.abs(np.diff(list(levels.values())))) or abs(max(levels.values()))
+    positive = subject.series.measure.has_true_zero and not (subject.series.usable < 0).any()
+    sizes = {name: min(level, move) if positive else move for name, level in levels.items()}
+    return {name: round(levels[name], 1 - floor(log10(size))) if size else 0.0 for name, size in sizes.items()}
