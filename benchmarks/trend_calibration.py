@@ -1,4 +1,4 @@
-"""How often the tests of trend, course, step, event and covariate are wrong, and how often they find what is there.
+"""How often the tests of trend, course, step, event and covariate are wrong, or find what is there.
 
 All the data is simulated. Each series goes through `reportgen.analyze` with default settings:
 

@@ -12,7 +12,7 @@ from reportgen.analysis.findings.description import Point
 from reportgen.analysis.findings.latest import Driver, PastMean, Threshold
 from reportgen.analysis.findings.models import Outlier
 from reportgen.analysis.findings.stale import Stale
-from reportgen.analysis.findings.trend import Step
+from reportgen.analysis.findings.trend import Event, Recent, Step
 from reportgen.calendars import Calendar
 from reportgen.series.measure import Measure
 from reportgen.series.record import Choice, Notice, NoticeCode
@@ -76,19 +76,74 @@ SHARE |= MEAN | {"series.about.label": "Positive as a share of tested", "latest.
 UNJUDGED = {"latest.status": "cannot tell", "latest.usual": Skipped("too_short", 3), "latest.to_date": None}
 NO_SEASON = {"description.profiles": (), "latest.usual.cycle": None, "latest.to_date": None}
 FLAT = {"description.summary.sd": 0.0, "description.profiles": ()}
-RISE = {
+
+
+def course(name, start=12.34, end=88.8, turn=None):
+    points = {"start.value": start, "end.value": end, "turn": turn and Point("2006-02-01", turn), "course": name}
+    return {"trend.course": name} | {f"trend.path.{key}": value for key, value in points.items()}
+
+
+def lately(differs):
+    return {"trend.recent": Recent("2006-04-01", "rising", 0.002, Interval(7.7, 5, 9), differs)}
+
+
+def event(verdict, *limits, vague=False):
+    return Event("2006-02-01", verdict, 0.006, False, Interval(*limits), vague, 25, 20, 24.2, 31.9, VALUES - 5)
+
+
+RISE = course("rose") | {
     "trend.verdict": "rising",
     "trend.evidence": "clear",
     "trend.change": Interval(3.14, 1.2, 5.1),
     "trend.p_value": 0.004,
 }
-FALL = RISE | {
-    "trend.verdict": "falling",
-    "trend.change": Interval(-3, -3.02, -2.98),
-    "trend.ols_change.estimate": -3,
+FALL = (
+    RISE
+    | course("fell", 88.8, 0.1234)
+    | {
+        "trend.verdict": "falling",
+        "trend.change": Interval(-3, -3.02, -2.98),
+        "trend.ols_change.estimate": -3,
+    }
+)
+STEP_DOWN = {"trend.step": Step("2005-12-01", "2006-01-01", 60.2, 21.7, 0.003, VALUES), "trend.course": "fell"}
+STEP_UP = STEP_DOWN | {"trend.step.before": 5, "trend.course": "rose"}
+EVENTS = {
+    "spraying": event("lower", -12.1, -20, -4.2),
+    "the flood": event("higher", 8, 2, 14),
+    "new traps": event("no clear change", 1, -5, 7),
+    "the audit": Skipped("too_short"),
 }
-STEP_DOWN = {"trend.step": Step("2005-12-01", "2006-01-01", 60.2, 21.7, 0.003, VALUES)}
-STEP_UP = STEP_DOWN | {"trend.step.before": 5}
+VAGUE_EVENTS = {name: replace(one, vague=True) for name, one in list(EVENTS.items())[:3]}
+COURSES = {
+    "a fall along a line": FALL | {"trend.path.straight": True} | lately("slower"),
+    "a rise along a line": RISE | NO_SEASON | {"trend.path.straight": True} | lately("faster"),
+    "a rise with vague limits": RISE | {"trend.vague": True},
+    "an unsteady rise from a low": course("rose", turn=4.4) | lately("direction"),
+    "a sudden fall from a high": course("fell", 70, 3, 90)
+    | {"trend.path.steepest": (Point("2006-03-01", 80), Point("2006-09-01", 9))},
+    "a peak, and a rebound": course("rose, then fell", 12, 50, 97.3)
+    | {"trend.path.rebound": Point("2007-01-01", 38)},
+    "a trough, and a rebound": course("fell, then rose", 50, 30, 4)
+    | {"trend.path.rebound": Point("2007-01-01", 38)},
+    "a rise that levelled": course("rose, then levelled", turn=86) | NO_SEASON,
+    "a fall that levelled": course("fell, then levelled", 88, 12, 13),
+    "a level that stays": {"trend.path.lowest": 30.001, "trend.path.highest": 30.002, "trend.vague": True},
+    "a drift": {"trend.path.end.value": 37},
+    "a drift from end to end": course("no clear change", 21.4, 38.8) | {"trend.vague": True},
+    "first signs": {"trend.evidence": "unsettled"},
+    "other sites": NO_SEASON | {"trend.like_with_like": True},
+    "a recent fall after a rise": course("rose") | STEP_DOWN | {"trend.step.recent": True},
+    "a recent rise": STEP_UP | {"trend.step.recent": True},
+    "a restless level after a step": STEP_DOWN | {"trend.step.since": SUBJECT.findings.trend.path},
+    "a rise in a short record": course("rose") | {"trend.verdict": "too short", "trend.n": 9},
+    "few values, from lowest to highest": {"trend.verdict": "too short", "series.value": np.sort(VALUES)},
+    "few values, with a peak between": {"trend.verdict": "too short", "series.value": np.roll(VALUES, 5)},
+    **{f"an event: {name}": NO_SEASON | {"events": {name: one}} for name, one in EVENTS.items()},
+    **{f"a vague event: {name}": {"events": {name: one}} for name, one in VAGUE_EVENTS.items()},
+    "many events": {"events": EVENTS},
+    "another course": course("rose") | {"changes": Changes(True, earlier_course="no clear change")},
+}
 MOVES = {
     "up": {},
     "first": {"latest.previous": None},
@@ -198,6 +253,7 @@ SUMMARY = {
     "an exact line": RISE | {"trend.evidence": "exact", "trend.per": "day"},
     "an exact level": {"trend.evidence": "exact"},
     "no trend in a short record": {"trend.evidence": "none", "trend.short_record": True, "trend.per": "hour"},
+    **COURSES,
     "a conflict": {"trend.evidence": "conflict"},
     "a step down": STEP_DOWN | NO_SEASON,
     "a step up that may be the season": STEP_UP | NO_SEASON | {"trend.may_be_seasonal": True},
@@ -264,6 +320,9 @@ TREND = {
     "a rise within one year": RISE | {"trend.per": "month", "trend.may_be_seasonal": True},
     "disputed": {"trend.ols_change.estimate": -1, "trend.ols_p_value": 0.5},
     "a step": STEP_DOWN,
+    "a recent step": STEP_UP | {"trend.step.recent": True},
+    "vague limits": {"trend.vague": True},
+    "events": {"events": EVENTS},
     "an exact line": RISE | {"trend.evidence": "exact", "trend.p_value": None},
     "without a season": NO_SEASON,
 }
@@ -369,6 +428,7 @@ METHODS = {
     "a rate": COUNTS | RATE,
     "ARIMA": {"models.comparison.named": True, f"{FIT}.spec.arima": (1, 0, 0), "scale.automatic": False},
     "a long record": STEP_DOWN | {"trend.harmonics": 1, "trend.block": 6, "forecast.members": ("theta",)},
+    "events at changing sites": {"events": EVENTS, "trend.like_with_like": True},
     "too short": UNFITTED,
     "constant": UNFITTED | FLAT,
     "VecDyn": {"series.about.origin": Origin("vecdyn", credits=CREDITS)},
@@ -395,6 +455,7 @@ OVERVIEWS = {
     "names with commas": [OVER | {"series.about.group": (("zone", name), ("age", "old"))} for name in "AB"],
     "one far below": [USUAL, {"latest.status": "far below usual"}],
     "two far below": [{"latest.status": "far below usual"}] * 2,
+    "a turn, and an unsteady fall": [RISE | course("rose, then fell", turn=99), course("fell"), RISE],
     "many rising": [RISE | USUAL] * 6,
     "one trend by chance": [WEAK, {"series.value": 0 * VALUES}],
     "two trends by chance": [WEAK, WEAK, {}],

@@ -12,7 +12,7 @@ from reportgen.analysis.findings.description import Point
 from reportgen.analysis.findings.forecast import Ahead, Backtest, Errors, Forecast
 from reportgen.analysis.findings.latest import Band, Latest, SeasonTiming, ToDate, Usual
 from reportgen.analysis.findings.models import Checks, Comparison, Fit, Models, Term
-from reportgen.analysis.findings.trend import CovariateLink, Effect, Settling, Trend
+from reportgen.analysis.findings.trend import CovariateLink, Effect, Path, Settling, Trend
 from reportgen.analysis.findings.whole import Findings
 from reportgen.analysis.groups import rank_groups
 from reportgen.analysis.scale import Scale
@@ -62,6 +62,9 @@ TREND = Trend(
         "line": VALUES * 0 + 30,
     },
     **{"ols_change": Interval(2.6, 0.3, 4.9), "ols_p_value": 0.03, "residual_lag1": 0.55, "effective_n": 13.4},
+    path=Path(
+        *("no clear change", Point("2004-01-01", 26.3), None, Point("2007-09-01", 31.2), 21.4, 38.8, 1, VALUES / 2)
+    ),
     settling=Settling(
         np.array([20, 30, 44]), np.array([3, 1, 0.4]), np.array([-20, -12, -9.1]), np.array([26, 14, 9.9])
     ),

@@ -12,9 +12,10 @@ from reportgen.arrays import Floats
 
 WIDE, MIDDLING, CLOSE = 0.4, 0.3, 0.15
 """The spans of the smooth that is tested, and of those drawn and quoted without and with a course."""
-CHANCE = {5: 17.6, 8: 15.8, 14: 16.4, 18: 11.9, 24: 10.1, 35: 7.4, 50: 6.2, 70: 5.1, 100: 4.1, 200: 2.8, 300: 2.2}
-"""By blocks, the wide smooth's range in residual SDs that 3% of simulated AR(1) series with φ = 0.8 exceed."""
-AVERAGED = 0.9
+CHANCE = {5: 15.7, 8: 14.7, 14: 15.5, 18: 12.7, 24: 10.6, 35: 7.9, 50: 6.6, 70: 5.4, 100: 4.4, 200: 3.0, 300: 2.4}
+"""By blocks, the wide smooth's range in residual SDs that simulated AR(1) series with φ = 0.8 seldom exceed: 4% of
+them, or 2% from 18 blocks on, where a trend or a step can give a course too."""
+AVERAGED = 0.85
 """A factor on that limit for means of three periods or more, which are far less persistent than the periods."""
 TURN, LATE_TURN = 0.15, 1 / 3
 """The share of its range by which the wide smooth must come back, or the close one at the end."""

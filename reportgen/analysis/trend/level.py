@@ -89,16 +89,14 @@ class Level:
             near = pd.DataFrame({"seen": self.average(values), "fitted": self.average(fitted)}).rolling(
                 max(round(2 * a_year), len(levels) // 4, 1), min_periods=1, center=True, win_type="triang"
             )
-            shortfall = ratio(*near.sum().to_numpy().T, 1.0)
-            levels = shortfall * scale.invert(levels[:, None] + self.typical_season).mean(axis=1)
+            seen, fitted = near.sum().to_numpy().T
+            levels = ratio(seen, fitted, 1) * scale.invert(levels[:, None] + self.typical_season).mean(axis=1)
         whole = self.study.series.usable
         return np.clip(levels, np.nanmin(whole), np.nanmax(whole))
 
     def drawn(self, levels: Floats) -> Floats:
-        """For each period of the series, and NaN beyond these observations."""
-        periods = self.study.series.positions
-        inside = (periods >= self.times[0] - 0.5) & (periods <= self.times[-1] + 0.5)
-        return np.where(inside, np.interp(periods, self.times, levels), np.nan)
+        """For each period of the series."""
+        return np.interp(self.study.series.positions, self.times, levels)
 
 
 def level_of(study: Study, seasonal: Floats, *beside: Floats) -> Level:

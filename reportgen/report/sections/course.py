@@ -8,8 +8,9 @@ import numpy as np
 from reportgen.analysis.findings.trend import Path, Step
 from reportgen.report.charts import CONTRAST, GREY, Mark
 from reportgen.report.periods import MONTHS
+from reportgen.report.sections.shared import is_ignored
 from reportgen.report.subject import Subject
-from reportgen.report.wording import joined
+from reportgen.report.wording import Wording, joined
 
 YEARS_FROM, MONTHS_FROM = 6 * 365, 240
 """In a record of so many days, a date of the smooth is given as its year, or its month."""
@@ -41,10 +42,11 @@ def marks(subject: Subject) -> list[Mark]:
     if not trend.path or (trend.verdict == "too short" and trend.course == "no clear change"):
         return []
     name = "step" if trend.step else "line" if trend.path.straight else "smooth"
-    line = trend.step.line if trend.step else trend.path.line
+    positions = subject.series.positions
+    line = np.where(is_ignored(subject, positions), np.nan, (trend.step or trend.path).line)
     colour = GREY if trend.course == "no clear change" and not trend.like_with_like else CONTRAST
     label = say("key.like_with_like" if trend.like_with_like else f"key.{name}")
-    return [Mark("dashed", subject.series.positions, line, colour, 1.8, label)]
+    return [Mark("dashed", positions, line, colour, 1.8, label)]
 
 
 def _path(subject: Subject, path: Path, kind: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis.findings.forecast import Forecast
-from reportgen.arrays import Floats, Ints, take
+from reportgen.arrays import Bools, Floats, Ints, take
 from reportgen.report.charts import ACCENT, ACROSS, BAND, CONTRAST, GREY, INK, WIDE_BAND, Chart, Mark, Panel
 from reportgen.report.numbers import counted
 from reportgen.report.subject import Subject
@@ -24,9 +24,7 @@ def observed(subject: Subject, positions: Ints, colour: str = ACCENT, width: flo
     values, status = take(series.value, positions), take(series.status, positions)
     real, filled, partial = (status == one for one in (Status.OBSERVED, Status.FILLED, Status.PARTIAL))
     real &= few and colour == ACCENT
-    ignored = np.zeros(len(positions), bool)
-    for span in subject.findings.ignored:
-        ignored |= (positions >= span.position) & (positions < span.position + span.periods)
+    ignored = is_ignored(subject, positions)
     return [
         Mark("line", positions, take(series.usable, positions), colour, width, say("key.observed")),
         Mark("dots", positions[real], values[real], colour, 4.5),
@@ -47,6 +45,13 @@ def observed(subject: Subject, positions: Ints, colour: str = ACCENT, width: flo
         Mark("dots", positions[filled], values[filled], CONTRAST, 5.5 if few else 3, say("key.filled")),
         Mark("rings", positions[partial], values[partial], colour, 7.5, say("key.partial")),
     ]
+
+
+def is_ignored(subject: Subject, positions: Ints) -> Bools:
+    ignored = np.zeros(len(positions), bool)
+    for span in subject.findings.ignored:
+        ignored |= (positions >= span.position) & (positions < span.position + span.periods)
+    return ignored
 
 
 def over_record(subject: Subject, title: str, alt: str, marks: Sequence[Mark]) -> Chart:

@@ -1,0 +1,141 @@
+"""The course, the last third, recent steps and named events. All the data is simulated."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.signal import lfilter
+
+import reportgen
+from reportgen.analysis.findings.common import Skipped
+from reportgen.analysis.study import study_of
+from reportgen.analysis.trend.events import assess_events
+from reportgen.analysis.trend.verdict import assess_trend
+from reportgen.errors import InputError
+from reportgen.series.record import About
+from tests.analysis.studies import make_study
+from tests.analysis.test_like_with_like import TRAPS, growing_network, study_from
+from tests.support import monthly_frame
+
+TIME = np.linspace(0, 1, 60)
+
+
+def noise(n, sd=1.0, seed=0):
+    return np.random.default_rng(seed).normal(0, sd, n)
+
+
+def trend_of(values, every="year", **keys):
+    return assess_trend(make_study(values, every, "1960-01-04", **keys))
+
+
+@pytest.mark.parametrize(
+    ("course", "corners", "turn"),
+    [
+        ("rose", [0, 30, 60], None),
+        ("rose, then fell", [0, 60, 20], "1989"),
+        ("fell, then rose", [60, 0, 30], "1989"),
+        ("rose, then levelled", [0, 60, 60], "1989"),
+        ("fell, then levelled", [60, 0, 0], "1989"),
+        ("no clear change", [9, 9, 9], None),
+    ],
+)
+def test_the_course_gives_the_shape_its_levels_and_its_turn(course, corners, turn):
+    trend = trend_of(200 + np.interp(TIME, [0, 0.5, 1], corners) + noise(60), transform="none")
+    assert trend.course == course
+    assert [trend.path.start.value - 200, trend.path.end.value - 200] == pytest.approx(corners[::2], abs=2)
+    assert (trend.path.line[0], trend.path.line[-1]) == (trend.path.start.value, trend.path.end.value)
+    assert trend.path.turn is None if turn is None else abs(int(trend.path.turn.date[:4]) - int(turn)) <= 2
+
+
+def test_a_slight_fall_in_every_late_year_is_a_turn_and_no_rate_is_quoted():
+    trend = trend_of(np.r_[128 - 35 * (1 - TIME[:-7] / TIME[-8]) ** 2, 128 - 0.2 * np.arange(1, 8)])
+    assert (trend.course, trend.has_one_rate) == ("rose, then fell", False)
+
+
+def test_the_levels_of_a_strong_season_are_yearly_means_and_not_medians():
+    values = np.exp(2 * np.sin(np.arange(120) * np.pi / 6) + np.arange(120) / 100 + noise(120, 0.1))
+    path = trend_of(values, "month", transform="log").path
+    assert path.line[[18, 102]] == pytest.approx([values[12:24].mean(), values[96:108].mean()], rel=0.1)
+
+
+def test_a_short_record_has_a_course_but_no_verdict():
+    trend = trend_of([76, 92, 106, 123, 132, 151, 179, 203])
+    assert (trend.course, trend.verdict) == ("rose", "too short")
+
+
+def test_persistent_noise_seldom_has_a_course():
+    draws = lfilter([1], [1, -0.8], np.random.default_rng(1).normal(size=(60, 80)))[:, 50:]
+    assert sum(trend_of(100 + draw).course != "no clear change" for draw in draws) <= 8
+
+
+def test_a_quickening_is_reported():
+    recent = trend_of(300 + 100 * TIME + 80 * TIME**2 + noise(60, 0.5), transform="none").recent
+    assert (recent.verdict, recent.differs, recent.since) == ("rising", "faster", "2000-01-01")
+    assert recent.change.estimate == pytest.approx((100 + 160 * TIME[40:].mean()) / 59, rel=0.05)
+
+
+def test_a_lockdown_is_found_within_weeks_even_after_growth_but_a_spike_is_not():
+    values = 100 + 0.3 * np.arange(300) + noise(300, 3)
+    trend = trend_of(np.r_[values[:-6], values[-6:] / 5], "week")
+    assert (trend.course, trend.step.recent, trend.step.position) == ("rose, then fell", True, 294)
+    assert (trend.step.before, trend.step.after) == pytest.approx((188, 38), rel=0.03)
+    assert trend_of(values + 200 * (np.arange(300) == 295), "week").step is None
+
+
+def test_a_dip_that_comes_every_year_is_no_recent_step():
+    holidays = (np.arange(1460) % 365) >= 358
+    assert trend_of(100 - 60 * holidays + noise(1460, 3), "day").step is None
+
+
+def test_richer_traps_are_no_rise_but_a_true_fall_shows_through_them():
+    level, falling = (assess_trend(study_from(growing_network(growth), **TRAPS)) for growth in (1, 0.85))
+    assert (level.verdict, level.course, level.like_with_like) == ("no clear trend", "no clear change", True)
+    assert (falling.verdict, falling.course) == ("falling", "fell")
+
+
+def test_a_p_value_that_hovers_near_alpha_does_not_switch_the_verdict():
+    values = 100 + 0.004 * np.arange(200) + noise(200, seed=0)
+    trends = [trend_of(values[:end], "week") for end in range(160, 200)]
+    assert np.count_nonzero(np.diff([trend.p_value < 0.05 for trend in trends])) > 2
+    assert np.count_nonzero(np.diff([trend.verdict == "rising" for trend in trends])) <= 2
+
+
+def test_a_limit_that_would_take_counts_below_zero_is_vague():
+    wandering = np.abs(np.cumsum(noise(24, 8, seed=3)))
+    assert trend_of(wandering, transform="none").vague and not trend_of(wandering + 500, transform="none").vague
+
+
+def test_an_event_is_measured_beside_the_season_and_its_expected_path_lacks_it():
+    frame = monthly_frame(96)
+    sprayed = frame.assign(cases=frame.cases - 30 * (frame.date >= "2020"))
+    found = reportgen.analyze(sprayed, transform="none", events={"spraying": "2020-01", "placebo": "2017-03"})
+    spraying, placebo = found.results["events"].values()
+    assert (spraying["verdict"], placebo["verdict"]) == ("lower", "no clear change")
+    assert spraying["change"]["low"] < -30 < spraying["change"]["high"] and spraying["p_value"] < 0.001
+    assert np.nanmean(found.findings.events["spraying"].expected) == pytest.approx(100, abs=8)
+    assert "Spraying (1 January 2020): the level has since been about" in " ".join(repr(found).split())
+
+
+def test_an_event_near_the_end_of_a_long_record_is_tested_on_its_days():
+    values = 100 + noise(3000) - 5 * (np.arange(3000) >= 2990)
+    study = make_study(values, "day", "2000-01-01", events={"it": str(np.datetime64("2000-01-01") + 2990)})
+    assert assess_events(study)["it"].change.estimate == pytest.approx(-5, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("events", "message"),
+    [
+        ({"law": "1999-01-01"}, r"law \(1999-01-01\) is outside the record"),
+        ({"law": "2003-10-01"}, "has 3 of the 48 usable periods after it"),
+        ({"law": "2002-01-01", "ban": "2002-01-09"}, "between law and ban"),
+    ],
+)
+def test_an_event_that_cannot_be_tested_is_refused(events, message):
+    with pytest.raises(InputError, match=message):
+        assess_events(make_study(noise(48), events=events))
+
+
+def test_one_group_without_the_event_is_only_skipped():
+    study = make_study(noise(48), events={"law": "2010-01-01"})
+    group = replace(study.reported, about=About("cases", group=(("zone", "A"),)))
+    assert assess_events(study_of(group, study.settings)) == {"law": Skipped("too_short")}
