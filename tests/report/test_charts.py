@@ -89,7 +89,7 @@ def test_memory_and_trend_plot_what_the_libraries_compute(analysis, charts):
     same(heights, acf(DEATHS, nlags=len(lags))[lags.astype(int)])
     record, settling = charts["trend"]
     trend = analysis.results["trend"]
-    same(np.diff(plotted(record, "straight-line fit (OLS)")[1]) * 12, [trend["ols_change"]["estimate"]] * 71)
+    same(np.diff(plotted(record, "straight-line fit")[1][1:-1]) * 12, [trend["ols_change"]["estimate"]] * 69)
     same(plotted(settling, "95% interval")[:, -1], [71, trend["change"]["high"], trend["change"]["low"]])
 
 

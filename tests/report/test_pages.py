@@ -118,18 +118,20 @@ def test_page_one_has_no_statistics_vocabulary_and_nothing_is_judged(report):
     assert not re.search(r"\b(stable|no change|causes|improv\w+|worse|encouraging|alarming)\b", page_text(html))
 
 
-DATES = rf"(?:\d+ )?(?:{'|'.join(MONTHS)}) \d{{4}}|(?:in|for|after|since|of) \d{{4}}\b(?!,\d)|an 80% chance"
+DATES = rf"(?:\d+ )?(?:{'|'.join(MONTHS)}) \d{{4}}|(?:in|for|[Aa]fter|since|of) \d{{4}}\b(?!,\d)|an 80% chance"
 LATEST = "latest.value latest.previous.value latest.usual.low latest.usual.high"
 AHEAD = "forecast.periods.0.forecast forecast.periods.0.lo80 forecast.periods.0.hi80 series.periods"
 SO_FAR = "#latest.usual.seasons latest.to_date.value latest.to_date.usual"
+TREND = "trend.path.lowest trend.path.highest trend.change.low trend.change.high"
 TOLD = {
-    "days": f"{LATEST} {SO_FAR} trend.change.low trend.change.high {AHEAD}",
+    "days": f"{LATEST} {SO_FAR} {TREND} {AHEAD}",
     "a step": f"{LATEST} latest.usual.values trend.step.before trend.step.after {AHEAD}",
     "five points": "latest.value latest.previous.value latest.usual.needed latest.early_alert "
-    "trend.n trend.too_short.needed "
+    "description.summary.lowest.value latest.value description.summary.lowest.value "
+    "description.summary.highest.value trend.n trend.too_short.needed "
     "forecast.found forecast.needed series.periods",
-    "fortnights": f"{LATEST} {SO_FAR} trend.change.low trend.change.high {AHEAD}",
-    "negative": f"{LATEST} {SO_FAR} latest.threshold.value trend.change.low trend.change.high {AHEAD}",
+    "fortnights": f"{LATEST} {SO_FAR} {TREND} {AHEAD}",
+    "negative": f"{LATEST} {SO_FAR} latest.threshold.value {TREND} {AHEAD}",
 }
 """The results that page one gives, in its order. `#` stands for the length of a list."""
 

@@ -10,8 +10,8 @@ from reportgen.analysis.nan_statistics import rms, rounding_error
 from reportgen.analysis.trend.level import FEWEST_NEIGHBOURS, Level
 from reportgen.arrays import Floats
 
-WIDE, MIDDLING, CLOSE = 0.4, 0.3, 0.15
-"""The spans of the smooth that is tested, and of those drawn and quoted without and with a course."""
+WIDE, CLOSE = 0.4, 0.15
+"""The spans of the smooth that is tested, and of the one that is drawn and quoted."""
 CHANCE = {5: 15.7, 8: 14.7, 14: 15.5, 18: 12.7, 24: 10.6, 35: 7.9, 50: 6.6, 70: 5.4, 100: 4.4, 200: 3.0, 300: 2.4}
 """By blocks, the wide smooth's range in residual SDs that simulated AR(1) series with φ = 0.8 seldom exceed: 4% of
 them, or 2% from 18 blocks on, where a trend or a step can give a course too."""
@@ -25,8 +25,8 @@ PLATEAU, PLATEAU_RANGE = 0.25, 0.12
 """A level has levelled if this last share of the record stays within this share of the range."""
 REBOUND, MOST = 0.1, 0.7
 """The shares of the range that are worth a word: a late move back, and most of the change."""
-RESTLESS = 0.75
-"""The level after a step is drawn as flat unless it spans this share of the step."""
+RESTLESS = 0.25
+"""The level after a step is drawn as flat unless its smooth has an SD of this share of the step."""
 UNCHANGED: Course = "no clear change"
 TURNED: dict[bool, Course] = {True: "rose, then fell", False: "fell, then rose"}
 LEVELLED: dict[bool, Course] = {True: "rose, then levelled", False: "fell, then levelled"}
@@ -51,7 +51,7 @@ def _around_step(trend: Trend, step: Step, level: Level) -> Trend:
     reverses = before.course in (MOVED[not rose], LEVELLED[not rose], TURNED[not rose])
     undone = since.course != UNCHANGED and (since.end.value < step.before) == rose
     course = TURNED[not rose] if reverses else TURNED[rose] if undone else MOVED[rose]
-    restless = since.highest - since.lowest > RESTLESS * abs(step.after - step.before)
+    restless = since.line[step.position :].std() > RESTLESS * abs(step.after - step.before)
     moved_since = since.course != UNCHANGED or (restless and not step.recent)
     earlier = before.line if step.recent or before.course != UNCHANGED else step.line
     line = np.where(
@@ -65,7 +65,7 @@ def _around_step(trend: Trend, step: Step, level: Level) -> Trend:
 def _traced(level: Level) -> Path:
     wide = level.smooth(WIDE)
     if not _beyond_chance(level, wide):
-        return _path(level, UNCHANGED, level.in_units(level.smooth(MIDDLING), noisy=True))
+        return _path(level, UNCHANGED, level.in_units(level.smooth(CLOSE), noisy=True))
     close = level.in_units(level.smooth(CLOSE))
     if course := _turned(level, wide, close):
         turn = int(close.argmax() if course == TURNED[True] else close.argmin())

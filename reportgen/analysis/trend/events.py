@@ -11,7 +11,7 @@ from reportgen.analysis.findings.trend import Event
 from reportgen.analysis.nan_statistics import rounding_error, varies
 from reportgen.analysis.study import Study
 from reportgen.analysis.thresholds import FEWEST_FOR_TREND
-from reportgen.analysis.trend.course import MIDDLING
+from reportgen.analysis.trend.course import WIDE
 from reportgen.analysis.trend.level import Level, level_of
 from reportgen.analysis.trend.limits import vague
 from reportgen.analysis.trend.recent_step import local_jump
@@ -100,7 +100,7 @@ def _event(level: Level, day: date, after: Floats, jump: Coefficient) -> Event:
         jump = replace(jump, value=0.0)
     seen, values = study.series.usable[level.positions][since], level.adjusted + level.season
     without = replace(level, adjusted=level.adjusted - jump.value * after)
-    path = np.interp(level.positions, without.times, without.smooth(MIDDLING)) + level.season
+    path = np.interp(level.positions, without.times, without.smooth(WIDE)) + level.season
     expected = np.full(len(study.series), np.nan)
     expected[level.positions[since]] = study.restore(path[since])
     change = jump.change(1, values, study.scale, alpha)

@@ -91,7 +91,7 @@ def steepest(subject: Subject) -> str:
 
 
 def _step(subject: Subject, before: Path, step: Step) -> str:
-    say = subject.say.about("course", step=step, **_rounded(subject, {"before": step.before, "after": step.after}))
+    say = subject.say.about("course", step=step, before=step.before, after=step.after)
     way, moved = "up" if step.after > step.before else "down", before.course != "no clear change"
     told = [_path(subject, before, "whole") if moved else "", say(f"{'recent' if step.recent else 'step'}.{way}")]
     if since := step.since:
