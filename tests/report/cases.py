@@ -130,8 +130,9 @@ COURSES = {
     "a fall that levelled": course("fell, then levelled", 88, 12, 13),
     "a level that stays": {"trend.path.lowest": 30.001, "trend.path.highest": 30.002},
     "wide limits": {"trend.vague": True},
-    "a drift": {"trend.path.end.value": 37},
-    "a drift from end to end": course("no clear change", 21.4, 38.8) | {"trend.vague": True},
+    "a drift": {"trend.path.end.value": 37, "trend.path.drifted": True},
+    "a drift from end to end": course("no clear change", 21.4, 38.8)
+    | {"trend.vague": True, "trend.path.drifted": True},
     "first signs": {"trend.evidence": "unsettled"},
     "other sites": NO_SEASON | {"trend.like_with_like": True},
     "a recent fall after a rise": course("rose") | STEP_DOWN | {"trend.step.recent": True},

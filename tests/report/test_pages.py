@@ -148,7 +148,8 @@ def test_each_number_on_page_one_is_the_rounding_of_the_result_that_it_stands_fo
             found = found[int(key) if key.isdigit() else key]
         # The words "a fall of" carry a change's sign.
         found = len(found) if path[0] == "#" else abs(found) if "change" in path else found
-        half = 0.5001 * 10 ** -len(digits.partition(".")[2])
+        # A smooth is rounded further, and money is then padded to two places.
+        half = 0.5001 * 10 ** -len(digits.partition(".")[2].rstrip("0" if "path" in path else ""))
         assert float(digits.replace(",", "")) * (-1 if sign else 1) == pytest.approx(found, abs=half), path
 
 

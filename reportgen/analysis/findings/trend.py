@@ -41,11 +41,8 @@ class Path:
     """Where a late move back began that is too small to be a turn."""
     steepest: tuple[Point, Point] | None = None
     """The ends of a short stretch that holds most of a plain rise or fall."""
-
-    @property
-    def drifted(self) -> bool:
-        """Whether it ends far from where it began, for its range."""
-        return abs(self.end.value - self.start.value) > (self.highest - self.lowest) / 2
+    drifted: bool = False
+    """Whether, without a clear course, it still ends visibly far from where it began."""
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,8 @@ PLATEAU, PLATEAU_RANGE = 0.25, 0.12
 """A level has levelled if this last share of the record stays within this share of the range."""
 REBOUND, MOST = 0.1, 0.7
 """The shares of the range that are worth a word: a late move back, and most of the change."""
+VISIBLE = 3
+"""A drift shows on the chart if it is this many times the scatter about the smooth."""
 RESTLESS = 0.25
 """The level after a step is drawn as flat unless its smooth has an SD of this share of the step."""
 UNCHANGED: Course = "no clear change"
@@ -65,7 +67,7 @@ def _around_step(trend: Trend, step: Step, level: Level) -> Trend:
 def _traced(level: Level) -> Path:
     wide = level.smooth(WIDE)
     if not _beyond_chance(level, wide):
-        return _path(level, UNCHANGED, level.in_units(level.smooth(CLOSE), noisy=True))
+        return _wandering(level, level.smooth(CLOSE))
     close = level.in_units(level.smooth(CLOSE))
     if course := _turned(level, wide, close):
         turn = int(close.argmax() if course == TURNED[True] else close.argmin())
@@ -76,6 +78,12 @@ def _traced(level: Level) -> Path:
     if plateau := _plateau(level, wide, close):
         return _path(level, LEVELLED[rose], close, plateau)
     return _one_way(level, close, rose)
+
+
+def _wandering(level: Level, smooth: Floats) -> Path:
+    shown, scatter = level.in_units(smooth, noisy=True), rms(level.means - smooth)
+    far = abs(shown[-1] - shown[0]) > np.ptp(shown) / 2 and abs(smooth[-1] - smooth[0]) > VISIBLE * scatter
+    return replace(_path(level, UNCHANGED, shown), drifted=bool(far))
 
 
 def _beyond_chance(level: Level, wide: Floats) -> bool:
