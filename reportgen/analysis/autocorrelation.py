@@ -21,6 +21,9 @@ from reportgen.calendars import Calendar
 FEWEST_PAIRS = 4
 PAIRS_TO_RULE_OUT = 20
 STRONG_MEMORY = 0.6
+PAIRS_FOR_ACF, PAIRS_FOR_PACF = 0.25, 0.6
+"""Of the pairs that the first lag leads one to expect. An off-season leaves fewer, all from a season's two ends.
+Partial correlations need more, as they magnify any conflict between lags that were measured on unlike periods."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,12 @@ class Correlogram:
 
     @property
     def acf(self) -> tuple[float | None, ...]:
+        return self.where_paired(PAIRS_FOR_ACF)
+
+    def where_paired(self, share: float) -> tuple[float | None, ...]:
         values = np.clip(self.products * self.n / self._divisors, -1, 1).tolist()
-        return tuple(r if pairs >= FEWEST_PAIRS else None for r, pairs in zip(values, self.pairs, strict=True))
+        enough = self.pairs >= np.maximum(FEWEST_PAIRS, share * (self.pairs[0] - np.arange(len(values))))
+        return tuple(r if paired else None for r, paired in zip(values, enough, strict=True))
 
     def band(self, alpha: float) -> float:
         divisors = self._divisors[self.pairs >= FEWEST_PAIRS]
@@ -98,8 +105,8 @@ def measure_memory(values: Floats, calendar: Calendar, alpha: float) -> Memory |
         return Skipped("not_applicable")
     first = float(np.clip(standardised(later) @ standardised(earlier) / pairs, -1, 1))
     found = correlogram(values, calendar)
-    acf, band, joint = found.acf, found.band(alpha), found.ljung_box()
-    return Memory(pairs, first, acf, _partial(acf), band, joint, _verdict(joint, first, pairs, band, alpha))
+    pacf, band, joint = _partial(found.where_paired(PAIRS_FOR_PACF)), found.band(alpha), found.ljung_box()
+    return Memory(pairs, first, found.acf, pacf, band, joint, _verdict(joint, first, pairs, band, alpha))
 
 
 def _partial(acf: tuple[float | None, ...]) -> tuple[float | None, ...]:

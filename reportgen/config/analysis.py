@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat, model_validator
 
 from reportgen.config.fields import Block, FirstDay, LastDay, Text, as_list
+from reportgen.errors import suggest
 
 MOST_MODELS = 50
 MOST_EVENTS = 10
@@ -126,7 +127,7 @@ class AnalysisConfig(Block):
     alpha: Annotated[float, Field(gt=0, lt=0.5)] = 0.05
     """The level of the tests. Intervals of estimates cover 1 − alpha."""
     transform: Literal["auto", "none", "sqrt", "log"] = "auto"
-    """The scale of the season, the trend, the regression models and the forecast."""
+    """The scale of the season, the trend, the regression models and the covariates' links."""
     horizon: Annotated[int, Field(ge=0, le=1000)] | None = None
     """Periods to forecast; 0 for none. Default: 12, or what suits the spacing and the length of the record."""
     moving_average: Annotated[int, Field(ge=2, le=10_000)] | None = None
@@ -141,3 +142,15 @@ class AnalysisConfig(Block):
     """The lags at which to test each covariate. Default: the lags in `models`, or else 0."""
     models: Annotated[dict[Text, ModelConfig], Field(max_length=MOST_MODELS)] = {}
     """Models by name. Default: a set that suits the series is fitted and compared."""
+    forecast_model: Text | None = None
+    """The one of `models` to forecast from. Default: a combination of methods, which is usually more accurate."""
+
+    @model_validator(mode="after")
+    def _forecast_model_is_named(self) -> Self:
+        if self.forecast_model is not None and self.forecast_model not in self.models:
+            raise ValueError(
+                f"`forecast_model` is {self.forecast_model!r}, but `models` has no such model."
+                f"{suggest(self.forecast_model, self.models)} Describe it there, as in "
+                f"`{self.forecast_model}: {{trend: linear, season: dummies}}`"
+            )
+        return self

@@ -194,3 +194,13 @@ def test_a_peak_is_named_with_all_that_ties_with_it():
     assert (weekend.peak_span, weekend.trough_span) == ((6, 6), (0, 4))
     twice = described(np.tile([1, 9, 1, 1, 1, 1, 1, 9, 1, 1, 1, 1], 20) + noise(240) / 3).profiles[0]
     assert twice.evident and twice.peak_span is None
+
+
+def test_an_off_season_leaves_no_partial_autocorrelation_at_long_lags():
+    week = np.arange(16 * 52) % 52
+    values = np.exp(-(((week - 28) / 9) ** 2)) * np.random.default_rng(0).lognormal(0, 0.4, len(week))
+    memory = described(np.where((week > 14) & (week < 44), values, np.nan), "week52").memory
+    partial = [value for value in memory.pacf if value is not None]
+    assert 8 < len(partial) < 15
+    assert max(map(abs, partial[2:])) < 0.3
+    assert (memory.acf[25], memory.acf[51] > 0.3) == (None, True)

@@ -13,7 +13,7 @@ from reportgen.analysis.forecast.combine import combine
 from reportgen.analysis.forecast.outlook import forecast
 from reportgen.series.measure import Measure
 from reportgen.series.series import Status
-from tests.analysis.studies import SIZES, make_study
+from tests.analysis.studies import CASES, SIZES, make_study
 from tests.support import SHARED, classic, make_series
 
 SPACINGS = ["5min", "720min", "hour", "day", "week", "epiweek", "week52", "fortnight", "month", "quarter", "year"]
@@ -148,33 +148,73 @@ def test_readings_follow_the_day():
     truth = 20 * wave(2048, 288)
     result = ahead(truth[:2000] + np.random.default_rng(0).normal(size=2000), "5min")
     assert limits(result)[:, 2] == pytest.approx(truth[2000:], abs=1.5)
-    assert result.scale == "none"
 
 
 def test_compound_growth_is_forecast_on_the_log_scale():
     truth = 50 * np.exp(0.03 * np.arange(132))
     result = ahead(truth[:120] * np.random.default_rng(0).lognormal(0, 0.03, 120))
-    assert result.scale == "log"
-    assert "climatology_ar" not in result.members
+    assert result.weights["log"] > 0.9
     assert limits(result)[:, 2] == pytest.approx(truth[120:], rel=0.1)
 
 
 @pytest.mark.parametrize(
     ("every", "count"), [("month", 80), ("week", 170), ("day", 800), ("hour", 500), ("year", 40)]
 )
-def test_backtest_forecasts_are_those_of_the_record_cut_at_the_origin(every, count):
-    """Given the scale and the season of the whole record, which has gaps."""
+def test_backtest_forecasts_know_nothing_of_later_values(every, count):
+    """Given the season of the whole record, which has gaps."""
     cycle = {"month": 12, "week": 52.18, "day": 7, "hour": 24, "year": 12}[every]
     values = counts(count, cycle) + np.arange(count) / count
     values[np.random.default_rng(2).random(count) < 0.1 * (np.arange(count) < count / 3)] = np.nan
-    values[-count // 3] = np.nan
-    study = make_study(values, every, horizon=6)
-    origins = choose_origins(study.series, values)
-    together = combine(study, values, origins, 6)
-    for row in (0, 1, len(origins) // 2, -1):
-        cut = make_series(values[: origins[row] + 1], every)
-        alone = limits(forecast(replace(study, series=cut, reported=cut)))
-        assert pytest.approx(alone, rel=1e-6) == together.quantiles[:, row].T
+    values[-count // 3], values[0] = np.nan, 0.01
+    study = make_study(values, every)
+    origins = choose_origins(study.series, values, 8)
+    other = np.where(np.arange(count) > origins[4], values[::-1] + 5, values)
+    true, changed = (combine(study, one, origins, 6).quantiles for one in (values, other))
+    assert changed[:, :5] == pytest.approx(true[:, :5], rel=1e-6)
+    assert changed[:, 5:] != pytest.approx(true[:, 5:], rel=0.01)
+
+
+def test_counts_are_forecast_in_whole_numbers_and_rates_are_not():
+    values = counts(60, 12) // 10
+    assert not (limits(ahead(values, measure=CASES)) % 1).any()
+    assert (limits(ahead(values, measure=replace(CASES, per="collection"))) % 1).any()
+
+
+def test_after_a_collapse_the_limits_are_near_the_present_level():
+    level = np.r_[np.full(35, 400_000), np.geomspace(400_000, 50, 30)]
+    lo95, _, middle, _, hi95 = limits(ahead(level * np.random.default_rng(0).lognormal(0, 0.4, 65), "year"))[0]
+    assert 5 < lo95 < middle < hi95 < 300
+
+
+@pytest.mark.parametrize("spike", ["is_month_start", "is_month_end"])
+def test_follows_a_day_of_the_month(spike):
+    truth = 100 + 300 * getattr(pd.date_range("2000-01-03", periods=426), spike)
+    found = limits(ahead(np.random.default_rng(0).poisson(truth[:412]), "day"))
+    assert found[:, 2] == pytest.approx(truth[412:], rel=0.12)
+    assert (found[:, 4] - found[:, 0]).max() < 200
+
+
+def test_at_a_seasons_end_the_next_is_forecast():
+    week = np.arange(4 * 52) % 52
+    truth = np.where((week >= 15) & (week < 42), 5 + 80 * np.exp(-(((week - 28) / 6) ** 2)), np.nan)
+    values = (truth * np.random.default_rng(0).lognormal(0, 0.15, len(truth)))[:-10]
+    result = ahead(values, "week52")
+    assert (result.next_season, result.periods[0].position, len(result.periods)) == (True, 4 * 52 + 15, 27)
+    assert limits(result)[:, 2] == pytest.approx(truth[15:42], rel=0.3, abs=3)
+    assert not ahead(values[:-14], "week52").next_season
+
+
+def test_an_epidemic_of_varying_timing_is_followed_as_it_grows():
+    week, starts = np.arange(52), (20, 26, 17, 23, 29)
+    truth = np.concatenate([20 + 3000 * np.exp(-(((week - peak) / 5) ** 2)) for peak in starts])
+    result = ahead(np.random.default_rng(0).poisson(truth[:232]), "week52", 4)
+    assert result.weights["direct"] > 0.5
+    assert (limits(result)[:2, 0] < truth[232:234]).all()
+    assert (truth[232:234] < limits(result)[:2, 4]).all()
+
+
+def test_the_scale_that_is_set_for_the_models_does_not_bind_the_combination():
+    assert ahead(counts(60, 12), transform="none") == ahead(counts(60, 12), transform="log")
 
 
 def test_backtest_scores_all_three_on_the_same_forecasts():
@@ -237,7 +277,8 @@ def test_stationarity_agrees_with_the_roots():
 
 @pytest.mark.parametrize("unit", [1e-40, 1e40])
 def test_units_do_not_matter(unit):
-    assert limits(ahead(counts(60, 12) * unit)) / unit == pytest.approx(limits(ahead(counts(60, 12))))
+    values = counts(60, 12)
+    assert limits(ahead(values * unit)) / unit == pytest.approx(limits(ahead(values)))
 
 
 @pytest.mark.parametrize("name", ["airpassengers", "co2", "ldeaths"])

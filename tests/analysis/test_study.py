@@ -61,14 +61,6 @@ def test_rare_cases_have_a_season_though_every_median_is_zero():
     assert not make_study(np.isin(np.arange(120), (6, 30, 66))).evident
 
 
-@pytest.mark.parametrize(("transform", "name"), [("auto", "log"), ("none", "none"), ("sqrt", "sqrt")])
-def test_the_forecast_is_on_the_one_scale(transform, name):
-    findings = found(np.exp(3 + wave(96) + noise(96) / 3), settings={"transform": transform})
-    assert findings.scale.name == findings.forecast.scale == name
-    low, _, middle, _, high = findings.scale.apply(limits(findings)[3])
-    assert high - middle == pytest.approx(middle - low, rel=0.1)
-
-
 def test_degrees_get_no_percentages_and_may_be_forecast_below_zero():
     values = np.exp(1 + wave(96) + noise(96) / 2)
     findings = found(values, measure=Measure(unit="°C"))

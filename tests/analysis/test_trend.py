@@ -219,7 +219,9 @@ def test_a_covariate_is_found_at_its_lag_in_plain_units(n, every):
     now, later = link.effects
     assert (now.verdict, later.verdict, later.n, later.per) == ("no clear link", "higher", n - 2, 10)
     assert later.change.low < 3 < later.change.high < 3.5
-    assert (later.adjusted_p_value, now.adjusted_p_value) == (2 * later.p_value, now.p_value)
+    assert (later.adjusted_p_value, now.adjusted_p_value) == pytest.approx(
+        np.minimum([later.p_value / 0.45, now.p_value / 0.45], 1)
+    )
     assert np.argmax(link.correlation_by_lag) == 2
     assert link.band == pytest.approx(1.96 / np.sqrt(n), rel=0.05)
 
@@ -286,7 +288,9 @@ def test_san_juan_has_no_clear_trend_and_roanoke_no_yearly_rate():
 @pytest.mark.realdata
 def test_waltons_temperature_matters_alone_but_not_after_the_season():
     walton = pd.read_csv(SHARED / "data/walton_culex_erraticus_monthly_weather.csv")
-    [effect] = links_of(walton.sample_value, {"MaxTemp": walton.MaxTemp})["MaxTemp"].effects
+    [effect] = links_of(walton.sample_value, {"MaxTemp": walton.MaxTemp}, covariate_lags={"MaxTemp": 0})[
+        "MaxTemp"
+    ].effects
     assert effect.naive_p_value < 1e-5
     assert effect.p_value > 0.2
 

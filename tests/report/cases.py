@@ -8,18 +8,20 @@ import numpy as np
 from reportgen.analysis.findings.changes import Changes, Revision
 from reportgen.analysis.findings.common import Interval, Reason, Skipped, Stretch
 from reportgen.analysis.findings.common import Test as Result
+from reportgen.analysis.findings.covariates import Arms
 from reportgen.analysis.findings.description import Point
 from reportgen.analysis.findings.latest import Driver, PastMean, Threshold
 from reportgen.analysis.findings.models import Outlier
 from reportgen.analysis.findings.stale import Stale
 from reportgen.analysis.findings.trend import Event, Recent, Step
 from reportgen.calendars import Calendar
+from reportgen.config.analysis import ModelConfig
 from reportgen.series.measure import Measure
 from reportgen.series.record import Choice, Notice, NoticeCode
 from reportgen.series.series import Status
 from reportgen.sources.fetched import Credit, Origin
 from reportgen.table.ledger import LedgerStep, StepCode
-from tests.report.made_up import AHEAD, DESCRIPTION, LATEST, SHORT, SLOTS, SUBJECT, VALUES, varied
+from tests.report.made_up import AHEAD, DESCRIPTION, EFFECT, LATEST, SHORT, SLOTS, SUBJECT, VALUES, varied
 
 
 def marked(status, positions):
@@ -166,6 +168,8 @@ ASSUMPTIONS = ("linearity", "normality", "constant_variance", "independence")
 WINTERS = [month for month in range(3, 45) if month % 12 in (0, 1, 11)]
 SPAN = Stretch("2005-01-01", "2005-06-01", 12, 6)
 
+NEXT_SEASON = {"forecast.next_season": True, "forecast.periods.1.forecast": 125}
+NAMED = {"forecast.model": "line", "forecast.members": (), "forecast.weights": {}}
 SUMMARY = {
     **{
         f"{kind}, {judged}, {move}": measure | usual | change
@@ -263,6 +267,9 @@ SUMMARY = {
     "too patchy for a trend": {"trend.verdict": "too short"},
     "a forecast behind the naive one": {"forecast.backtest.beats_naive": False},
     "an untried, sure forecast": {"forecast.backtest": SHORT, "forecast.periods.0.lo80": 130.4},
+    "next season": NEXT_SEASON,
+    "a forecast from a named model": NAMED,
+    "a forecast after ignored periods": {"forecast.after_ignored": True},
     "a forecast after the winter": {"forecast.periods": AHEAD[1:]},
     "a sure forecast after the winter": {"forecast.periods": AHEAD[1:], "forecast.periods.0.lo80": 130.4},
     **{f"no forecast: {reason}": {"forecast": Skipped(reason)} for reason in get_args(Reason)},
@@ -336,14 +343,26 @@ MEMORY = {
     },
     "some, from a trend": RISE | NO_SEASON | {"description.memory.verdict": "some"},
     "gaps": marked(Status.NOT_SAMPLED, [3]) | {"description.stationarity.after_season": True},
+    "an off-season": marked(Status.NOT_SAMPLED, [3]) | {"description.memory.pacf": (0.5, 0.1, None)},
     "one lag": {"description.memory.ljung_box.lags": 1, "description.stationarity.kpss.p_value": 0.042},
     "untested": {"description.memory.ljung_box": SHORT, "description.stationarity": SHORT},
 }
 NO_LINK = {"covariates.Rain.effects.0.verdict": "no clear link", "covariates.Rain.untested_lags": (30,)}
+WINDOW, LATER = replace(EFFECT, lag=1, last_lag=3, p_value=0.001), replace(EFFECT, lag=5, last_lag=7)
+LOWER = replace(EFFECT, lag=8, last_lag=8, change=Interval(-8, -14, -2), verdict="lower")
 COVARIATES = {
-    "at once, in units": {"covariates.Rain.effects.0.lag": 0, "covariates.Rain.effects.0.percent": False},
+    "at once, in units": {"covariates.Rain.effects": (replace(EFFECT, lag=0, last_lag=0, percent=False),)},
     "without a season": {"covariates.Rain.after_season": False, "covariates.Rain.untested_lags": (30, 40)},
-    "two lags beyond chance": {"covariates.Rain.band": 0.15},
+    "several lags": {"covariates.Rain.effects": (WINDOW, replace(LATER, lag=4, last_lag=4), LATER, LOWER)},
+    "only all lags as one": NO_LINK | {"covariates.Rain.sustained": replace(WINDOW, lag=0)},
+    "no link in the span": NO_LINK | {"covariates.Rain.sustained": replace(WINDOW, verdict="no clear link")},
+    "only alone": NO_LINK | {"covariates.Rain.effects.0.p_value": 0.4},
+    "vague": NO_LINK | {"covariates.Rain.effects.0.change.high": 5966},
+    "a U": {"covariates.Rain.effects.0.verdict": "U-shaped", "covariates.Rain.arms": Arms(20, LOWER, EFFECT)},
+    "a hump": {
+        "covariates.Rain.effects.0.verdict": "hump-shaped",
+        "covariates.Rain.arms": Arms(20, EFFECT, LOWER),
+    },
     "no link": NO_LINK,
     "no link, without a season": NO_LINK | {"covariates.Rain.after_season": False},
     "untested": {"covariates.Rain": SHORT},
@@ -354,10 +373,15 @@ OUTLOOK = {
     "behind the season before": {"forecast.backtest.beats_seasonal_naive": False},
     "without a season": {"forecast.backtest.overall.seasonal_naive": None},
     "untried": {"forecast.backtest": Skipped("not_requested")},
+    "next season": NEXT_SEASON,
+    "a named model": NAMED | {"forecast.cut_short": Skipped("future_covariates"), "forecast.counts": True},
+    "after ignored periods": {"forecast.after_ignored": True},
+    "a named count model": NAMED | {"models.models.line.spec": ModelConfig(family="poisson")},
     "far ahead": {"forecast.periods": AHEAD * 5},
 }
 LAGGED = {f"{FIT}.spec.lags": (1,)}
 MODELS = {
+    "beside a named forecast": NAMED,
     "a close second": {"models.comparison.bic.mean": 212, "scale.name": "sqrt"},
     "alone": {"models.comparison.bic": {}, "models.comparison.left_out": ("mean",), f"{FIT}.r2": None},
     "a lag after a gap": LAGGED | {f"{FIT}.dynamics": "stationary", f"{FIT}.n": 43, "scale.name": "none"},
@@ -429,7 +453,8 @@ METHODS = {
     "counts": COUNTS | {f"{CHECKS}.breusch_godfrey": Skipped("not_applicable")},
     "a rate": COUNTS | RATE,
     "ARIMA": {"models.comparison.named": True, f"{FIT}.spec.arima": (1, 0, 0), "scale.automatic": False},
-    "a long record": STEP_DOWN | {"trend.harmonics": 1, "trend.block": 6, "forecast.members": ("theta",)},
+    "a long record": STEP_DOWN | {"trend.harmonics": 1, "trend.block": 6, "forecast.members": ("theta", "direct")},
+    "a forecast from a named model": NAMED,
     "events at changing sites": {"events": EVENTS, "trend.like_with_like": True},
     "too short": UNFITTED,
     "constant": UNFITTED | FLAT,

@@ -8,11 +8,12 @@ from pydantic import BaseModel
 from reportgen.analysis.findings import description as described
 from reportgen.analysis.findings.common import Interval, Skipped
 from reportgen.analysis.findings.common import Test as Result
+from reportgen.analysis.findings.covariates import CovariateLink, Effect
 from reportgen.analysis.findings.description import Point
 from reportgen.analysis.findings.forecast import Ahead, Backtest, Errors, Forecast
 from reportgen.analysis.findings.latest import Band, Latest, SeasonTiming, ToDate, Usual
 from reportgen.analysis.findings.models import Checks, Comparison, Fit, Models, Term
-from reportgen.analysis.findings.trend import CovariateLink, Effect, Path, Settling, Trend
+from reportgen.analysis.findings.trend import Path, Settling, Trend
 from reportgen.analysis.findings.whole import Findings
 from reportgen.analysis.groups import rank_groups
 from reportgen.analysis.scale import Scale
@@ -32,6 +33,7 @@ VALUES = np.r_[np.tile(10 + 3 * SLOTS, 4)[:43], 71, 112]
 SERIES = make_series(
     VALUES,
     start="2004-01-01",
+    covariates={"Rain": VALUES[::-1]},
     measure=Measure("amount", "cases", "sum"),
     about=About("dengue", origin=Origin("file", ("cases.csv",)), ledger=(LedgerStep("read", 45, 45),)),
 )
@@ -69,7 +71,7 @@ TREND = Trend(
         np.array([20, 30, 44]), np.array([3, 1, 0.4]), np.array([-20, -12, -9.1]), np.array([26, 14, 9.9])
     ),
 )
-EFFECT = Effect(2, 43, 5, True, Interval(12.3, 4.1, 21.2), 0.004, 0.008, 0.0001, "higher")
+EFFECT = Effect(2, 2, 43, 5, True, Interval(12.3, 4.1, 21.2), 0.004, 0.008, 0.0001, "higher")
 CHECKS = Checks(
     *("holds", "holds", "holds", "holds"),
     **{"reset": Result(1, 0.41), "shapiro_wilk": Result(1, 0.52), "breusch_pagan": Result(1, 0.63)},
@@ -98,7 +100,8 @@ SUBJECT = Subject(
             Comparison(44, {"line": 211, "mean": 260}, (), False),
         ),
         Forecast(
-            *(3, AHEAD, 0, ("theta", "smoothing", "trend_ar", "climatology_ar", "airline"), "log"),
+            *(3, AHEAD, 0, ("theta", "smoothing", "trend_ar", "climatology_ar", "airline")),
+            {"sqrt": 0.6, "log": 0.4},
             Backtest(12, Errors(30, 6.1, 9.2, 7.3), {}, 0.78, 0.93, True, True, "year"),
         ),
     ),

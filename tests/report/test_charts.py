@@ -147,7 +147,7 @@ def test_every_kind_of_chart_can_be_drawn_as_a_whole_figure():
     changes = TRAPS | MODELS["levels"] | marked(Status.PARTIAL, [43]) | {"series.about.label": label}
     charts = [chart for some in charts_of(varied(changes)).values() for chart in some]
     table = next(block for block in overview.compose(groups([{}]), None).front if hasattr(block, "rows"))
-    assert len(charts) == 19
+    assert len(charts) == 20
     for chart in [*charts, table.rows[0][4].lines[0]]:
         figure = draw_figure(chart, "#0b6e4f")
         figure.draw_without_rendering()

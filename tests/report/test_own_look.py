@@ -67,7 +67,7 @@ def test_each_table_has_a_download_that_holds_unrounded_numbers(make):
     assert len(downloads(html)) == html.count("<table") > 5
     expected = pd.read_csv(paths["forecast.csv"])
     pd.testing.assert_frame_equal(tables["Month"].set_axis(expected.columns, axis=1), expected)
-    (effect,) = results["covariates"]["rain"]["effects"]
+    effect = results["covariates"]["rain"]["effects"][0]
     link = tables["Covariate"][["Change", "95% interval: low", "95% interval: high"]]
     assert link.iloc[0].tolist() == pytest.approx([*effect["change"].values()])
     checks = results["models"][results["selected"]]["checks"]

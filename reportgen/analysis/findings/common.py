@@ -17,6 +17,8 @@ Reason = Literal[
     "not_applicable",
     "not_requested",
     "never_sampled",  # the periods ahead fall at a time of year that was never sampled
+    "future_covariates",  # the model needs covariates for periods that have not come
+    "new_year",  # the model has a level for each year, and none for the one ahead
     "stale",  # the data has stopped, so the periods that follow it are not the future
 ]
 

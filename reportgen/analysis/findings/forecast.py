@@ -11,7 +11,7 @@ class Ahead:
     date: str
     position: int
     forecast: float
-    """A median, so these do not add up to an expected total."""
+    """A median, so these do not add up to an expected total; but a named count model gives its mean."""
     lo80: float
     hi80: float
     lo95: float
@@ -49,7 +49,17 @@ class Forecast:
     never_sampled: int
     """Periods within the horizon that were left out, as that time of year was never sampled."""
     members: tuple[str, ...]
-    """The combined models: `theta`, `smoothing`, `trend_ar`, `climatology_ar`, `airline`."""
-    scale: str
-    """The name of `Findings.scale`."""
+    """The combined models: `theta`, `smoothing`, `trend_ar`, `climatology_ar`, `airline`, `direct`."""
+    weights: dict[str, float]
+    """Of the first five's median on each scale (`none`, `sqrt`, `log`) and of `direct`, for the first step."""
     backtest: Backtest | Skipped
+    model: str | None = None
+    """The name in `analysis.forecast_model`. There are then no members and no weights."""
+    cut_short: Skipped | None = None
+    """Why that model could not forecast some periods of the horizon."""
+    counts: bool = False
+    """Whether the values are whole numbers of things. The combination's forecasts and limits then are too."""
+    next_season: bool = False
+    """Whether the horizon was lengthened to a year, as the season is over or nearly."""
+    after_ignored: bool = False
+    """Whether the latest period is ignored, so that the forecast runs on from before it."""

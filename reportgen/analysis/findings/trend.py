@@ -1,4 +1,4 @@
-"""Is it really going up, and what moves with it?"""
+"""Is it really going up?"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -164,32 +164,3 @@ class Trend:
         """Whether the level did something that the verdict on a steady trend does not say."""
         said = {"rising": "rose", "falling": "fell"}.get(self.verdict, "no clear change")
         return not self.has_one_rate or self.course != said
-
-
-@dataclass(frozen=True)
-class Effect:
-    lag: int
-    n: int
-    per: float
-    """A round amount of the covariate, to which `change` refers."""
-    percent: bool
-    change: Interval
-    p_value: float
-    adjusted_p_value: float
-    """Allowing for all the covariates and lags that were tested."""
-    naive_p_value: float
-    """From a plain regression on the covariate alone."""
-    verdict: Literal["higher", "lower", "no clear link"]
-
-
-@dataclass(frozen=True)
-class CovariateLink:
-    after_season: bool
-    """Whether a season was removed first, as well as the trend."""
-    effects: tuple[Effect, ...]
-    correlation_by_lag: tuple[float | None, ...]
-    """From lag 0, after removing the season and the trend from both."""
-    band: float
-    """Correlations within this distance of zero are what chance gives, at any one lag."""
-    untested_lags: tuple[int, ...] = ()
-    """Lags that were asked for but left too few periods, or nothing to test."""

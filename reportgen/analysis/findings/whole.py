@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 
 from reportgen.analysis.findings.common import Skipped, Stretch
+from reportgen.analysis.findings.covariates import CovariateLink
 from reportgen.analysis.findings.description import Description
 from reportgen.analysis.findings.forecast import Forecast
 from reportgen.analysis.findings.latest import Latest, SeasonTiming
 from reportgen.analysis.findings.models import Models
-from reportgen.analysis.findings.trend import CovariateLink, Event, Trend
+from reportgen.analysis.findings.trend import Event, Trend
 from reportgen.analysis.scale import Scale
 
 

@@ -19,14 +19,14 @@ MOST_VALUES = 60_000
 FEWEST_ORIGINS = 4
 
 
-def choose_origins(series: Series, values: Floats) -> Ints:
+def choose_origins(series: Series, values: Floats, most: int = MOST_ORIGINS) -> Ints:
     """Observed periods spread over the later half of the record, before the last one."""
     known = np.flatnonzero(~np.isnan(values))
     history = longest_history(series)
     behind = np.arange(1, len(known) + 1) - np.searchsorted(known, known - history, side="right")
     late = (np.arange(1, len(known) + 1) >= len(known) / 2) & (known > known[-1] - history)
     candidates = known[late & (behind >= FEWEST_TO_MODEL)][:-1]
-    most = int(np.clip(MOST_VALUES // min(history, known[-1] + 1), 2 * FEWEST_ORIGINS, MOST_ORIGINS))
+    most = min(max(MOST_VALUES // min(history, int(known[-1]) + 1), 2 * FEWEST_ORIGINS), most)
     stride = max(1, -(-len(candidates) // most))
     # A stride that shares a factor with the cycle would start from the same few months or weekdays each time.
     while any(gcd(stride, cycle.slots) > 1 for cycle in series.calendar.cycles[:1]):
@@ -35,7 +35,7 @@ def choose_origins(series: Series, values: Floats) -> Ints:
 
 
 def score(series: Series, values: Floats, origins: Ints, quantiles: Floats) -> Backtest | Skipped:
-    """`quantiles` are those of `combine`, from these origins."""
+    """`quantiles` are by level, origin and step."""
     lo95, lo80, ours, hi80, hi95 = quantiles
     targets = origins[:, None] + np.arange(1, ours.shape[1] + 1)
     actual = take(values, targets)
@@ -49,7 +49,8 @@ def score(series: Series, values: Floats, origins: Ints, quantiles: Floats) -> B
             cycle, scored, guesses = shortest.name, shared, [*guesses, seasonal]
     used = int(scored.any(axis=1).sum())
     if used < FEWEST_ORIGINS:
-        return Skipped("too_short", FEWEST_TO_MODEL + FEWEST_ORIGINS, int((~np.isnan(values)).sum()))
+        needed, found = FEWEST_TO_MODEL + FEWEST_ORIGINS, int((~np.isnan(values)).sum())
+        return Skipped("too_short", needed, found) if found < needed else Skipped("too_short")
     misses = np.abs(np.array(guesses) - actual)
     overall = _errors(misses, scored)
     steps = np.flatnonzero(scored.any(axis=0)).tolist()

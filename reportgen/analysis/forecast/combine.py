@@ -1,84 +1,97 @@
-"""One forecast from several: the median of the models at each quantile (Petropoulos and Svetunkov, 2020)."""
+"""One forecast from several members, each weighted by its record on this series (Bates and Granger, 1969)."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
-from reportgen.analysis.forecast.airline import airline
-from reportgen.analysis.forecast.harmonic import harmonic
-from reportgen.analysis.forecast.histories import Histories, look_back
-from reportgen.analysis.forecast.patterns import find_patterns, longest_hole
-from reportgen.analysis.forecast.smoothing import smooth
-from reportgen.analysis.nan_statistics import mean, median, ratio
+from reportgen.analysis.forecast.classical import classical
+from reportgen.analysis.forecast.direct import direct
+from reportgen.analysis.forecast.histories import LEVELS, longest_history, look_back
+from reportgen.analysis.forecast.powers import FOURTH_ROOT, PLAIN, ROOT, Power
+from reportgen.analysis.nan_statistics import ratio
+from reportgen.analysis.scale_choice import NARROW_RANGE
 from reportgen.analysis.study import Study
-from reportgen.arrays import Bools, Floats, Ints
-from reportgen.calendars import Cycle
+from reportgen.arrays import Floats, Ints, take
 
-LEVELS = np.array([0.025, 0.1, 0.5, 0.9, 0.975])
-HALF_LIFE, SHORTEST_HALF_LIFE = 2, 24
-"""Of a change's weight in the recent spread: in turns of the shortest cycle, and at least in periods."""
-TRUST = 5
-"""The whole history's spread counts as this many recent changes."""
-MONTHLY_LOG_WIDTH = 0.85
-"""For seasonal months on the log scale, whose 80% intervals otherwise held 90% in the series kept for tuning."""
+KEENNESS = 10
+"""A member's weight is its typical relative loss to the power of minus this."""
+HALF_LIFE = 8
+"""Of an origin's part in the record, in origins."""
+LEAST_LOSS = 0.05
+"""Relative to the mean, so that one lucky hit does not outweigh the rest of the record."""
+DOUBT = 3
+"""The record is diluted by this many origins at which all members did alike."""
+FEWEST_STEPS = 4
+"""A step is judged by the steps up to it, and by at least so many."""
+DIRECT_START = 12
+"""The direct regression's weight before there is a record, where each other member's is 1."""
+DIRECT_FROM, DIRECT_MOST_STEPS = 52, 60
+"""It needs many periods to learn from, so it joins from this many a year, and for so many steps at most."""
 
 
 @dataclass(frozen=True)
 class Combined:
     quantiles: Floats
-    """By level, origin and step, in the data's units; NaN at a time that had never been sampled."""
-    members: dict[str, Bools]
-    """The origins at which each model took part."""
+    """By level, origin and step, in the data's units."""
+    models: tuple[str, ...]
+    """Those that took part at the last origin."""
+    weights: dict[str, float]
+    """Each member's, at the last origin and the first step."""
 
 
 def combine(study: Study, values: Floats, origins: Ints, horizon: int) -> Combined:
-    """Forecasts from each origin, which use no value after it but through the study's scale and season."""
-    histories = look_back(study, values, origins, horizon)
-    patterns = find_patterns(histories)
-    members = smooth(histories, patterns) | harmonic(histories, patterns) | airline(histories)
-    freedom = np.maximum(histories.known.sum(axis=1) - 3, 1)
-    widths = stdtrit(freedom[:, None], LEVELS[:, None, None]) * _recent_spread(histories)[:, None]
-    votes = list(members.values())
-    if any(map(study.rules_out, study.series.calendar.cycles[:1])):
-        votes.append(members["smoothing"])  # Which is what the airline model is without its season.
-    elif study.evident and study.series.calendar.per_year == 12 and study.scale.name == "log":
-        widths *= MONTHLY_LOG_WIDTH
-    each = np.stack([vote.mean + widths * vote.sd for vote in votes], axis=-1)
-    quantiles = study.restore(median(each) * histories.size)
-    if study.series.measure.has_true_zero and not (values < 0).any():
-        quantiles = np.maximum(quantiles, 0)
-    for cycle in study.series.calendar.cycles:
-        quantiles[:, _never_sampled(histories, cycle)] = np.nan
-    took_part = {name: ~np.isnan(member.mean[:, 0]) for name, member in members.items()}
-    return Combined(quantiles, took_part)
+    """Forecasts from each origin. Of later values they know only the season, the sign and the range."""
+    ratios = never_negative(study, values)
+    smallest = float(values[values > 0].min()) if ratios else 0.0
+    frequent, powers = study.series.calendar.per_year >= DIRECT_FROM, {"none": PLAIN}
+    if ratios and np.nanmax(values) > NARROW_RANGE * np.nanmin(values):
+        # Beside the direct regression a third scale adds time and no accuracy.
+        powers = ({} if frequent else powers) | {"sqrt": ROOT, "log": Power(0, smallest * (0 in values))}
+    members, models = {}, list[str]()
+    for name, power in powers.items():
+        on_scale, took_part = classical(look_back(study, power.apply(values), origins, horizon))
+        members[name], models = power.invert(on_scale), models + took_part
+    if frequent:
+        members["direct"] = _direct(study, values, origins, horizon, FOURTH_ROOT if ratios else PLAIN)
+    each = study.bounded(np.maximum(list(members.values()), 0 if ratios else -np.inf))
+    start = np.array([DIRECT_START if name == "direct" else 1 for name in members])
+    weights = _weigh(each, values, origins, start)
+    # On the log scale, one member's wild limit cannot carry off the mean.
+    common = Power(0, smallest) if ratios else PLAIN
+    blend = common.invert((weights[:, None] * common.apply(np.nan_to_num(each))).sum(axis=0))
+    quantiles = np.clip(blend, np.fmin.reduce(each), np.fmax.reduce(each))
+    last = {name: weight for name, weight in zip(members, weights[:, -1, 0].tolist(), strict=True) if weight}
+    return Combined(quantiles, tuple(dict.fromkeys(models + ["direct"] * ("direct" in last))), last)
 
 
-def _recent_spread(histories: Histories) -> Floats:
-    """How much larger or smaller the changes have been of late than in the whole history, less a cycle before."""
-    cycles, changes = histories.series.calendar.cycles, np.diff(histories.values, axis=1)
-    if lag := round(cycles[0].length) if cycles else 0:
-        changes = changes[:, lag:] - changes[:, :-lag]
-    squares = (changes - mean(changes)[:, None]) ** 2
-    age = np.arange(changes.shape[1])[::-1] / max(HALF_LIFE * lag, SHORTEST_HALF_LIFE)
-    weights, relative = (
-        ~np.isnan(changes) * 0.5**age,
-        ratio(np.nan_to_num(squares), mean(squares)[:, None] - 1e-20, 1),
-    )
-    return np.sqrt(((weights * relative).sum(axis=1) + TRUST) / (weights.sum(axis=1) + TRUST))
+def never_negative(study: Study, values: Floats) -> bool:
+    return study.series.measure.has_true_zero and not (values < 0).any()
 
 
-def _never_sampled(histories: Histories, cycle: Cycle) -> Bools:
-    """The steps that fall at a time of the year, week or day which the record passed through without a value.
+def _direct(study: Study, values: Floats, origins: Ints, horizon: int, power: Power) -> Floats:
+    first = max(int(origins.min()) + 1 - longest_history(study.series), 0)
+    on_scale, steps = power.apply(values[first : origins.max() + 1]), min(horizon, DIRECT_MOST_STEPS)
+    size, quantiles = np.nanmax(np.abs(on_scale)), np.full((len(LEVELS), len(origins), horizon), np.nan)
+    quantiles[..., :steps] = power.invert(direct(study, on_scale / size, origins - first, steps) * size)
+    return quantiles
 
-    A record of less than one turn says nothing of the rest. Only traps are taken to have stopped for the season.
+
+def _weigh(each: Floats, values: Floats, origins: Ints, start: Floats) -> Floats:
+    """By member, origin and step, from the quantile loss of the forecasts whose outcome was known at that origin.
+
+    Each earlier origin's loss is relative to the members' mean there, so that small values count as much as large.
     """
-    slots, rows = histories.slots(cycle), np.arange(len(histories.values))[:, None]
-    seen = np.zeros((len(rows), cycle.slots), bool)
-    seen[np.nonzero(histories.known)[0], slots[:, : histories.width][histories.known]] = True
-    thrice, index = np.tile(seen, 3), np.arange(3 * cycle.slots)
-    before = np.maximum.accumulate(np.where(thrice, index, 0), axis=1)
-    after = np.minimum.accumulate(np.where(thrice, index, index[-1])[:, ::-1], axis=1)[:, ::-1]
-    hole = (after - before - 1)[rows, cycle.slots + slots[:, histories.width :]]
-    trapped = cycle.name == "year" and histories.series.measure.trapped
-    return (hole > longest_hole(cycle.slots)) & ((histories.span >= cycle.slots) | trapped)[:, None]
+    targets, levels = origins[:, None] + np.arange(1, each.shape[-1] + 1), LEVELS[:, None, None]
+    errors = take(values, targets) - each
+    loss = np.maximum(levels * errors, (levels - 1) * errors).sum(axis=1)
+    known = (targets <= origins[:, None, None]) & ~np.isnan(loss).any(axis=0)
+    # By member, origin, earlier origin and step.
+    reach = np.clip(np.arange(each.shape[-1]), FEWEST_STEPS - 1, each.shape[-1] - 1)
+    losses = np.cumsum(np.nan_to_num(loss)[:, None] * known, axis=-1)[..., reach]
+    usual, order = losses.mean(axis=0), np.arange(len(origins))
+    worth = 0.5 ** (np.abs(order[:, None] - order) / HALF_LIFE)[..., None] * (usual > 0)
+    record = (worth * np.log(np.maximum(ratio(losses, usual), LEAST_LOSS))).sum(axis=2) / (
+        worth.sum(axis=1) + DOUBT
+    )
+    weights = start[:, None, None] * np.exp(-KEENNESS * record) * ~np.isnan(each[:, 0])
+    return ratio(weights, weights.sum(axis=0))

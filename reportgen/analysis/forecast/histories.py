@@ -15,6 +15,8 @@ from reportgen.arrays import Bools, Floats, Ints, take
 from reportgen.calendars import Cycle
 from reportgen.series.series import Series
 
+LEVELS = np.array([0.025, 0.1, 0.5, 0.9, 0.975])
+
 LONGEST_HISTORY = 4400
 """Periods: twelve years of days, or fifteen days of five-minute readings."""
 
@@ -39,7 +41,7 @@ class Histories:
     origins: Ints
     horizon: int
     values: Floats
-    """On the scale, and in units of `size`. Each row ends at its origin; NaN in gaps and before the record."""
+    """On one scale, in units of `size`. Each row ends at its origin; NaN in gaps and before the record."""
     size: float
     """So that the models' tolerances hold in any unit."""
 
@@ -79,9 +81,14 @@ def longest_history(series: Series) -> int:
     return int(min(MOST_TURNS * cycles[-1].length, max(LONGEST_HISTORY, 4 * cycles[0].length)))
 
 
-def look_back(study: Study, values: Floats, origins: Ints, horizon: int) -> Histories:
+def half_life(turn: float) -> float:
+    """Of an error's weight in the spread: two turns of the shortest cycle, and at least 24 periods."""
+    return max(2 * turn, 24)
+
+
+def look_back(study: Study, on_scale: Floats, origins: Ints, horizon: int) -> Histories:
     width = min(longest_history(study.series), int(origins.max()) + 1)
-    rows = take(study.scale.apply(values), origins[:, None] + np.arange(1 - width, 1))
+    rows = take(on_scale, origins[:, None] + np.arange(1 - width, 1))
     size = float(np.nanmax(np.abs(rows))) or 1.0
     return Histories(study, origins, horizon, rows / size, size)
 

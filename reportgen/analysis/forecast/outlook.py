@@ -1,16 +1,21 @@
 """The forecast of one series, with its backtest."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.forecast import Ahead, Forecast
-from reportgen.analysis.forecast.backtest import choose_origins, score
-from reportgen.analysis.forecast.combine import combine
-from reportgen.analysis.forecast.histories import longest_history
-from reportgen.analysis.study import Study, observed
+from reportgen.analysis.forecast.backtest import MOST_ORIGINS, choose_origins, score
+from reportgen.analysis.forecast.combine import Combined, combine, never_negative
+from reportgen.analysis.forecast.histories import longest_history, look_back
+from reportgen.analysis.forecast.named import from_model, most_origins, obstacle
+from reportgen.analysis.forecast.off_season import never_sampled, season_is_over
+from reportgen.analysis.study import Study, counted, observed
 from reportgen.analysis.thresholds import FEWEST_TO_MODEL
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Ints
 from reportgen.calendars import Calendar
+from reportgen.config.analysis import ModelConfig
 from reportgen.series.series import Series
 
 YEARS_AHEAD, WEEKS_AHEAD = 5, 12
@@ -18,35 +23,67 @@ LONGEST_WITHIN_A_DAY = 48
 
 
 def forecast(study: Study) -> Forecast | Skipped:
-    series, settings = study.series, study.settings
-    if settings.horizon == 0:
-        return Skipped("not_requested")
-    values = observed(series)
+    series, settings, values = study.series, study.settings, observed(study.series)
+    if refusal := _refusal(study, values):
+        return refusal
     known = np.flatnonzero(~np.isnan(values))
-    if len(known) < FEWEST_TO_MODEL:
-        return Skipped("too_short", FEWEST_TO_MODEL, len(known))
-    last = int(known[-1])
-    recent = values[known[known > last - longest_history(series)]]
-    if len(recent) < FEWEST_TO_MODEL:
-        return Skipped("too_many_gaps")
-    if recent.min() == recent.max():
-        return Skipped("constant")
+    # Corrections and ignored periods at the end have been reported already, so the forecast steps over them.
+    last, reported = int(known[-1]), int(np.flatnonzero(~np.isnan(observed(study.reported)))[-1])
+    passed = reported - last
     horizon = settings.horizon or min(_natural_horizon(series.calendar), (last - int(known[0]) + 1) // 2)
-    origins = choose_origins(series, values)
-    # Corrections at the end have been reported already, so the forecast steps over them.
-    passed = int(np.flatnonzero(~np.isnan(observed(study.reported)))[-1]) - last
-    combined = combine(study, values, np.append(origins, last), passed + horizon)
-    periods = _periods(series, last + passed, combined.quantiles[:, -1, passed:])
+    next_season = not settings.horizon and season_is_over(look_back(study, values, np.array([reported]), horizon))
+    horizon = int(series.calendar.per_year) if next_season else horizon
+    spec = settings.models[settings.forecast_model] if settings.forecast_model else None
+    origins = np.append(choose_origins(series, values, most_origins(spec) if spec else MOST_ORIGINS), last)
+    counts = not series.measure.per and counted(series, known) and not (values[known] % 1).any()
+    made = _make(study, spec, values, origins, passed + horizon, counts)
+    if isinstance(made, Skipped):
+        return made
+    unsampled = never_sampled(look_back(study, values, origins, passed + horizon))
+    quantiles, left_out = np.where(unsampled, np.nan, made.quantiles), int(unsampled[-1, passed:].sum())
+    quantiles[..., :passed] = np.nan  # So that the track record is of forecasts from as far back.
+    periods = _periods(series, reported, quantiles[:, -1, passed:])
+    cut_short = obstacle(spec) if spec and len(periods) + left_out < horizon else None
     if not periods:
-        return Skipped("never_sampled")
+        return cut_short or Skipped("never_sampled")
     return Forecast(
         horizon=horizon,
         periods=periods,
-        never_sampled=horizon - len(periods),
-        members=tuple(name for name, took_part in combined.members.items() if took_part[-1]),
-        scale=study.scale.name,
-        backtest=score(series, values, origins, combined.quantiles[:, :-1, :horizon]),
+        never_sampled=left_out,
+        members=made.models,
+        weights=made.weights,
+        backtest=score(series, values, origins[:-1], quantiles[:, :-1]),
+        model=settings.forecast_model,
+        cut_short=cut_short,
+        counts=counts,
+        next_season=next_season,
+        after_ignored=bool(study.ignored[reported]),
     )
+
+
+def _refusal(study: Study, values: Floats) -> Skipped | None:
+    if study.settings.horizon == 0:
+        return Skipped("not_requested")
+    known = np.flatnonzero(~np.isnan(values))
+    if len(known) < FEWEST_TO_MODEL:
+        return Skipped("too_short", FEWEST_TO_MODEL, len(known))
+    recent = values[known[known > known[-1] - longest_history(study.series)]]
+    if len(recent) < FEWEST_TO_MODEL:
+        return Skipped("too_many_gaps")
+    return Skipped("constant") if recent.min() == recent.max() else None
+
+
+def _make(
+    study: Study, spec: ModelConfig | None, values: Floats, origins: Ints, steps: int, counts: bool
+) -> Combined | Skipped:
+    """A named model's numbers are left unrounded, so that they can be checked against R."""
+    if spec is None:
+        combined = combine(study, values, origins, steps)
+        return replace(combined, quantiles=combined.quantiles.round()) if counts else combined
+    quantiles = from_model(study, spec, origins, steps)
+    if isinstance(quantiles, Skipped):
+        return quantiles
+    return Combined(np.maximum(quantiles, 0) if never_negative(study, values) else quantiles, (), {})
 
 
 def _natural_horizon(calendar: Calendar) -> int:

@@ -11,7 +11,7 @@ from itertools import product
 import numpy as np
 
 from reportgen.analysis.forecast.histories import Histories
-from reportgen.analysis.nan_statistics import ratio
+from reportgen.analysis.nan_statistics import mean, median, ratio
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.calendars import Cycle
 
@@ -20,6 +20,9 @@ MEMORIES = (0.9, 0.6)
 
 TREND_TURNS = 0.75
 """The reach of the local line on each side."""
+
+MONTH, FEWEST_MONTHS, STANDS_OUT = 31, 3, 4.5
+"""A day of the month has an effect if, over so many months or more, it is so many standard errors from 0."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,34 @@ def find_patterns(histories: Histories) -> list[Pattern]:
             patterns.append(_find_pattern(histories, values, cycle))
             values = values - patterns[-1].effect[:, : histories.width]
     return patterns
+
+
+def days_of_the_month(histories: Histories) -> Floats:
+    """The effect of the days of the month that stand out, such as a pay day, over the history and the horizon."""
+    series, width, rows = histories.series, histories.width, np.arange(len(histories.values))[:, None]
+    positions = histories.origins[:, None] + np.arange(1 - width, histories.horizon + 1)
+    if series.calendar.every != "day":
+        return np.zeros(positions.shape)
+    tomorrow = series.calendar.start(series.first + positions + 1)
+    # The 1st is 1, and the last day is 0, whatever its number.
+    day = (tomorrow.astype("datetime64[D]") - tomorrow.astype("datetime64[M]")).astype(int)
+    left = histories.values - _local_line(histories.values, histories.known, MONTH // 2)
+    weekday = positions[:, :width] % 7
+    left -= _means_by(weekday, left, 7)[0][rows, weekday]
+    effect, count = _means_by(day[:, :width], left, MONTH)
+    squares = (left - effect[rows, day[:, :width]]) ** 2
+    variance = np.maximum(_means_by(day[:, :width], squares, MONTH)[0], mean(squares)[:, None])
+    clear = (count >= FEWEST_MONTHS) & (effect**2 * (count - 1) > STANDS_OUT**2 * variance)
+    # The local line took up a part of the effects, which leaves the ordinary days off zero.
+    return np.where(clear, effect - median(effect)[:, None], 0)[rows, day]
+
+
+def _means_by(group: Ints, values: Floats, groups: int) -> tuple[Floats, Floats]:
+    """By row and group: the mean of the known values, and their number."""
+    known = ~np.isnan(values)
+    cells = (np.arange(len(values))[:, None] * groups + group)[known]
+    total, count = (np.bincount(cells, weights, len(values) * groups) for weights in (values[known], None))
+    return ratio(total, count).reshape(-1, groups), count.reshape(-1, groups).astype(float)
 
 
 def _find_pattern(histories: Histories, values: Floats, cycle: Cycle) -> Pattern:

@@ -126,6 +126,18 @@ def fit_arma_errors(design: Design) -> Estimate | Skipped:
     return replace(estimate, arma=arma, arma_covariance=covariance)
 
 
+def run_errors_on(estimate: Estimate, errors: Floats, steps: int) -> tuple[Floats, Floats, Floats]:
+    """The ARIMA errors' expected path, its variance for shocks of variance 1, and the response to one shock."""
+    spec, first = estimate.design.spec, int(np.isfinite(errors).argmax())
+    period = estimate.design.period if any(spec.seasonal_orders) else 0
+    # A differenced process starts from a wide prior, which must not be narrow beside the values' level.
+    level = errors[first] * spec.differenced
+    model = SARIMAX(errors[first:] - level, order=spec.orders, seasonal_order=(*spec.seasonal_orders, period))
+    run = model.filter(np.array([*estimate.arma.values(), 1.0]), cov_type="none")
+    ahead = run.get_forecast(steps)
+    return ahead.predicted_mean + level, ahead.var_pred_mean, run.impulse_responses(steps)[:steps]
+
+
 def _maximise(errors: ArmaErrors, left: Floats) -> tuple[Floats, Floats] | None:
     """The ARMA coefficients and the regression's errors, or None if the search did not settle."""
     design, free, best = errors.design, np.zeros(len(errors.names)), np.inf

@@ -34,7 +34,7 @@ def fit_models(study: Study) -> Models:
         study
     )
     outcomes = {
-        name: _estimate(design) if isinstance(design, Design) else design for name, design in designs.items()
+        name: estimate_of(design) if isinstance(design, Design) else design for name, design in designs.items()
     }
     models = {name: summarise(e, study) if isinstance(e, Estimate) else e for name, e in outcomes.items()}
     fitted = {name: estimate for name, estimate in outcomes.items() if isinstance(estimate, Estimate)}
@@ -71,7 +71,7 @@ def _default_designs(study: Study) -> dict[str, Design | Skipped]:
     return designs
 
 
-def _estimate(design: Design) -> Estimate | Skipped:
+def estimate_of(design: Design) -> Estimate | Skipped:
     # Each of these two brings a part of statsmodels that the default models do not need.
     if design.spec.family != "gaussian":
         from reportgen.analysis.models.counts import fit_counts
@@ -127,6 +127,6 @@ def _bic(estimate: Estimate, shared: Bools) -> float | None:
         parameters -= len(design.names) - rank
     else:
         rows = {name: getattr(design, name)[kept] for name in ("at", "columns", "response", "exposure")}
-        again = _estimate(replace(design, **rows))
+        again = estimate_of(replace(design, **rows))
         loglik = again.loglik if isinstance(again, Estimate) else None
     return None if loglik is None else parameters * float(np.log(kept.sum())) - 2 * loglik

@@ -64,6 +64,11 @@ def _counts(series: Series) -> Floats:
     return np.where(np.isnan(series.usable) | ~(_exposure(series) > 0), np.nan, totals)
 
 
+def count_terms(series: Series) -> Floats:
+    """What a count family takes for a lagged value."""
+    return np.log((np.abs(_counts(series)) + 1) / _exposure(series))
+
+
 def _season_levels(series: Series, cycle: Cycle) -> tuple[str, Ints]:
     """Months and weeks are numbered from January, whenever the season starts."""
     if cycle.name == "week":
@@ -110,6 +115,26 @@ def build_design(study: Study, spec: ModelConfig) -> Design | Skipped:
     return replace(design, empty=empty) if isinstance(design, Design) else design
 
 
+def all_columns(series: Series, design: Design) -> Floats:
+    """The terms in their own units, for every period. NaN where one is missing, or its level was never fitted."""
+    spec, cycle = design.spec, _season_cycle(series, design.spec)
+    columns, fitted = _numeric_columns(series, series.usable, spec, cycle), np.ones(len(series), bool)
+    for name, codes in _factors(series, spec, cycle).items():
+        levels = np.unique(design.factors[name]).tolist()
+        columns |= {f"{name}{level}": (codes == level).astype(float) for level in levels[1:]}
+        fitted &= np.isin(codes, levels)
+    table = np.reshape([columns[name] for name in design.names], (-1, len(series))).T
+    return np.where(fitted[:, None], table, np.nan)
+
+
+def empty_periods(series: Series, design: Design) -> Bools:
+    """Those of a level in which nothing was ever counted."""
+    factors, empty = _factors(series, design.spec, _season_cycle(series, design.spec)), np.zeros(len(series), bool)
+    for name, levels in design.empty.items():
+        empty |= np.isin(factors[name], list(levels))
+    return empty
+
+
 def _empty_levels(series: Series, factors: dict[str, Ints], rows: Bools) -> dict[str, dict[int, Floats]]:
     """A level of only zeros has a coefficient of minus infinity or, as the baseline, spoils the others."""
     counted = rows & (_counts(series) != 0)
@@ -132,7 +157,7 @@ def _numeric_columns(
     if spec.trend == "quadratic":
         columns["time^2"] = time.astype(float) ** 2
     if spec.lags:
-        past = response if spec.family == "gaussian" else np.log((np.abs(response) + 1) / _exposure(series))
+        past = response if spec.family == "gaussian" else count_terms(series)
         columns |= {f"lag{lag}": lagged(past, lag) for lag in spec.lags}
     if spec.season == "harmonic" and cycle:
         columns |= harmonics(time, cycle.length, spec.harmonics)

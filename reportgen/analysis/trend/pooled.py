@@ -9,7 +9,7 @@ section 3.4); statsmodels would take a fit for each of the 420 models.
 The rule that pools the fits is this project's own, calibrated by simulation: see docs/trend.md.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -17,8 +17,8 @@ import numpy as np
 from scipy.linalg import orth
 
 from reportgen.analysis.coefficient import Coefficient
-from reportgen.analysis.nan_statistics import rms
-from reportgen.analysis.regression import COLLINEAR, regress
+from reportgen.analysis.nan_statistics import ratio, rms
+from reportgen.analysis.regression import COLLINEAR, partial_out, regress
 from reportgen.arrays import Floats, Ints
 
 CHUNK = 32
@@ -64,6 +64,27 @@ def pooled_gls(
     sums = _cross_products(_Filter(grid, rows.shape[1]), rows, times, years, ends)
     fits = [_pool(grid, *at_end, df=end - rows.shape[1] + 1) for end, at_end in zip(ends, sums, strict=True)]
     return [Coefficient(plain.value + fit.value * unit, fit.se * unit, fit.df) for fit in fits]
+
+
+Among = Callable[[int, list[int]], Coefficient]
+"""From the index of a term and those of the terms beside it, to its coefficient."""
+
+
+def pooled_among(values: Floats, terms: Floats, others: Floats, times: Ints, years: Ints | None) -> Among:
+    """For several tests on the same rows, which then share one pass of the filter."""
+    basis = orth(others, rcond=COLLINEAR**0.5) * np.sqrt(len(values))
+    left = partial_out(np.column_stack([terms, values]), basis)[0]
+    sizes, grid, fixed = np.sqrt((left**2).mean(axis=0)), error_models(years is not None), basis.shape[1]
+    rows = np.column_stack([basis, ratio(left, sizes)])
+    ((products, log_determinant),) = _cross_products(_Filter(grid, rows.shape[1]), rows, times, years, [len(rows)])
+
+    def coefficient(term: int, beside: list[int]) -> Coefficient:
+        used = [*range(fixed), *(fixed + index for index in (*beside, term)), -1]
+        fit = _pool(grid, products[:, used][:, :, used], log_determinant, df=len(rows) - len(used) + 1)
+        unit = float(sizes[-1] / sizes[term])
+        return Coefficient(fit.value * unit, fit.se * unit, fit.df)
+
+    return coefficient
 
 
 class _Filter:

@@ -32,8 +32,9 @@ def write(subject: Subject, say: Wording) -> Parts:
         return
     yield Paragraph(_answer(checks, say), "answer")
     yield say.table("table", [_row(checks, one, say) for one in TESTS])
+    lagged = fit.spec.lags or fit.spec.arma_terms
     conditions = {
-        "durbin_watson_lagged" if fit.spec.lags else "durbin_watson": fit.durbin_watson is not None,
+        "durbin_watson_lagged" if lagged else "durbin_watson": fit.durbin_watson is not None,
         "outliers": checks.outlier_count,
         "kept": checks.outlier_count,
         "no_outlier": not checks.outlier_count and checks.max_studentized is not None,

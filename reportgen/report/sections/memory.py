@@ -20,13 +20,18 @@ def write(subject: Subject, say: Wording) -> Parts:
     conditions = {f"verdict.{memory.verdict}": 1, "pairs": 1, "from_season" if cycles else "from_trend": explained}
     yield say.paragraph(conditions, "answer")
     charts = [small_chart(say, "lag", say("lag.title"), scatter(values[:-1], values[1:]))]
-    for name, lags in (("acf", memory.acf), ("pacf", memory.pacf)):
+    title, partial = (
+        "unclear" if memory.verdict in ("not detected", "cannot tell") else "strongest",
+        [value for value in memory.pacf if value is not None],
+    )
+    for name, lags in (("acf", memory.acf), ("pacf", partial)):
         if any(value is not None for value in lags):
-            charts.append(correlogram(say, name, "beyond", lags, memory.band))
+            charts.append(correlogram(say, name, title, lags, memory.band))
     say, box = say.about(test=say("test.gaps" if has_gaps(subject) else "test.whole")), memory.ljung_box
     joint = say("joint", count=box.lags) if isinstance(box, Test) else say("no_joint")
     stationarity = _stationarity(tests, say) if isinstance(tests, Stationarity) else say("untested")
-    yield Cluster("fold", [Cluster("thirds", charts), Paragraph(joined(joint, stationarity))], say("fold"))
+    stops = say.those({"pacf_stops": has_gaps(subject) and len(partial) < len(memory.pacf) and len(partial)})
+    yield Cluster("fold", [Cluster("thirds", charts), Paragraph(joined(joint, stops, stationarity))], say("fold"))
 
 
 def has_gaps(subject: Subject) -> bool:

@@ -90,7 +90,9 @@ def _on_trend_and_forecast(subject: Subject) -> dict[str, Any]:
         "events": findings.events,
         "step": tested and trend.step,
         "covariates": any(not isinstance(link, Skipped) for link in findings.covariates.values()),
-        "forecast": forecast and len(forecast.members),
+        "forecast": forecast and forecast.members,
+        "weighted": forecast and len(forecast.weights) > 1,
+        "named": forecast and forecast.model,
         "backtest": forecast and not isinstance(forecast.backtest, Skipped),
         "unfitted.constant" if subject.flat else "unfitted.too_short": not findings.models.selected and not tested,
     }

@@ -1,9 +1,12 @@
 """What comes next, and how well the method has done on this record."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
 from reportgen.analysis.findings.common import Skipped
-from reportgen.analysis.findings.forecast import Backtest, Forecast
+from reportgen.analysis.findings.forecast import Ahead, Backtest, Forecast
 from reportgen.analysis.findings.latest import Latest
 from reportgen.report.charts import Chart, Panel
 from reportgen.report.document import Paragraph, Parts
@@ -11,24 +14,31 @@ from reportgen.report.sections.shared import fan, observed
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording, joined
 
+TOWERING = 5
+
 
 def write(subject: Subject, say: Wording) -> Parts:
     if not subject.varied or not (forecast := subject.forecast):
         return
-    series, units, ahead = subject.series, subject.units, forecast.periods
-    top, ends = max(ahead, key=lambda one: one.forecast), max(ahead[0].forecast, ahead[-1].forecast)
-    peaks = top.forecast - ends > (top.hi80 - top.lo80) / 10 and subject.evident_cycles
-    shown = top if peaks else ahead[-1]
+    series, units, ahead = subject.series, subject.units, _as_printed(forecast)
+    shown = (peaks := _peak(subject, ahead)) or ahead[-1]
     say = say.about(next=ahead[0], shown=shown, span=units.between(shown.lo95, shown.hi95))
-    conditions = {"highest" if peaks else "furthest": len(ahead), "unsampled": forecast.never_sampled}
+    conditions: dict[str, Any] = {
+        "next_season": forecast.next_season,
+        "highest" if peaks else "furthest": len(ahead),
+    }
+    conditions |= {"unsampled": forecast.never_sampled, "model": forecast.model, "cut_short": forecast.cut_short}
+    conditions |= {"after_ignored": forecast.after_ignored}
     yield say.paragraph(conditions, "answer", cycles=[cycle.name for cycle in series.calendar.cycles] or ["year"])
     level = units.value(ahead[0].forecast) == units.value(shown.forecast)
     title = say("title.peak" if peaks else "title.level" if level else "title.moving")
-    positions = np.arange(series.sampled[-max(3 * forecast.horizon, 30) :][0], len(series))
+    positions = np.arange(_first_shown(subject, forecast), len(series))
     axis = subject.time_axis(positions[0], max(ahead[-1].position, positions[-1]))
     panel = Panel(units.axis, fan(forecast, say) + observed(subject, positions), 150)
     yield Chart(title, say("alt", title=title), axis, [panel])
-    yield Paragraph(joined(_track_record(subject, forecast), say.those({"medians": series.measure.additive})))
+    means = forecast.model in subject.fits and subject.fits[forecast.model].spec.family != "gaussian"
+    centre = say.those({"means": means, "medians": series.measure.additive and not means})
+    yield Paragraph(joined(_track_record(subject, forecast), centre))
     short, between = subject.periods.short, units.between
     rows = [
         [short(one.date), units.value(one.forecast), between(one.lo80, one.hi80), between(one.lo95, one.hi95)]
@@ -42,14 +52,37 @@ def brief(subject: Subject, latest: Latest) -> str:
     forecast, value = subject.findings.forecast, subject.units.value
     if isinstance(forecast, Skipped):
         return subject.say.about("outlook").those({"brief.none": forecast.skipped != "not_requested"})
-    say, first = _about_backtest(subject, forecast), forecast.periods[0]
+    say, first = _about_backtest(subject, forecast), (ahead := _as_printed(forecast))[0]
     when = "later" if first.position > latest.position + 1 else "next"
     conditions = {
         f"brief.{when}.{'sure' if value(first.lo80) == value(first.hi80) else 'range'}": True,
+        "brief.model": forecast.model,
+        "brief.after_ignored": forecast.after_ignored,
+        "brief.next_season": (top := _peak(subject, ahead)) and forecast.next_season,
         "brief.unbeaten": say.values.get("rival"),
         "brief.untried": isinstance(forecast.backtest, Skipped),
     }
-    return say.those(conditions, next=first)
+    return say.those(conditions, next=first, top=top)
+
+
+def _first_shown(subject: Subject, forecast: Forecast) -> int:
+    """Three horizons back, but not to before a collapse, whose values would flatten the forecast."""
+    recent = subject.series.sampled[-max(3 * forecast.horizon, 30) :]
+    towering = subject.series.value[recent] > TOWERING * max(abs(one.hi95) for one in forecast.periods)
+    later = recent[np.flatnonzero(towering).max(initial=-1) + 1 :]
+    return int(recent[0] if subject.evident_cycles or len(later) < forecast.horizon else later[0])
+
+
+def _as_printed(forecast: Forecast) -> list[Ahead]:
+    """A named model's numbers are kept exact, but no reader is told of 0.93 mosquitoes."""
+    names = ("forecast", "lo80", "hi80", "lo95", "hi95") if forecast.counts else ()
+    return [replace(one, **{name: round(getattr(one, name)) for name in names}) for one in forecast.periods]
+
+
+def _peak(subject: Subject, ahead: list[Ahead]) -> Ahead | None:
+    """The highest forecast, if a season lifts it clearly above both ends."""
+    top, ends = max(ahead, key=lambda one: one.forecast), max(ahead[0].forecast, ahead[-1].forecast)
+    return top if top.forecast - ends > (top.hi80 - top.lo80) / 10 and subject.evident_cycles else None
 
 
 def _about_backtest(subject: Subject, forecast: Forecast) -> Wording:

@@ -8,7 +8,6 @@ import numpy as np
 from reportgen.analysis.findings.forecast import Forecast
 from reportgen.arrays import Bools, Floats, Ints, take
 from reportgen.report.charts import ACCENT, ACROSS, BAND, CONTRAST, GREY, INK, WIDE_BAND, Chart, Mark, Panel
-from reportgen.report.numbers import counted
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording
 from reportgen.series.series import Status
@@ -83,9 +82,9 @@ def small_chart(say: Wording, name: str, title: str, *marks: Mark) -> Chart:
 
 
 def correlogram(say: Wording, name: str, title: str, values: Sequence[Any], band: float, first: int = 1) -> Chart:
-    """The sentence `title` may give the `count` of the `lags` that lie beyond the band of chance."""
+    """The sentence `title` may give the `strongest` lag."""
     heights, width = np.array(values, dtype=float), min(max(130 / len(values), 1), 5)
-    say = say.about(count=np.sum(abs(heights) > band), lags=counted(np.isfinite(heights).sum(), "lag"))
+    say = say.about(strongest=first + int(np.nan_to_num(abs(heights)).argmax()))
     sticks = Mark("sticks", first + np.arange(len(values)), heights, size=width, base=0)
     panel = Panel(say(f"{name}.y"), [Mark("band", ACROSS, band, WIDE_BAND, base=-band), ZERO, sticks], 104)
     return Chart(say(title), say(f"{name}.alt"), "lags", [panel], say("lag_axis"), "third")

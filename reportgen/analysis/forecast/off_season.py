@@ -1,0 +1,38 @@
+"""The times of the year, week or day at which nothing has ever been sampled, and so nothing is forecast."""
+
+import numpy as np
+
+from reportgen.analysis.forecast.histories import Histories
+from reportgen.analysis.forecast.patterns import longest_hole
+from reportgen.arrays import Bools
+from reportgen.calendars import Cycle
+
+MOSTLY = 0.75
+
+
+def never_sampled(histories: Histories) -> Bools:
+    """By origin and step."""
+    holes = [_holes(histories, cycle) for cycle in histories.series.calendar.cycles]
+    return np.any([np.zeros((len(histories.origins), histories.horizon), bool), *holes], axis=0)
+
+
+def season_is_over(histories: Histories) -> bool:
+    """Whether most of the horizon lies in an off-season, after enough seasons to say what the next may bring."""
+    years = [cycle for cycle in histories.series.calendar.cycles if cycle.name == "year"]
+    return any(histories.shows(year)[-1] and _holes(histories, year)[-1].mean() >= MOSTLY for year in years)
+
+
+def _holes(histories: Histories, cycle: Cycle) -> Bools:
+    """The steps that fall at a time of the year, week or day which the record passed through without a value.
+
+    A record of less than one turn says nothing of the rest. Only traps are taken to have stopped for the season.
+    """
+    slots, rows = histories.slots(cycle), np.arange(len(histories.values))[:, None]
+    seen = np.zeros((len(rows), cycle.slots), bool)
+    seen[np.nonzero(histories.known)[0], slots[:, : histories.width][histories.known]] = True
+    thrice, index = np.tile(seen, 3), np.arange(3 * cycle.slots)
+    before = np.maximum.accumulate(np.where(thrice, index, 0), axis=1)
+    after = np.minimum.accumulate(np.where(thrice, index, index[-1])[:, ::-1], axis=1)[:, ::-1]
+    hole = (after - before - 1)[rows, cycle.slots + slots[:, histories.width :]]
+    trapped = cycle.name == "year" and histories.series.measure.trapped
+    return (hole > longest_hole(cycle.slots)) & ((histories.span >= cycle.slots) | trapped)[:, None]
