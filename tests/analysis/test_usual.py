@@ -73,6 +73,11 @@ def test_five_weeks_of_lockdown_do_not_become_the_baseline(ignore):
     assert latest.year_ago.value == values[-365]
 
 
+def test_a_lockdown_in_the_first_year_is_not_called_usual():
+    values = np.random.default_rng(0).poisson(np.r_[np.full(120, 3000), np.full(49, 500)])
+    assert [judge(values[:end], "day").status for end in (122, 169)] == ["far below usual", "cannot tell"]
+
+
 def test_ignored_years_are_in_no_baseline():
     values = np.random.default_rng(0).poisson(100 * SEASON[:66] * np.where(MONTHS[:66] // 24 == 1, 9, 1))
     latest = judge(values, ignore=[{"start": "2002-01-01", "end": "2003-12-31"}])

@@ -229,7 +229,7 @@ SUMMARY = {
         for move, change in MOVES.items()
     },
     "a whole day's total, and an alarm since": cycle("day")
-    | {"latest.day": replace(LATEST, usual=SHORT, status="cannot tell"), "latest.status": "far above usual"},
+    | {"latest.day": replace(LATEST, usual=replace(LATEST.usual, cycle=None)), "latest.status": "far above usual"},
     "a season with gaps": {"latest.to_date.missing": 2},
     "a season's end": {"latest.to_date.ended": True},
     "the end of a season with gaps": {"latest.to_date.ended": True, "latest.to_date.missing": 2},

@@ -236,4 +236,4 @@ def test_a_crowded_page_one_still_fits_its_page(tmp_path):
     pdf = reportgen.run(ROOT / "configs/simulated-traps.yaml", tmp_path, overrides=settings, jobs=1).paths[
         "report.pdf"
     ]
-    assert "were not sampled" in pdf_pages(pdf)[0]
+    assert "pauses for the off-season" in pdf_pages(pdf)[0]

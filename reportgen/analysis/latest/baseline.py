@@ -30,6 +30,8 @@ FASTEST_A_YEAR, FASTEST_A_BASELINE = 2.0, 1.5
 
 SLUMP = 2 / 3
 """Of the same time a year earlier."""
+SUNK = 0.4
+"""Of the highest level so far."""
 SLUMP_YEARS = 10
 """A level that was as low within so many years is no slump, but a swing."""
 
@@ -177,6 +179,18 @@ def _before_any_slump(study: Study, baseline: Baseline, values: Floats, latest: 
     return baseline
 
 
+def sank_in_first_year(series: Series, values: Floats, latest: int) -> bool:
+    """Whether the days are far below an earlier month's, with no year before to tell a slump from the season."""
+    if series.calendar.every != "day" or latest >= 364 or (values < 0).any() or not series.measure.has_true_zero:
+        return False
+    levels = pd.Series(values[: latest + 1]).rolling(28, 14).median()
+    return bool(levels.iloc[-1] < SUNK * levels.max() and not _handful(levels.max(), values))
+
+
+def _handful(level: float, values: Floats) -> bool:
+    return level < 4 * TINY_BASE and not np.nansum(values % 1)
+
+
 def _slumped(values: Floats, now: int, then: int, year: int) -> bool:
     """Whether the last values are far below those then, and below nearly all in that half of earlier years."""
     last = np.arange(-6 if year > 52 else -2, 1)
@@ -184,5 +198,4 @@ def _slumped(values: Floats, now: int, then: int, year: int) -> bool:
     half_year = np.arange(-max(year // 4, 2), max(year // 4, 2) + 1)
     around = take(values, then - year * np.arange(SLUMP_YEARS)[:, None] + half_year).ravel()
     lowest = quantiles(around, 0.1)[0]
-    handful = earlier < 4 * TINY_BASE and not np.nansum(around % 1)
-    return bool(level < SLUMP * earlier and level < 0.8 * lowest and not handful)
+    return bool(level < SLUMP * earlier and level < 0.8 * lowest and not _handful(earlier, around))

@@ -7,7 +7,13 @@ import numpy as np
 from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.description import Point
 from reportgen.analysis.findings.latest import Band, Latest, PastMean, Threshold, ToDate, Usual
-from reportgen.analysis.latest.baseline import FEWEST_FOR_A_RANGE, Baseline, by_year, choose_baseline
+from reportgen.analysis.latest.baseline import (
+    FEWEST_FOR_A_RANGE,
+    Baseline,
+    by_year,
+    choose_baseline,
+    sank_in_first_year,
+)
 from reportgen.analysis.latest.compare import compare, exceeds, percent_above, status_of, unit_of
 from reportgen.analysis.latest.drivers import find_drivers
 from reportgen.analysis.latest.to_date import season_to_date
@@ -70,6 +76,8 @@ def _judge(
     if not baseline.knows(values, latest):
         return skipped, None, None
     usual, band = compare(study, baseline, values, latest, whole)
+    if sank_in_first_year(study.series, values, latest):
+        seasonal, skipped = True, Skipped("too_short", FEWEST_BASELINE_SEASONS, 0)
     if (seasonal or len(usual.seasons) < needed) and "far" not in status_of(values[latest], usual):
         return skipped, None, usual.alert
     return usual, band, None

@@ -53,10 +53,15 @@ def status_badge(status: str, stale: Stale | None, say: Wording) -> Badge:
     return Badge(say("badge.paused")) if stale.ordinary else Badge(say("badge.stale"), "stale")
 
 
+def _leading(latest: Latest) -> Latest:
+    """Of readings, the last whole day, once there are enough days to judge it."""
+    return latest.day if latest.day and isinstance(latest.day.usual, Usual) else latest
+
+
 def _badges(subject: Subject, latest: Latest, say: Wording) -> list[Badge]:
-    """Of readings, the last whole day has the status. The latest reading has a badge only for an alarm."""
-    badges = [status_badge((latest.day or latest).status, subject.stale, say)]
-    if not subject.stale and latest.day and latest.status.startswith("far"):
+    """Beside the status of the last whole day, the latest reading has a badge only for an alarm."""
+    badges = [status_badge(_leading(latest).status, subject.stale, say)]
+    if not subject.stale and _leading(latest) is not latest and latest.status.startswith("far"):
         badges.append(Badge(say("badge.reading"), latest.status))
     if not subject.stale and latest.threshold and latest.threshold.reached:
         badges.append(Badge(say("badge.threshold"), "far above usual"))
@@ -86,7 +91,8 @@ def _standing(subject: Subject, latest: Latest, periods: Periods, kind: str, say
             move = "same" if before.value == latest.value else "near"
     say = say.about(now=units.amount(latest.value), when=periods.during(latest.date), then=then)
     opening = say(f"{kind}.{'judged' if judged else 'plain'}.{move}")
-    basis = usual.brief(subject, latest, periods, say.about("usual"))
+    # Of a day that cannot be judged yet, its last reading says more.
+    basis = usual.brief(subject, latest, periods, say.about("usual")) if judged or not subject.usual else ""
     return joined(opening, basis, say.those({"after_off_season": latest.after_off_season}))
 
 
@@ -128,15 +134,15 @@ def _tiles(subject: Subject, latest: Latest, summary: Summary, say: Wording) -> 
     say, short, extent = _about_season(subject, latest, say), subject.periods.short, subject.extent
     if latest.day:
         yield tile("day", latest.day.value, DAYS.short(latest.day.date))
-    else:
+    if _leading(latest) is latest:
         yield tile("latest", latest.value, short(latest.date))
     if latest.previous and not latest.day:
         yield tile("previous", latest.previous.value, short(latest.previous.date))
-    if isinstance(norm := (latest.day or latest).usual, Usual):
+    if isinstance(norm := _leading(latest).usual, Usual):
         yield tile("usual", norm.median, say("tile.range", span=subject.units.between(norm.low, norm.high)))
     elif extent.observed > 2:
         yield tile("median", summary.median, say("tile.of", count=extent.observed + extent.filled))
-    if latest.day:
+    if _leading(latest) is not latest:
         yield tile("latest", latest.value, short(latest.date))
     elif so_far := latest.to_date:
         note = say(f"tile.{so_far.kind}.{'alone' if so_far.usual is None else 'compared'}")
