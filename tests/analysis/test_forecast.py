@@ -194,6 +194,14 @@ def test_follows_a_day_of_the_month(spike):
     assert (found[:, 4] - found[:, 0]).max() < 200
 
 
+def test_after_explosive_growth_the_default_horizon_stops_where_limits_say_nothing():
+    values = np.round(3 * 2.2 ** np.arange(16) * np.random.default_rng(0).lognormal(0, 0.5, 16))
+    result = ahead(values, "week")
+    assert (result.too_vague_beyond, 1 <= len(result.periods) < 8) == (True, True)
+    assert limits(result)[1:].max(initial=0) < 7 * values.max()
+    assert len(ahead(values, "week", 8).periods) == 8
+
+
 def test_at_a_seasons_end_the_next_is_forecast():
     week = np.arange(4 * 52) % 52
     truth = np.where((week >= 15) & (week < 42), 5 + 80 * np.exp(-(((week - 28) / 6) ** 2)), np.nan)

@@ -376,6 +376,7 @@ OUTLOOK = {
     "next season": NEXT_SEASON,
     "a named model": NAMED | {"forecast.cut_short": Skipped("future_covariates"), "forecast.counts": True},
     "after ignored periods": {"forecast.after_ignored": True},
+    "wild limits": {"forecast.too_vague_beyond": True, "forecast.periods.2.hi95": 1e6},
     "a named count model": NAMED | {"models.models.line.spec": ModelConfig(family="poisson")},
     "far ahead": {"forecast.periods": AHEAD * 5},
 }

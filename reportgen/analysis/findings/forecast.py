@@ -63,3 +63,5 @@ class Forecast:
     """Whether the horizon was lengthened to a year, as the season is over or nearly."""
     after_ignored: bool = False
     """Whether the latest period is ignored, so that the forecast runs on from before it."""
+    too_vague_beyond: bool = False
+    """Whether the default horizon was shortened, as later limits would say next to nothing."""

@@ -20,6 +20,7 @@ TRUST = 30
 SAME_TIME = 1.5
 """The log of the extra weight of errors that were made at the same time in the shortest cycle."""
 FEWEST_ERRORS = 12
+"""At the first step. The later ones need only a third of that, so that it does not drop out midway."""
 FREEDOM = 6
 """Of the errors' t distribution."""
 
@@ -33,6 +34,7 @@ def direct(study: Study, values: Floats, origins: Ints, horizon: int) -> Floats:
     left = np.nan_to_num(change) - terms @ prior
     age, cycles = origins[:, None] - time, study.series.calendar.cycles
     relevance = _relevance(np.maximum(age, 0), cycles[0].length)
+    ready = ((age > 0) & known[:, 0]).sum(axis=1) >= FEWEST_ERRORS
     centre, sd = np.full((2, len(origins), horizon), np.nan)
     for step in range(horizon):
         # By origin and period: whether the outcome of a forecast from that period was known at the origin.
@@ -40,7 +42,7 @@ def direct(study: Study, values: Floats, origins: Ints, horizon: int) -> Floats:
         slopes = _ridge(own, left[:, step], seen)
         weights = seen * relevance
         variance = ratio((weights * (left[:, step] - slopes @ own.T) ** 2).sum(axis=1), weights.sum(axis=1))
-        count = np.where(seen.sum(axis=1) >= FEWEST_ERRORS, seen.sum(axis=1), np.nan)
+        count = np.where(ready & (seen.sum(axis=1) >= FEWEST_ERRORS / 3), seen.sum(axis=1), np.nan)
         centre[:, step] = values[origins] + (own[origins] * (prior + slopes)).sum(axis=1)
         sd[:, step] = np.sqrt(variance * (1 + 2 * len(prior) / count))
     return centre + stdtrit(FREEDOM, LEVELS)[:, None, None] * sd

@@ -1,6 +1,6 @@
 """The forecast of one series, with its backtest."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,30 +20,53 @@ from reportgen.series.series import Series
 
 YEARS_AHEAD, WEEKS_AHEAD = 5, 12
 LONGEST_WITHIN_A_DAY = 48
+VAGUE = 5
+"""The default horizon stops before a 95% interval that is this many times as wide as the record's range."""
+
+
+@dataclass(frozen=True)
+class _Plan:
+    values: Floats
+    spec: ModelConfig | None
+    origins: Ints
+    """The backtest's, and then the last period that may be used."""
+    passed: int
+    """Corrections and ignored periods after that. They have been reported, so the forecast steps over them."""
+    horizon: int
+    next_season: bool
+    counts: bool
 
 
 def forecast(study: Study) -> Forecast | Skipped:
-    series, settings, values = study.series, study.settings, observed(study.series)
+    values = observed(study.series)
     if refusal := _refusal(study, values):
         return refusal
-    known = np.flatnonzero(~np.isnan(values))
-    # Corrections and ignored periods at the end have been reported already, so the forecast steps over them.
+    plan = _plan(study, values)
+    made = _make(study, plan)
+    return made if isinstance(made, Skipped) else _present(study, plan, made)
+
+
+def _plan(study: Study, values: Floats) -> _Plan:
+    series, settings, known = study.series, study.settings, np.flatnonzero(~np.isnan(values))
     last, reported = int(known[-1]), int(np.flatnonzero(~np.isnan(observed(study.reported)))[-1])
-    passed = reported - last
     horizon = settings.horizon or min(_natural_horizon(series.calendar), (last - int(known[0]) + 1) // 2)
     next_season = not settings.horizon and season_is_over(look_back(study, values, np.array([reported]), horizon))
-    horizon = int(series.calendar.per_year) if next_season else horizon
     spec = settings.models[settings.forecast_model] if settings.forecast_model else None
     origins = np.append(choose_origins(series, values, most_origins(spec) if spec else MOST_ORIGINS), last)
     counts = not series.measure.per and counted(series, known) and not (values[known] % 1).any()
-    made = _make(study, spec, values, origins, passed + horizon, counts)
-    if isinstance(made, Skipped):
-        return made
-    unsampled = never_sampled(look_back(study, values, origins, passed + horizon))
-    quantiles, left_out = np.where(unsampled, np.nan, made.quantiles), int(unsampled[-1, passed:].sum())
+    horizon = int(series.calendar.per_year) if next_season else horizon
+    return _Plan(values, spec, origins, reported - last, horizon, next_season, counts)
+
+
+def _present(study: Study, plan: _Plan, made: Combined) -> Forecast | Skipped:
+    values, origins, passed = plan.values, plan.origins, plan.passed
+    unsampled = never_sampled(look_back(study, values, origins, passed + plan.horizon))
+    quantiles, reported = np.where(unsampled, np.nan, made.quantiles), int(origins[-1]) + passed
+    horizon = study.settings.horizon or _informative_steps(quantiles[:, -1, passed:], values)
+    quantiles, left_out = quantiles[..., : passed + horizon], int(unsampled[-1, passed : passed + horizon].sum())
     quantiles[..., :passed] = np.nan  # So that the track record is of forecasts from as far back.
-    periods = _periods(series, reported, quantiles[:, -1, passed:])
-    cut_short = obstacle(spec) if spec and len(periods) + left_out < horizon else None
+    periods = _periods(study.series, reported, quantiles[:, -1, passed:])
+    cut_short = obstacle(plan.spec) if plan.spec and len(periods) + left_out < horizon else None
     if not periods:
         return cut_short or Skipped("never_sampled")
     return Forecast(
@@ -52,13 +75,21 @@ def forecast(study: Study) -> Forecast | Skipped:
         never_sampled=left_out,
         members=made.models,
         weights=made.weights,
-        backtest=score(series, values, origins[:-1], quantiles[:, :-1]),
-        model=settings.forecast_model,
+        backtest=score(study.series, values, origins[:-1], quantiles[:, :-1]),
+        model=study.settings.forecast_model,
         cut_short=cut_short,
-        counts=counts,
-        next_season=next_season,
+        counts=plan.counts,
+        next_season=plan.next_season,
         after_ignored=bool(study.ignored[reported]),
+        too_vague_beyond=horizon < plan.horizon,
     )
+
+
+def _informative_steps(quantiles: Floats, values: Floats) -> int:
+    """Those before the first whose interval says next to nothing; but the first forecast is always given."""
+    widths = quantiles[-1] - quantiles[0]
+    vague = (widths > VAGUE * (np.nanmax(values) - np.nanmin(values))) & (np.cumsum(~np.isnan(widths)) > 1)
+    return int(vague.argmax()) if vague.any() else len(vague)
 
 
 def _refusal(study: Study, values: Floats) -> Skipped | None:
@@ -73,17 +104,16 @@ def _refusal(study: Study, values: Floats) -> Skipped | None:
     return Skipped("constant") if recent.min() == recent.max() else None
 
 
-def _make(
-    study: Study, spec: ModelConfig | None, values: Floats, origins: Ints, steps: int, counts: bool
-) -> Combined | Skipped:
+def _make(study: Study, plan: _Plan) -> Combined | Skipped:
     """A named model's numbers are left unrounded, so that they can be checked against R."""
-    if spec is None:
-        combined = combine(study, values, origins, steps)
-        return replace(combined, quantiles=combined.quantiles.round()) if counts else combined
-    quantiles = from_model(study, spec, origins, steps)
+    steps = plan.passed + plan.horizon
+    if plan.spec is None:
+        combined = combine(study, plan.values, plan.origins, steps)
+        return replace(combined, quantiles=combined.quantiles.round()) if plan.counts else combined
+    quantiles = from_model(study, plan.spec, plan.origins, steps)
     if isinstance(quantiles, Skipped):
         return quantiles
-    return Combined(np.maximum(quantiles, 0) if never_negative(study, values) else quantiles, (), {})
+    return Combined(np.maximum(quantiles, 0) if never_negative(study, plan.values) else quantiles, (), {})
 
 
 def _natural_horizon(calendar: Calendar) -> int:

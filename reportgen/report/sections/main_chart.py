@@ -64,7 +64,7 @@ def _season(subject: Subject, latest: Latest, band: Band, say: Wording) -> tuple
 
 def _whole_story(subject: Subject, say: Wording) -> tuple[str, Ints, list[Mark]]:
     forecast = subject.forecast
-    marks = [*(fan(forecast, say) if forecast else []), *course.marks(subject), *events.marks(subject)]
+    marks = [*(fan(subject, forecast, say) if forecast else []), *course.marks(subject), *events.marks(subject)]
     last = max(len(subject.series) - 1, forecast.periods[-1].position if forecast else 0)
     title = say("title.spread" if subject.varied else "title.flat", count=subject.extent.observed)
     return (

@@ -27,6 +27,7 @@ def write(subject: Subject, say: Wording) -> Parts:
         "next_season": forecast.next_season,
         "highest" if peaks else "furthest": len(ahead),
     }
+    conditions |= {"too_vague_beyond": forecast.too_vague_beyond}
     conditions |= {"unsampled": forecast.never_sampled, "model": forecast.model, "cut_short": forecast.cut_short}
     conditions |= {"after_ignored": forecast.after_ignored}
     yield say.paragraph(conditions, "answer", cycles=[cycle.name for cycle in series.calendar.cycles] or ["year"])
@@ -34,7 +35,7 @@ def write(subject: Subject, say: Wording) -> Parts:
     title = say("title.peak" if peaks else "title.level" if level else "title.moving")
     positions = np.arange(_first_shown(subject, forecast), len(series))
     axis = subject.time_axis(positions[0], max(ahead[-1].position, positions[-1]))
-    panel = Panel(units.axis, fan(forecast, say) + observed(subject, positions), 150)
+    panel = Panel(units.axis, fan(subject, forecast, say) + observed(subject, positions), 150)
     yield Chart(title, say("alt", title=title), axis, [panel])
     means = forecast.model in subject.fits and subject.fits[forecast.model].spec.family != "gaussian"
     centre = say.those({"means": means, "medians": series.measure.additive and not means})

@@ -13,6 +13,8 @@ from reportgen.report.wording import Wording
 from reportgen.series.series import Status
 
 MOST_MARKERS = 60
+FAN_ROOM = 1.5
+"""Beyond the observations on each side, in multiples of their range."""
 SET_ASIDE = "#c9a227"
 ZERO = Mark("line", ACROSS, 0, GREY, 1)
 
@@ -59,15 +61,20 @@ def over_record(subject: Subject, title: str, alt: str, marks: Sequence[Mark]) -
     return Chart(title, alt, subject.time_axis(), [Panel(subject.units.axis, [*record, *marks])])
 
 
-def fan(forecast: Forecast, say: Wording) -> list[Mark]:
+def fan(subject: Subject, forecast: Forecast, say: Wording) -> list[Mark]:
+    """It is cut off where it would flatten the observations, and its key then says so."""
     positions = np.arange(forecast.periods[0].position, forecast.periods[-1].position + 1)
-    table = np.full((5, len(positions)), np.nan)
+    whole = np.full((5, len(positions)), np.nan)
     for one in forecast.periods:
-        table[:, one.position - positions[0]] = one.lo95, one.hi95, one.lo80, one.hi80, one.forecast
+        whole[:, one.position - positions[0]] = one.lo95, one.hi95, one.lo80, one.hi80, one.forecast
+    low, high = np.nanmin(subject.series.value), np.nanmax(subject.series.value)
+    table = np.clip(whole, low - FAN_ROOM * (high - low), high + FAN_ROOM * (high - low))
+    cut = np.abs(table - whole) > 0
+    wide, narrow = (say("key.ahead", percent=percent) for percent in (95, 80))
     return [
-        Mark("band", positions, table[1], WIDE_BAND, label=say("key.ahead", percent=95), base=table[0]),
-        Mark("band", positions, table[3], BAND, label=say("key.ahead", percent=80), base=table[2]),
-        Mark("dashed", positions, table[4], INK, 1.4, say("key.forecast")),
+        Mark("band", positions, table[1], WIDE_BAND, label=say("key.cut", key=wide) if cut.any() else wide, base=table[0]),
+        Mark("band", positions, table[3], BAND, label=narrow, base=table[2]),
+        Mark("dashed", positions, np.where(cut[4], np.nan, table[4]), INK, 1.4, say("key.forecast")),
     ]
 
 
