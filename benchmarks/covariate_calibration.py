@@ -48,7 +48,7 @@ def rate(name, every, draw, runs, counted=bool):
 def simulated(runs):
     print("| False links (at most 8%) | % |\n|---|--:|")
     for cell in CELLS.values():
-        if "link" in cell.targets:
+        if cell.draw(np.random.default_rng(0)).ndim == 2:
             rate(cell.name, cell.every, cell.draw, runs)
     print("\n| Links found | % |\n|---|--:|")
     for name, n, shape, counted in (

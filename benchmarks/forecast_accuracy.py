@@ -37,7 +37,8 @@ def against_r(folder):
     found = {method: [] for method in ("ours", *PEERS)}
     for name, rows in pd.read_csv(folder / "series.csv").groupby("series"):
         actual = rows["value"].to_numpy()[-HELD_BACK:]
-        ours = reportgen.analyze(rows[["date", "value"]].iloc[:-HELD_BACK], date="date", value="value").forecast
+        known = rows[["date", "value"]].iloc[:-HELD_BACK]
+        ours = reportgen.analyze(known, date="date", value="value", kind="level", horizon=HELD_BACK).forecast
         found["ours"].append(scores(actual, ours[["forecast", *LIMITS]]))
         for method in PEERS:
             found[method].append(scores(actual, peers.get_group((name, method))[["point", *LIMITS]]))
@@ -62,7 +63,9 @@ def rolling(frame, date, value, origins_of, **settings):
     values = whole["value"].where(whole["status"] == "observed")
     tables = []
     for origin in origins_of(values):
-        ahead = reportgen.analyze(frame[dates < starts[origin + 1]], date=date, value=value, **settings).forecast
+        ahead = reportgen.analyze(
+            frame[dates < starts[origin + 1]], date=date, value=value, horizon=12, **settings
+        ).forecast
         at = starts.searchsorted(pd.to_datetime(ahead["date"]))
         past = values.where(values.index <= origin)
         yearly = past.groupby(starts.dt.month).ffill()

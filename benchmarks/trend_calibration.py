@@ -1,4 +1,4 @@
-"""How often the tests of trend, course, step, event and covariate are wrong, or find what is there.
+"""How often the tests of trend, course, step and event are wrong, or find what is there.
 
 All the data is simulated. Each series goes through `reportgen.analyze` with default settings:
 
@@ -18,7 +18,6 @@ from scipy import signal, stats
 import reportgen
 from reportgen.analysis.study import study_of
 from reportgen.analysis.terms import harmonics
-from reportgen.analysis.trend.covariates import link_covariates
 from reportgen.analysis.trend.events import assess_events
 from reportgen.analysis.trend.verdict import assess_trend
 from reportgen.calendars import Calendar
@@ -39,8 +38,6 @@ TITLES = {
     "recent step power": "Recent steps found",
     "event": "False effects of an event",
     "event power": "Effects of an event found",
-    "link": "False covariate effects",
-    "link power": "Covariate effects found",
 }
 
 
@@ -80,10 +77,10 @@ def level(rng, n, phi, noise=0.0, slope=0.0, shape=0.0):
     return 100 + rise + shape + autoregression(rng, n, phi) + rng.normal(0, noise, n)
 
 
-def paired(rng, n, phi, effect=0.0, shape=0.0):
+def paired(rng, n, phi, shape=0.0):
     """A series and a covariate that are equally autocorrelated and share a `shape`."""
     own = autoregression(rng, n, phi)
-    return np.array([level(rng, n, phi, shape=shape) + effect * own, shape + own])
+    return np.array([level(rng, n, phi, shape=shape), shape + own])
 
 
 def bell(n, per_year, phase=0.0):
@@ -127,10 +124,10 @@ def spacing(n):
 def without_trend():
     for phi in (0, 0.5, 0.8):
         for n in LENGTHS:
-            targets = {"trend": 7, "step": 8, "link": 8, "course": 8}
+            targets = {"trend": 7, "step": 8, "course": 8}
             yield Cell(f"AR(1) φ = {phi}, n = {n}", spacing(n), partial(paired, n=n, phi=phi), targets)
     for n in LENGTHS:
-        targets = {"trend": 15 if n >= 36 else None, "step": None, "link": None}
+        targets = {"trend": 15 if n >= 36 else None, "step": None}
         yield Cell(f"Random walk, n = {n}", spacing(n), partial(paired, n=n, phi=1), targets)
     for n in LENGTHS:
         yield Cell(f"AR + noise, n = {n}", spacing(n), partial(level, n=n, phi=0.9, noise=2), {"trend": 9})
@@ -140,7 +137,7 @@ def without_trend():
             f"Counts, {years} years of {every}s",
             every,
             draw,
-            {"trend": 8, "step": 8, "link": 8, "course": None},
+            {"trend": 8, "step": 8, "course": None},
             True,
         )
 
@@ -159,7 +156,7 @@ def with_trend():
 def other_cases():
     for n in (36, 120):
         draw = partial(paired, n=n, phi=0.8, shape=8 * bell(n, 12))
-        yield Cell(f"Shared season, φ = 0.8, n = {n}", "month", draw, {"trend": 7, "step": 8, "link": 8}, True)
+        yield Cell(f"Shared season, φ = 0.8, n = {n}", "month", draw, {"trend": 7, "step": 8}, True)
     for every, n in (("month", 18), ("week", 58), ("week", 80)):
         draw = partial(seasonal, n=n, per_year=Calendar(every).per_year, phi=0.5)
         yield Cell(f"Season alone, {n} {every}s", every, draw, {"trend": None, "step": None})
@@ -167,7 +164,7 @@ def other_cases():
         draw = partial(busy_december, years=2.3, per_year=Calendar(every).per_year)
         yield Cell(f"Busy December, 2.3 years of {every}s", every, draw, {"trend": 7, "step": 8}, True)
     yield Cell("Random walk, 72 weeks", "week", partial(level, n=72, phi=1), {"trend": 15})
-    targets = {"trend": 7, "step": 8, "link": 8}
+    targets = {"trend": 7, "step": 8}
     yield Cell("AR(1) φ = 0.8, 3,650 days in blocks", "day", partial(paired, n=3650, phi=0.8), targets)
     time = np.linspace(0, 1, 100)
     for name, shape in (("Line", 6 * time), ("S-curve", 3 * np.tanh(5 * (time - 0.5)))):
@@ -175,8 +172,6 @@ def other_cases():
     for phi in (0, 0.5):
         draw = partial(level, n=100, phi=phi, shape=3.0 * (time > 0.3))
         yield Cell(f"Step of 3, φ = {phi}, n = 100", "year", draw, {"step power": None})
-    draw = partial(paired, n=72, phi=0.5, effect=0.4)
-    yield Cell("Effect of 0.4, φ = 0.5, n = 72", "month", draw, {"link power": None})
 
 
 def courses_and_events():
@@ -199,25 +194,22 @@ def courses_and_events():
 CELLS = {cell.name: cell for cell in (*without_trend(), *with_trend(), *other_cases(), *courses_and_events())}
 
 
-def through_analyze(every, values, covariates, events):
+def through_analyze(every, values, events):
     calendar = Calendar(every)
     dates = calendar.start(calendar.number(START)[0] + np.arange(len(values)))
-    frame = pd.DataFrame({"date": dates, "value": values, **covariates}).dropna(subset="value")
-    named = dict.fromkeys(covariates, "mean")
-    findings = reportgen.analyze(frame, date="date", value="value", covariates=named, events=events).findings
-    return findings.trend, findings.covariates, findings.events
+    frame = pd.DataFrame({"date": dates, "value": values}).dropna(subset="value")
+    findings = reportgen.analyze(frame, date="date", value="value", events=events).findings
+    return findings.trend, findings.events
 
 
-def through_stage(every, values, covariates, events):
+def through_stage(every, values, events):
     """The same findings without the models and the forecast, for several times as many runs."""
     calendar, seen, settings = Calendar(every), np.isfinite(values), AnalysisConfig(events=events)
     status = np.where(seen, Status.OBSERVED, Status.NOT_SAMPLED)
     first = int(calendar.number(START)[0])
-    series = Series(
-        calendar, first, values, status, seen.astype(int), About("value"), Measure(), covariates=covariates
-    )
+    series = Series(calendar, first, values, status, seen.astype(int), About("value"), Measure())
     study = study_of(series, settings)
-    return assess_trend(study), link_covariates(study), assess_events(study)
+    return assess_trend(study), assess_events(study)
 
 
 def rivals(values, term, period):
@@ -237,10 +229,10 @@ def rivals(values, term, period):
 
 def claims(cell, drawn, analyse):
     """For each rate, whether reportgen, OLS and Newey-West make the claim about this series."""
-    values, *covariate = np.atleast_2d(drawn)
+    values = np.atleast_2d(drawn)[0]
     calendar = Calendar(cell.every)
     named = {"it": calendar.iso(calendar.number(START) + round(cell.event * len(values)))[0]} if cell.event else {}
-    trend, links, events = analyse(cell.every, values, {"driver": covariate[0]} if covariate else {}, named)
+    trend, events = analyse(cell.every, values, named)
     period = Calendar(cell.every).per_year if cell.seasonal else 0
     # The rivals get the scale that suits counts best.
     values = np.log1p(values) if cell.name.startswith("Counts") else values
@@ -256,10 +248,6 @@ def claims(cell, drawn, analyse):
     if events:
         made["event"] = [events["it"].verdict != "no clear change"]
         made["event power"] = [events["it"].verdict == "higher"]
-    if covariate:
-        verdict, effects = links["driver"].effects[0].verdict, rivals(values, covariate[0], period)
-        made["link"] = [verdict != "no clear link", *(np.abs(effects) > 1)]
-        made["link power"] = [verdict == "higher", *(effects > 1)]
     return made
 
 

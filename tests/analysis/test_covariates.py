@@ -68,3 +68,8 @@ def test_tests_that_share_a_pass_agree_with_single_ones():
     (single,) = pooled_gls(values, terms[:, 2], np.column_stack([others, terms[:, 0]]), time, None)
     assert vars(shared) == pytest.approx(vars(single), rel=1e-6)
     assert shared.value == pytest.approx(OLS(values, np.c_[terms[:, [2, 0]], others]).fit().params[0], rel=0.02)
+
+
+def test_unrelated_series_with_memory_are_seldom_linked():
+    links = [link_of(memory(60, 0.8, seed), memory(60, 0.8, 100 + seed)) for seed in range(50)]
+    assert sum(bool(clear(link)) or link.sustained.verdict != "no clear link" for link in links) <= 5

@@ -72,7 +72,14 @@ def fan(subject: Subject, forecast: Forecast, say: Wording) -> list[Mark]:
     cut = np.abs(table - whole) > 0
     wide, narrow = (say("key.ahead", percent=percent) for percent in (95, 80))
     return [
-        Mark("band", positions, table[1], WIDE_BAND, label=say("key.cut", key=wide) if cut.any() else wide, base=table[0]),
+        Mark(
+            "band",
+            positions,
+            table[1],
+            WIDE_BAND,
+            label=say("key.cut", key=wide) if cut.any() else wide,
+            base=table[0],
+        ),
         Mark("band", positions, table[3], BAND, label=narrow, base=table[2]),
         Mark("dashed", positions, np.where(cut[4], np.nan, table[4]), INK, 1.4, say("key.forecast")),
     ]
