@@ -63,6 +63,18 @@ def test_a_short_record_has_a_course_but_no_verdict():
     assert (trend.course, trend.verdict) == ("rose", "too short")
 
 
+def test_a_season_that_stops_coming_has_fallen_and_a_short_record_can_step():
+    weeks = np.arange(260)
+    catches = np.random.default_rng(0).poisson(200 * np.exp(-(((weeks % 52 - 26) / 7) ** 2)) * (weeks < 156))
+    assert trend_of(catches, "week").course.startswith("fell")
+    assert trend_of([10, 11, 9, 10, 10, 11, 30, 31, 29, 30, 32, 30]).course.startswith("rose")
+
+
+def test_a_fall_that_takes_a_week_to_set_in_is_a_recent_step():
+    values = 350 + noise(1000, 20) - np.interp(np.arange(1000), [979, 986], [0, 300])
+    assert abs(trend_of(values, "day").step.position - 983) <= 2
+
+
 def test_persistent_noise_seldom_has_a_course():
     draws = lfilter([1], [1, -0.8], np.random.default_rng(1).normal(size=(60, 80)))[:, 50:]
     assert sum(trend_of(100 + draw).course != "no clear change" for draw in draws) <= 8

@@ -43,6 +43,8 @@ class Path:
     """The ends of a short stretch that holds most of a plain rise or fall."""
     drifted: bool = False
     """Whether, without a clear course, it still ends visibly far from where it began."""
+    extremes: tuple[Point, Point] | None = None
+    """The lowest and the highest point, where it has no clear course but swings far beyond its noise."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ CHANCE = {5: 15.7, 8: 14.7, 14: 15.5, 18: 12.7, 24: 10.6, 35: 7.9, 50: 6.6, 70: 
 them, or 2% from 18 blocks on, where a trend or a step can give a course too."""
 AVERAGED = 0.85
 """A factor on that limit for means of three periods or more, which are far less persistent than the periods."""
+APART = 4, 2
+"""The gap between two groups of means, in widths of the wider: for a few years of seasons, and otherwise."""
 TURN, LATE_TURN = 0.15, 1 / 3
 """The share of its range by which the wide smooth must come back, or the close one at the end."""
 RUN = 6
@@ -25,7 +27,7 @@ PLATEAU, PLATEAU_RANGE = 0.25, 0.12
 """A level has levelled if this last share of the record stays within this share of the range."""
 REBOUND, MOST = 0.1, 0.7
 """The shares of the range that are worth a word: a late move back, and most of the change."""
-VISIBLE = 3
+VISIBLE = 4
 """A drift shows on the chart if it is this many times the scatter about the smooth."""
 RESTLESS = 0.25
 """The level after a step is drawn as flat unless its smooth has an SD of this share of the step."""
@@ -41,8 +43,11 @@ def with_course(trend: Trend, level: Level) -> Trend:
         return _around_step(trend, trend.step, level)
     path = _traced(level)
     if path.course == UNCHANGED and trend.verdict in ("rising", "falling"):
-        path = _path(level, MOVED[trend.verdict == "rising"], level.in_units(level.straight()))
-        path = replace(path, straight=True)
+        rose = trend.verdict == "rising"
+        if path.drifted and rose == (path.end.value > path.start.value):
+            path = _one_way(level, level.in_units(level.smooth(CLOSE)), rose)
+        else:
+            path = replace(_path(level, MOVED[rose], level.in_units(level.straight())), straight=True)
     return replace(trend, course=path.course, path=path)
 
 
@@ -66,7 +71,7 @@ def _around_step(trend: Trend, step: Step, level: Level) -> Trend:
 
 def _traced(level: Level) -> Path:
     wide = level.smooth(WIDE)
-    if not _beyond_chance(level, wide):
+    if not (_beyond_chance(level, wide) or _falls_apart(level)):
         return _wandering(level, level.smooth(CLOSE))
     close = level.in_units(level.smooth(CLOSE))
     if course := _turned(level, wide, close):
@@ -83,7 +88,9 @@ def _traced(level: Level) -> Path:
 def _wandering(level: Level, smooth: Floats) -> Path:
     shown, scatter = level.in_units(smooth, noisy=True), rms(level.means - smooth)
     far = abs(shown[-1] - shown[0]) > np.ptp(shown) / 2 and abs(smooth[-1] - smooth[0]) > VISIBLE * scatter
-    return replace(_path(level, UNCHANGED, shown), drifted=bool(far))
+    extremes = _point(level, shown, shown.argmin()), _point(level, shown, shown.argmax())
+    swings = np.ptp(smooth) > 1.5 * VISIBLE * scatter
+    return replace(_path(level, UNCHANGED, shown), drifted=bool(far), extremes=extremes if swings else None)
 
 
 def _beyond_chance(level: Level, wide: Floats) -> bool:
@@ -91,6 +98,22 @@ def _beyond_chance(level: Level, wide: Floats) -> bool:
     limit *= AVERAGED if level.periods >= 3 else 1
     noise = max(rms(level.means - wide), 100 * rounding_error(level.adjusted + level.season))
     return len(wide) >= FEWEST_NEIGHBOURS and bool(np.ptp(wide) > limit * noise)
+
+
+def _falls_apart(level: Level) -> bool:
+    """Whether the earlier and the later means form two groups, far further apart than either is wide.
+
+    That is plain to see, but too sharp for the smooth, and often too short or too seasonal for the test of a step.
+    """
+    means = level.plain_means
+    side, apart = (2, APART[0]) if level.yearly and len(means) < 8 else (3, APART[1])
+    if len(means) < 2 * side + 1:
+        return False
+    ends = [extreme.accumulate(means[::way])[::way] for way in (1, -1) for extreme in (np.minimum, np.maximum)]
+    low, high = (one[side - 1 : -side] for one in ends[:2])
+    later_low, later_high = (one[side : 1 - side] for one in ends[2:])
+    gap, width = np.maximum(later_low - high, low - later_high), np.maximum(high - low, later_high - later_low)
+    return bool((gap > np.maximum(apart * width, 100 * rounding_error(level.adjusted + level.season))).any())
 
 
 def _turned(level: Level, wide: Floats, close: Floats) -> Course | None:

@@ -9,12 +9,14 @@ from reportgen.analysis.coefficient import Coefficient
 from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.trend import Event
 from reportgen.analysis.nan_statistics import rounding_error, varies
+from reportgen.analysis.regression import side_by_side
 from reportgen.analysis.study import Study
+from reportgen.analysis.terms import line_through
 from reportgen.analysis.thresholds import FEWEST_FOR_TREND
 from reportgen.analysis.trend.course import WIDE
 from reportgen.analysis.trend.level import Level, level_of
 from reportgen.analysis.trend.limits import vague
-from reportgen.analysis.trend.recent_step import local_jump
+from reportgen.analysis.trend.pooled import pooled_gls
 from reportgen.analysis.trend.sample import MOST_POINTS, Sample
 from reportgen.analysis.trend.step import FEWEST_ON_A_SIDE
 from reportgen.analysis.trend.verdict import at_recent_sites, seasonal_sample
@@ -40,7 +42,7 @@ def assess_events(study: Study) -> dict[str, Event | Skipped]:
     _check_apart(steps)
     if steps:
         sample = seasonal_sample(study)
-        level = level_of(study, sample.seasonal, *steps.values())
+        level = level_of(study, sample, *steps.values())
         for name, after in steps.items():
             others = [step for other, step in steps.items() if other != name]
             found[name] = _event(level, study.settings.events[name], after, _jump(sample, level, after, others))
@@ -91,7 +93,9 @@ def _jump(sample: Sample, level: Level, after: Floats, others: list[Floats]) -> 
     if min(blocks_after, len(sample.points) - blocks_after) >= FEWEST_ON_A_SIDE:
         return sample.pooled(after, sample.line, *others)[0]
     rows = slice(max(split - MOST_POINTS // 2, 0), split + MOST_POINTS // 2)
-    return local_jump(level.part(rows), level.positions[split], *(step[rows] for step in others))
+    at = level.positions[rows]
+    beside = side_by_side(np.ones(len(at)), line_through(at), *(step[rows] for step in others))
+    return pooled_gls(level.adjusted[rows], after[rows], beside, at, None)[0]
 
 
 def _event(level: Level, day: date, after: Floats, jump: Coefficient) -> Event:

@@ -11,12 +11,14 @@ from reportgen.analysis.nan_statistics import ratio
 from reportgen.analysis.regression import partial_out, side_by_side
 from reportgen.analysis.study import Study
 from reportgen.analysis.terms import line_through
+from reportgen.analysis.trend.sample import Sample
+from reportgen.analysis.waves import years_covered
 from reportgen.arrays import Floats, Ints
 from reportgen.calendars import DAYS_A_YEAR
 
 FEWEST_BLOCKS, MOST_BLOCKS = 24, 300
 BLOCK_DAYS = (DAYS_A_YEAR, DAYS_A_YEAR / 2, DAYS_A_YEAR / 4, DAYS_A_YEAR / 12, 14, 7, 1, 1 / 4, 1 / 24)
-FEWEST_NEIGHBOURS = 5
+FEWEST_NEIGHBOURS, SMOOTHED_YEARS = 5, 2
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Level:
     season: Floats
     typical_season: Floats
     """Evenly spaced quantiles of the whole record's season."""
+    yearly: bool
+    """Whether that season is of the year."""
 
     def part(self, rows: slice) -> "Level":
         return replace(
@@ -69,8 +73,20 @@ class Level:
         """At each block, from this share of the blocks."""
         if len(self.means) < FEWEST_NEIGHBOURS:
             return self.means
-        share = min(max(span, (FEWEST_NEIGHBOURS + 0.5) / len(self.means)), 1)
+        # A narrower smooth would follow the seasons whose size or timing was unusual.
+        seasons = SMOOTHED_YEARS / years_covered(self.study.series, self.positions) if self.yearly else 0
+        share = min(max(span, seasons, (FEWEST_NEIGHBOURS + 0.5) / len(self.means)), 1)
         return lowess(self.means, self.times, frac=share, it=0, is_sorted=True, return_sorted=False)
+
+    @property
+    def plain_means(self) -> Floats:
+        """Of the values on their scale, in whole years if there is a season, so that no fit of it matters."""
+        if not self.yearly:
+            return self.means
+        years = ((self.positions[-1] - self.positions) / self.study.series.calendar.per_year).astype(int)
+        sizes = np.bincount(years)
+        means = ratio(np.bincount(years, self.adjusted + self.season), sizes)
+        return means[sizes >= 0.9 * sizes.max()][::-1]
 
     def straight(self) -> Floats:
         """The least-squares line, at each block."""
@@ -85,7 +101,7 @@ class Level:
         scale, values = self.study.scale, self.study.series.usable[self.positions]
         if scale.name != "none":
             fitted = scale.invert(np.repeat(levels if noisy else self.means, self._sizes) + self.season)
-            a_year = self.study.series.calendar.per_year / self.periods if self.season.any() else 0
+            a_year = self.study.series.calendar.per_year / self.periods if self.yearly else 0
             near = pd.DataFrame({"seen": self.average(values), "fitted": self.average(fitted)}).rolling(
                 max(round(2 * a_year), len(levels) // 4, 1), min_periods=1, center=True, win_type="triang"
             )
@@ -99,15 +115,16 @@ class Level:
         return np.interp(self.study.series.positions, self.times, levels)
 
 
-def level_of(study: Study, seasonal: Floats, *beside: Floats) -> Level:
-    """`seasonal` holds a constant and the seasonal terms, which are fitted beside a line and these terms."""
+def level_of(study: Study, sample: Sample | None, *beside: Floats) -> Level:
+    """The sample's seasonal terms are fitted beside a line and these terms."""
     at = study.at
     values, season = study.on_scale[at], np.zeros(len(at))
-    if seasonal.shape[1] > 1:
+    if sample and (seasonal := sample.seasonal).shape[1] > 1:
         others = side_by_side(seasonal[:, 0], line_through(at), *beside)
         left = partial_out(side_by_side(values, seasonal[:, 1:]), others)[0]
         season = (
             seasonal[:, 1:] @ np.linalg.lstsq(left[:, 1:].T @ left[:, 1:], left[:, 1:].T @ left[:, 0], 1e-10)[0]
         )
         season -= season.mean()
-    return Level(study, at, values - season, season, np.quantile(season, (np.arange(48) + 0.5) / 48))
+    typical = np.quantile(season, (np.arange(48) + 0.5) / 48)
+    return Level(study, at, values - season, season, typical, yearly=bool(sample and sample.waves.year))

@@ -4,52 +4,51 @@ import numpy as np
 
 from reportgen.analysis.coefficient import Coefficient
 from reportgen.analysis.findings.trend import Step
-from reportgen.analysis.nan_statistics import rounding_error
-from reportgen.analysis.regression import side_by_side
-from reportgen.analysis.terms import line_through
+from reportgen.analysis.nan_statistics import rms, rounding_error
 from reportgen.analysis.trend.level import Level
-from reportgen.analysis.trend.pooled import pooled_gls
 from reportgen.analysis.trend.step import FEWEST_ON_A_SIDE, SHORTEST_SHARE
 from reportgen.arrays import Floats
 
-MOST_AFTER, MOST_BEFORE = 400, 300
+MOST_AFTER = 400
 BASELINE = 2
 """The periods after a step are compared with this many times as many before it."""
 UNPRECEDENTED = 1.3
 """A recent step is this many times larger than any earlier move over as many periods."""
+HELD = 0.8
+"""The share of the periods since that must be nearer to the new level than to the old."""
 CAUTION = 10
 """A factor on the p-value, beside that for the number of dates, set by simulation."""
 
 
 def find_recent_step(level: Level, alpha: float) -> Step | None:
-    """A jump that has held, that the record has not shown before, and that the pooled GLS finds beside a line."""
+    """A move that has held, measured against all the earlier moves over as many periods.
+
+    The pooled GLS would look for a jump between two periods, but a lockdown takes a week to set in.
+    """
     values = level.adjusted
     longest = min(int(SHORTEST_SHARE * len(values)), MOST_AFTER)
     if longest < FEWEST_ON_A_SIDE:
         return None
-    count = _best_length(values[-(BASELINE + 1) * longest :], longest)
+    # The search goes further back than a recent step may lie, or an older one would be dated at its edge.
+    count = _best_length(values[-4 * longest :], 3 * longest // 2)
+    if not FEWEST_ON_A_SIDE <= count <= longest:
+        return None
     moves = _moves(values, count)
-    size, earlier = moves[-1], np.abs(moves[: -2 * count]).max()
-    before, since = values[-(BASELINE + 1) * count : -count].mean(), values[-count:]
-    holds = np.sign(size) * (since - before) > abs(size) / 2
-    if count < FEWEST_ON_A_SIDE or abs(size) <= max(UNPRECEDENTED * earlier, 100 * rounding_error(values)):
+    size, earlier = float(moves[-1]), moves[: -2 * count]
+    largest = max(UNPRECEDENTED * np.abs(earlier).max(), 100 * rounding_error(values))
+    if abs(size) <= largest:
         return None
-    if holds.mean() < 0.8 or not holds[-2:].any():
+    before = values[-(BASELINE + 1) * count : -count].mean()
+    beyond = np.sign(size) * (values[-count:] - before) > abs(size) / 2
+    if beyond.mean() < HELD or not beyond[-2:].any():
         return None
-    jump = local_jump(level.part(slice(-count - MOST_BEFORE, None)), level.positions[-count])
-    p_value = min(1, CAUTION * longest * jump.p_value)
-    return _step(level, count, before, p_value) if p_value < alpha and jump.value * size > 0 else None
-
-
-def local_jump(level: Level, position: int, *beside: Floats) -> Coefficient:
-    """The change from this period on, beside a line, from every observation."""
-    at = level.positions
-    others = side_by_side(np.ones(len(at)), line_through(at), *beside)
-    return pooled_gls(level.adjusted, (at >= position).astype(float), others, at, None)[0]
+    # The earlier moves overlap, so they count as one for each `count` periods.
+    p_value = min(1, CAUTION * longest * Coefficient(size, rms(earlier), len(earlier) / count).p_value)
+    return _step(level, count, before, p_value) if p_value < alpha else None
 
 
 def _best_length(values: Floats, longest: int) -> int:
-    """The number of last values whose own mean fits best. If it is under five, the step is still too new."""
+    """The number of last values whose own mean fits best."""
     counts = np.arange(1, longest + 1)
     sums = np.cumsum((values - values.mean())[::-1])[:longest]
     return int(counts[np.argmax(sums**2 / (counts * (len(values) - counts)))])

@@ -42,7 +42,7 @@ def assess_trend(study: Study) -> Trend:
         trend = Trend("too short", "none", n, True, Skipped("too_short", thresholds.FEWEST_FOR_TREND, n))
         if moves:
             trend = replace(trend, may_be_seasonal=years_covered(study.series, study.at) < TWO_TURNS)
-            trend = with_course(trend, level_of(study, np.ones((n, 1))))
+            trend = with_course(trend, level_of(study, None))
     elif moves:
         trend = _assess(study, seasonal_sample(study))
     else:
@@ -71,7 +71,7 @@ def seasonal_sample(study: Study) -> Sample:
 
 def _assess(study: Study, sample: Sample) -> Trend:
     trend = _test(study, sample, regress(sample.values, sample.line, sample.seasonal))
-    level = level_of(study, sample.seasonal)
+    level = level_of(study, sample)
     if trend.evidence != "exact":
         step = find_recent_step(level, study.settings.alpha) or find_step(
             study.series, sample, study.settings.alpha

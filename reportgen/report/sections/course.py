@@ -72,14 +72,12 @@ def _wandering(subject: Subject, path: Path, say: Wording) -> str:
     low, high, start, end = map(subject.units.value, levels.values())
     if low == high:
         return say("wandered.steady", **levels)
-    return say(
-        "wandered.direct"
-        if {low, high} == {start, end}
-        else "wandered.drifted"
-        if path.drifted
-        else "wandered.ranged",
-        **levels,
-    )
+    if path.drifted:
+        return say("wandered.direct" if {low, high} == {start, end} else "wandered.drifted", **levels)
+    if path.extremes:
+        at_lowest, at_highest = (_when(subject, point.date) for point in path.extremes)
+        return say("wandered.swung", **levels, at_lowest=at_lowest, at_highest=at_highest)
+    return say("wandered.ranged", **levels)
 
 
 def steepest(subject: Subject) -> str:
