@@ -48,6 +48,8 @@ class SiteMix:
     """The level of the sites that were sampled. Only its ratios, or its differences, mean anything."""
     adds: bool = False
     """Whether it is added to the value, and does not multiply it."""
+    renewed: tuple[int, ...] = ()
+    """The periods in which every site was new for good, so that no site links the times before and after."""
 
 
 @dataclass(frozen=True)

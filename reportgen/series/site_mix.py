@@ -16,6 +16,7 @@ from reportgen.table.columns import Column
 PRIOR_VISITS = 0.1
 """Each site is credited with this much of an average visit, so that one that never caught anything has a level."""
 MOST_ROUNDS, SETTLED = 1000, 1e-6
+MOST_RENEWALS = 5
 NEGLIGIBLE = 0.02
 """Sites that never move a value by this share (or, where levels add, by this many SDs) are alike."""
 
@@ -50,7 +51,17 @@ def find_site_mix(
         np.nan,
     )
     size = np.std(total[weight > 0] / weight[weight > 0]) if adds else np.nanmean(effect)
-    return SiteMix(effect, adds) if np.nanmax(effect) - np.nanmin(effect) > NEGLIGIBLE * size else None
+    renewed = _renewals(period, site)
+    matters = renewed or np.nanmax(effect) - np.nanmin(effect) > NEGLIGIBLE * size
+    return SiteMix(effect, adds, renewed) if matters else None
+
+
+def _renewals(period: Ints, site: Ints) -> tuple[int, ...]:
+    """`period` is in order. Sites that are renewed all the time are a sample of places, not a set that moved."""
+    last = np.zeros(site.max() + 1, np.int64)
+    np.maximum.at(last, site, period)
+    found = period[1:][np.maximum.accumulate(last[site])[:-1] < period[1:]]
+    return tuple(found.tolist()) if len(found) <= MOST_RENEWALS else ()
 
 
 def _multiplied_levels(period: Ints, site: Ints, total: np.ndarray, weight: np.ndarray) -> Floats:

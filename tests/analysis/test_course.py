@@ -105,6 +105,14 @@ def test_richer_traps_are_no_rise_but_a_true_fall_shows_through_them():
     assert (falling.verdict, falling.course) == ("falling", "fell")
 
 
+def test_moving_every_trap_at_once_is_no_trend_and_no_step():
+    frame = growing_network(years=6).query("trap.str.startswith('old')")
+    moved = frame.date >= "2018"
+    frame = frame.assign(trap=frame.trap.mask(moved, frame.trap + " moved"), count=frame["count"] + 30 * moved)
+    trend = assess_trend(study_from(frame, **TRAPS))
+    assert (trend.verdict, trend.course, trend.like_with_like) == ("no clear trend", "no clear change", True)
+
+
 def test_a_p_value_that_hovers_near_alpha_does_not_switch_the_verdict():
     values = 100 + 0.004 * np.arange(200) + noise(200, seed=0)
     trends = [trend_of(values[:end], "week") for end in range(160, 200)]

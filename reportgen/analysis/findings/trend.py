@@ -72,7 +72,7 @@ class Step:
     position: int = 0
     """Of the first period after it."""
     recent: bool = False
-    """Whether it lies in the last tenth. `before` is then what the level just before it would have given since."""
+    """Whether it lies in the last eighth. `before` is then what the earlier level would have given since."""
     since: Path | None = None
     """The level after it, unless that is flat."""
 
@@ -154,7 +154,7 @@ class Trend:
     vague: bool = False
     """Whether a limit of `change` is more than the quantity could keep up, or too wide to say anything."""
     like_with_like: bool = False
-    """Whether the sites change, so that all of this is of the values that the recent sites would have given."""
+    """Whether the sites change, so that all of this is of the values that one fixed set would have given."""
 
     @property
     def has_one_rate(self) -> bool:

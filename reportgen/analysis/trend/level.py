@@ -115,11 +115,11 @@ class Level:
         return np.interp(self.study.series.positions, self.times, levels)
 
 
-def level_of(study: Study, sample: Sample | None, *beside: Floats) -> Level:
+def level_of(study: Study, sample: Sample, *beside: Floats) -> Level:
     """The sample's seasonal terms are fitted beside a line and these terms."""
     at = study.at
     values, season = study.on_scale[at], np.zeros(len(at))
-    if sample and (seasonal := sample.seasonal).shape[1] > 1:
+    if (seasonal := sample.seasonal).shape[1] > 1:
         others = side_by_side(seasonal[:, 0], line_through(at), *beside)
         left = partial_out(side_by_side(values, seasonal[:, 1:]), others)[0]
         season = (
@@ -127,4 +127,4 @@ def level_of(study: Study, sample: Sample | None, *beside: Floats) -> Level:
         )
         season -= season.mean()
     typical = np.quantile(season, (np.arange(48) + 0.5) / 48)
-    return Level(study, at, values - season, season, typical, yearly=bool(sample and sample.waves.year))
+    return Level(study, at, values - season, season, typical, yearly=bool(sample.waves.year))

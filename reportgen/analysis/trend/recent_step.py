@@ -6,18 +6,19 @@ from reportgen.analysis.coefficient import Coefficient
 from reportgen.analysis.findings.trend import Step
 from reportgen.analysis.nan_statistics import rms, rounding_error
 from reportgen.analysis.trend.level import Level
-from reportgen.analysis.trend.step import FEWEST_ON_A_SIDE, SHORTEST_SHARE
+from reportgen.analysis.trend.step import FEWEST_ON_A_SIDE
 from reportgen.arrays import Floats
 
-MOST_AFTER = 400
+RECENT_SHARE, MOST_AFTER = 1 / 8, 400
+"""How far back a recent step may lie: a little beyond the reach of the search over the whole."""
 BASELINE = 2
 """The periods after a step are compared with this many times as many before it."""
 UNPRECEDENTED = 1.3
 """A recent step is this many times larger than any earlier move over as many periods."""
 HELD = 0.8
 """The share of the periods since that must be nearer to the new level than to the old."""
-CAUTION = 10
-"""A factor on the p-value, beside that for the number of dates, set by simulation."""
+CAUTION = 100
+"""A factor on the p-value, for the search over dates, set by simulation."""
 
 
 def find_recent_step(level: Level, alpha: float) -> Step | None:
@@ -26,7 +27,7 @@ def find_recent_step(level: Level, alpha: float) -> Step | None:
     The pooled GLS would look for a jump between two periods, but a lockdown takes a week to set in.
     """
     values = level.adjusted
-    longest = min(int(SHORTEST_SHARE * len(values)), MOST_AFTER)
+    longest = min(int(RECENT_SHARE * len(values)), MOST_AFTER)
     if longest < FEWEST_ON_A_SIDE:
         return None
     # The search goes further back than a recent step may lie, or an older one would be dated at its edge.
@@ -43,7 +44,7 @@ def find_recent_step(level: Level, alpha: float) -> Step | None:
     if beyond.mean() < HELD or not beyond[-2:].any():
         return None
     # The earlier moves overlap, so they count as one for each `count` periods.
-    p_value = min(1, CAUTION * longest * Coefficient(size, rms(earlier), len(earlier) / count).p_value)
+    p_value = min(1, CAUTION * Coefficient(size, rms(earlier), len(earlier) / count).p_value)
     return _step(level, count, before, p_value) if p_value < alpha else None
 
 

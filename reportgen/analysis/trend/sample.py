@@ -45,7 +45,7 @@ class Sample:
     """On the analysis scale."""
     waves: Waves
     seasonal: Floats
-    """The constant and the seasonal terms."""
+    """The constant, the seasonal terms, and a step wherever all the sites changed."""
     blocks: Blocks
     points: Floats
     """The value of each block."""
@@ -66,12 +66,12 @@ class Sample:
 
 def take_sample(series: Series, positions: Ints, values: Floats, waves: Waves) -> Sample:
     blocks, year = _blocks(series, positions), waves.year
-    ramp = _ramp(series, positions, year)
-    seasonal = terms = side_by_side(waves.columns(positions), ramp)
+    extra = side_by_side(_ramp(series, positions, year), _renewals(series, positions))
+    seasonal = terms = side_by_side(waves.columns(positions), extra)
     points = values
     if blocks.periods > 1:
         # Averaging all but erases the terms of a day or a week, so those cycles are taken out first.
-        terms = side_by_side(Waves({year: waves.pairs[year]} if year else {}).columns(positions), ramp)
+        terms = side_by_side(Waves({year: waves.pairs[year]} if year else {}).columns(positions), extra)
         fast, left = (partial_out(values, side_by_side(x, line_through(positions)))[0] for x in (terms, seasonal))
         points = values - fast + left
     years = series.place(year, positions[blocks.starts])[0] if year else None
@@ -87,6 +87,13 @@ def _ramp(series: Series, positions: Ints, year: Cycle | None) -> Floats:
     if year is None or year.slots <= 2 * MOST_HARMONICS["year"] + 1:
         return np.empty((len(positions), 0))
     return series.place(year, positions)[1][:, None] / year.slots
+
+
+def _renewals(series: Series, positions: Ints) -> Floats:
+    """A level for each wholly new set of sites, since a change across that date may be the sites' alone."""
+    starts = series.site_mix.renewed if series.site_mix else ()
+    inside = [start for start in starts if positions[0] < start <= positions[-1]]
+    return (positions[:, None] >= np.array(inside)).astype(float)
 
 
 def _blocks(series: Series, positions: Ints) -> Blocks:

@@ -42,7 +42,8 @@ def assess_trend(study: Study) -> Trend:
         trend = Trend("too short", "none", n, True, Skipped("too_short", thresholds.FEWEST_FOR_TREND, n))
         if moves:
             trend = replace(trend, may_be_seasonal=years_covered(study.series, study.at) < TWO_TURNS)
-            trend = with_course(trend, level_of(study, None))
+            sample = take_sample(study.series, study.at, study.on_scale[study.at], Waves({}))
+            trend = with_course(trend, level_of(study, sample))
     elif moves:
         trend = _assess(study, seasonal_sample(study))
     else:

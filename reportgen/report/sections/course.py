@@ -20,12 +20,10 @@ def describe(subject: Subject) -> str:
     trend, say = subject.findings.trend, subject.say.about("course")
     if not (path := trend.path) or (trend.evidence == "exact" and trend.course == "no clear change"):
         return ""
-    if trend.step:
-        told = _step(subject, path, trend.step)
-    elif trend.verdict == "too short" and trend.course == "no clear change":
-        told = _plainly(subject)
-    else:
-        told = _path(subject, path, "straight" if path.straight else "whole")
+    if trend.verdict == "too short" and trend.course == "no clear change":
+        return _plainly(subject)
+    kind = "straight" if path.straight else "whole"
+    told = _step(subject, path, trend.step) if trend.step else _path(subject, path, kind)
     return joined(told, say.those({"like_with_like": trend.like_with_like}))
 
 
