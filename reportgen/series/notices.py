@@ -13,6 +13,7 @@ from reportgen.table import filters
 from reportgen.table.cells import is_missing
 from reportgen.table.columns import count_distinct
 from reportgen.table.duplicates import repeats_within
+from reportgen.table.guess.vocabulary import SEX_OR_STAGE, mentions
 from reportgen.table.readings import Readings
 from reportgen.table.spacing import SUNDAY, day_numbers, distinct, own_calendar, weekday
 
@@ -60,7 +61,8 @@ def _counted(code: NoticeCode, count: int) -> Iterator[Notice]:
 def _mixes(readings: Readings, plan: Plan, kept: Ints) -> Iterator[Notice]:
     """Name what is pooled. A list of events names nothing, since a label there may be one person's."""
     roles = readings.roles
-    names = [*roles.species[:1], *roles.method, *(roles.catch[len(roles.species) :] if readings.trap else ())]
+    stages = [name for name in roles.catch if readings.trap and mentions(name, SEX_OR_STAGE)]
+    names = [*roles.species[:1], *roles.method, *stages]
     if roles.value and not readings.trap and readings.keys.shape.keyed and plan.measure.aggregate != "count":
         names += [
             name for name in plan.crowding.pooled if name not in roles.site and _splits_rows(readings, name, kept)

@@ -94,7 +94,8 @@ def says(name: str) -> Said | None:
     if mentions(name, AMOUNT):
         return "amount"
     # `Number of visitors` counts, but `NHS number` numbers.
-    return "tally" if mentions(name, TALLY) and not is_numbering(name) else None
+    counted = mentions(name, TALLY - {"n"}) or words(name)[:1] == ("n",)
+    return "tally" if counted and not is_numbering(name) else None
 
 
 def is_numbering(name: str) -> bool:
