@@ -1,14 +1,13 @@
 """False alarms and outbreaks found by "far above usual", beside R's farringtonFlexible, on simulated counts.
 
-    python benchmarks/alert_calibration.py [SERIES_A_CELL]
+    python benchmarks/alert_calibration.py [SERIES_A_CELL] [--without-r]
 
 Each series has seven years. Both methods set their limits for periods of the last one from earlier data only, so
 each limit is tried on many fresh counts: quiet ones, and ones with an outbreak added. Farrington's level is then
 set, in each cell, to give the same share of false alarms as ours. Cells with good and bad years are the
-noisiest, and get four times the series. Without R, Farrington's column is "nan%".
+noisiest, and get four times the series. With --without-r, Farrington's column is "nan%".
 """
 
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -109,14 +108,14 @@ def farrington_found(fits, quiet, planted, false_alarms):
     return (planted <= np.quantile(quiet, false_alarms)).mean()
 
 
-def measure(cell, count):
+def measure(cell, count, rival):
     """Our false alarms, our outbreaks found, and Farrington's."""
     rng = np.random.default_rng([2027, CELLS.index(cell)])
     counts, means = simulate(cell, count, rng)
     quiet, planted = fresh_counts(cell, means, rng)
     limits = our_limits(cell, counts)
     false_alarms = (quiet > limits).mean()
-    fits = farrington_fits(cell, counts) if shutil.which("Rscript") else None
+    fits = farrington_fits(cell, counts) if rival else None
     theirs = np.nan if fits is None else farrington_found(fits, quiet, planted, false_alarms)
     return false_alarms, (planted > limits).mean(), theirs
 
@@ -133,13 +132,13 @@ def sparse_false_alarms(count):
         yield f"{periods} periods, mean {mean}, size {size}: {tail.sf(limits).mean():.1%}"
 
 
-def main(count=100):
+def main(count=100, rival=True):
     """Prints the table, and returns whether every target was met. All data is simulated."""
     print("| Periods | Mean | Size | Years' log-SD | False alarms (≤ 5%) | Found | Farrington (target) | Met |")
     print("|---|---|---|---|---|---|---|---|")
     results = []
     for cell in CELLS:
-        false_alarms, ours, theirs = measure(cell, 4 * count if cell.years else count)
+        false_alarms, ours, theirs = measure(cell, 4 * count if cell.years else count, rival)
         results.append(false_alarms <= MOST_FALSE and not ours < theirs)
         print(
             f"| {'Weeks' if cell.slots == 52 else 'Months'} | {cell.mean} | {cell.size} | {cell.years} "
@@ -151,4 +150,4 @@ def main(count=100):
 
 
 if __name__ == "__main__":
-    sys.exit(not main(*map(int, sys.argv[1:])))
+    sys.exit(not main(*map(int, filter(str.isdigit, sys.argv[1:])), rival="--without-r" not in sys.argv))

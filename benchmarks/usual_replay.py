@@ -2,9 +2,8 @@
 
     python benchmarks/usual_replay.py FOLDER [REPORTS_A_SERIES]
 
-The folder has `series.csv` (series, date, value), `courses.csv` (series, course) and `outbreaks.csv` (series,
-date, value, outbreak). Each report sees only the rows up to its date. The constants were chosen on every second
-series of `series.csv`, so the two halves are given apart.
+The folder has `series.csv` (series, date, value), and may have `outbreaks.csv` (series, date, value, outbreak).
+Each report sees only the rows up to its date.
 """
 
 import sys
@@ -40,15 +39,11 @@ def replay(rows, count):
 def usual_ranges(folder, count):
     series = pd.read_csv(folder / "series.csv").groupby("series", sort=False)
     table = pd.DataFrame({name: replay(rows, count) for name, rows in series}).T
-    table["half"] = np.resize(["chosen on", "others"], len(table))
-    table["course"] = pd.read_csv(folder / "courses.csv", index_col="series")["course"]
     table = table[table["judged"] >= count / 2]
     print(table.round(2).to_string(), end="\n\n")
-    for half, rows in table.groupby("half"):
-        shares = rows[["usual", "far above", "far below"]].mean().map("{:.1%}".format).to_dict()
-        above = rows.loc[rows["course"] == "rose", "above"]
-        print(f"{half}: {shares}; usual in 70 to 90% for {rows['usual'].between(0.7, 0.9).sum()} of {len(rows)}")
-        print(f"  rising: above in {above.mean():.1%}, at most 35% for {(above <= 0.35).sum()} of {len(above)}")
+    print(*(f"{name}: {share:.1%}" for name, share in table.drop(columns="judged").mean().items()), sep=", ")
+    print(f"Usual in 70 to 90% for {table['usual'].between(0.7, 0.9).sum()} of {len(table)} series")
+    print(f"Above in at most {table['above'].max():.0%} of any series' reports")
 
 
 def alarm(rows, week):
@@ -70,5 +65,6 @@ def outbreaks(folder):
 if __name__ == "__main__":
     if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    outbreaks(Path(sys.argv[1]))
+    if Path(sys.argv[1], "outbreaks.csv").exists():
+        outbreaks(Path(sys.argv[1]))
     usual_ranges(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 30)
