@@ -104,7 +104,7 @@ def _plainly(subject: Subject) -> str:
     between = values.min() < values[[0, -1]].min() or values.max() > values[[0, -1]].max()
     first, last = map(subject.periods.during, series.dates(at[[0, -1]]))
     say = say.about(start=values[0], end=values[-1], at_start=first, at_end=last)
-    return say("values.ranged" if between else "values.direct")
+    return say("values.ranged" if between else "values.direct", lowest=values.min(), highest=values.max())
 
 
 def month_or_year(subject: Subject, date: str) -> str:

@@ -1,7 +1,7 @@
 """Did it work? A sentence for each named event, and the path that was to be expected without it."""
 
 from reportgen.analysis.findings.trend import Event
-from reportgen.report.charts import GREY, INK, Mark
+from reportgen.report.charts import CONTRAST, GREY, INK, Mark
 from reportgen.report.document import Paragraph, Parts
 from reportgen.report.numbers import first_upper, listing
 from reportgen.report.sections.shared import over_record
@@ -32,21 +32,21 @@ def write(subject: Subject) -> Parts:
         yield Paragraph(joined(_sentence(subject, name), say.those({"test": tested}, event=event)))
         if isinstance(event, Event):
             title = say(f"title.{event.verdict}", name=first_upper(name))
-            yield over_record(subject, title, say("alt"), _marks(subject, event, say))
+            yield over_record(subject, title, say("alt"), _marks(subject, event, say, CONTRAST))
 
 
 def marks(subject: Subject) -> list[Mark]:
     """For page one's chart, which has room for one event."""
     events = [event for event in subject.findings.events.values() if isinstance(event, Event)]
-    return _marks(subject, events[0], subject.say.about("events")) if len(events) == 1 else []
+    return _marks(subject, events[0], subject.say.about("events"), INK) if len(events) == 1 else []
 
 
-def _marks(subject: Subject, event: Event, say: Wording) -> list[Mark]:
+def _marks(subject: Subject, event: Event, say: Wording, colour: str) -> list[Mark]:
     summary = subject.varied.summary if subject.varied else None
     low, high = (summary.lowest.value, summary.highest.value) if summary else (0, 0)
     return [
         Mark("sticks", event.position - 0.5, high, GREY, 1, base=low),
-        Mark("dotted", subject.series.positions, event.expected, INK, 1.6, say("key.expected")),
+        Mark("dotted", subject.series.positions, event.expected, colour, 1.8, say("key.expected")),
     ]
 
 
