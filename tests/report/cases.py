@@ -136,6 +136,7 @@ COURSES = {
     "a drift": {"trend.path.end.value": 37, "trend.path.drifted": True},
     "a drift from end to end": course("no clear change", 21.4, 38.8)
     | {"trend.vague": True, "trend.path.drifted": True},
+    "a rise over many days of readings": RISE | every("720min") | NO_SEASON,
     "first signs": {"trend.evidence": "unsettled"},
     "other sites": NO_SEASON | {"trend.like_with_like": True},
     "a recent fall after a rise": course("rose") | STEP_DOWN | {"trend.step.recent": True},

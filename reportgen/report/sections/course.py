@@ -6,14 +6,17 @@ from math import floor, log10
 import numpy as np
 
 from reportgen.analysis.findings.trend import Path, Step
+from reportgen.arrays import Bools
 from reportgen.report.charts import CONTRAST, GREY, Mark
-from reportgen.report.periods import MONTHS
+from reportgen.report.periods import MONTHS, day
 from reportgen.report.sections.shared import is_ignored
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording, joined
 
-YEARS_FROM, MONTHS_FROM = 6 * 365, 240
-"""In a record of so many days, a date of the smooth is given as its year, or its month."""
+YEARS_FROM, MONTHS_FROM, DAYS_FROM = 6 * 365, 240, 5
+"""In a record of so many days, a date of the smooth is given as its year, its month or its day."""
+LONG_GAP = 6
+"""In usual spacings."""
 
 
 def describe(subject: Subject) -> str:
@@ -24,7 +27,8 @@ def describe(subject: Subject) -> str:
         return _plainly(subject)
     kind = "straight" if path.straight else "whole"
     told = _step(subject, path, trend.step) if trend.step else _path(subject, path, kind)
-    return joined(told, say.those({"like_with_like": trend.like_with_like}))
+    within_day = subject.series.calendar.subdaily and subject.series.measure.additive
+    return joined(told, say.those({"each_period": within_day, "like_with_like": trend.like_with_like}))
 
 
 def title(subject: Subject) -> str:
@@ -41,10 +45,20 @@ def marks(subject: Subject) -> list[Mark]:
         return []
     name = "step" if trend.step else "line" if trend.path.straight else "smooth"
     positions = subject.series.positions
-    line = np.where(is_ignored(subject, positions), np.nan, (trend.step or trend.path).line)
+    line = np.where(
+        is_ignored(subject, positions) | _in_long_gap(subject), np.nan, (trend.step or trend.path).line
+    )
     colour = GREY if trend.course == "no clear change" and not trend.like_with_like else CONTRAST
     label = say("key.like_with_like" if trend.like_with_like else f"key.{name}")
     return [Mark("dashed", positions, line, colour, 1.8, label)]
+
+
+def _in_long_gap(subject: Subject) -> Bools:
+    """Nothing is known of the level there. A series that is sampled every ten years has no such gap."""
+    series = subject.series
+    gaps = np.diff(at := series.sampled)
+    long = np.r_[gaps > LONG_GAP * np.median(gaps), True] if len(gaps) else np.ones(1, bool)
+    return long[np.searchsorted(at, series.positions, "right") - 1] & np.isnan(series.value)
 
 
 def _path(subject: Subject, path: Path, kind: str) -> str:
@@ -74,7 +88,8 @@ def _wandering(subject: Subject, path: Path, say: Wording) -> str:
         return say("wandered.direct" if {low, high} == {start, end} else "wandered.drifted", **levels)
     if path.extremes:
         at_lowest, at_highest = (_when(subject, point.date) for point in path.extremes)
-        return say("wandered.swung", **levels, at_lowest=at_lowest, at_highest=at_highest)
+        if at_lowest != at_highest:
+            return say("wandered.swung", **levels, at_lowest=at_lowest, at_highest=at_highest)
     return say("wandered.ranged", **levels)
 
 
@@ -115,13 +130,14 @@ def month_or_year(subject: Subject, date: str) -> str:
         return str(when.year)
     if days >= MONTHS_FROM and calendar.days < 29:
         return f"{MONTHS[when.month - 1]} {when.year}"
-    return subject.periods.name(date)
+    return day(date) if calendar.subdaily and days >= DAYS_FROM else subject.periods.name(date)
 
 
 def _when(subject: Subject, date: str) -> str:
     time = month_or_year(subject, date)
-    exact = time == subject.periods.name(date)
-    return subject.periods.during(date) if exact else subject.say.about("course")("when", time=time)
+    if time == subject.periods.name(date):
+        return subject.periods.during(date)
+    return subject.say.about("course")("when.day" if time == day(date) else "when.longer", time=time)
 
 
 def _rounded(subject: Subject, levels: dict[str, float], move: float | None = None) -> dict[str, float]:
@@ -129,4 +145,6 @@ def _rounded(subject: Subject, levels: dict[str, float], move: float | None = No
     move = move or min(np.abs(np.diff(list(levels.values())))) or abs(max(levels.values()))
     positive = subject.series.measure.has_true_zero and not (subject.series.usable < 0).any()
     sizes = {name: min(level, move) if positive else move for name, level in levels.items()}
+    if subject.units.whole and move >= 10:  # Beside such a move, a part of one case is noise.
+        sizes = {name: max(size, 10) for name, size in sizes.items()}
     return {name: round(levels[name], 1 - floor(log10(size))) if size else 0.0 for name, size in sizes.items()}

@@ -47,7 +47,7 @@ def brief(subject: Subject) -> str:
     short = trend.verdict == "too short"
     cautions = {
         "verdict.too_short_to_last" if short else "verdict.unsteady": short or trend.has_one_rate,
-        "verdict.seasonal": trend.may_be_seasonal,
+        "verdict.season_unknown": trend.may_be_seasonal,
     }
     return joined(course.describe(subject), course.steepest(subject), say.those(cautions), _lately(subject))
 
