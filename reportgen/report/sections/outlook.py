@@ -1,7 +1,6 @@
 """What comes next, and how well the method has done on this record."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording, joined
 
 TOWERING = 5
+"""Times the highest limit."""
 
 
 def write(subject: Subject, say: Wording) -> Parts:
@@ -23,20 +23,17 @@ def write(subject: Subject, say: Wording) -> Parts:
     series, units, ahead = subject.series, subject.units, _as_printed(forecast)
     shown = (peaks := _peak(subject, ahead)) or ahead[-1]
     say = say.about(next=ahead[0], shown=shown, span=units.between(shown.lo95, shown.hi95))
-    conditions: dict[str, Any] = {
+    conditions = {
         "next_season": forecast.next_season,
         "highest" if peaks else "furthest": len(ahead),
+        "too_vague_beyond": forecast.too_vague_beyond,
+        "unsampled": forecast.never_sampled,
+        "model": forecast.model,
+        "cut_short": forecast.cut_short,
+        "after_ignored": forecast.after_ignored,
     }
-    conditions |= {"too_vague_beyond": forecast.too_vague_beyond}
-    conditions |= {"unsampled": forecast.never_sampled, "model": forecast.model, "cut_short": forecast.cut_short}
-    conditions |= {"after_ignored": forecast.after_ignored}
     yield say.paragraph(conditions, "answer", cycles=[cycle.name for cycle in series.calendar.cycles] or ["year"])
-    level = units.value(ahead[0].forecast) == units.value(shown.forecast)
-    title = say("title.peak" if peaks else "title.level" if level else "title.moving")
-    positions = np.arange(_first_shown(subject, forecast), len(series))
-    axis = subject.time_axis(positions[0], max(ahead[-1].position, positions[-1]))
-    panel = Panel(units.axis, fan(subject, forecast, say) + observed(subject, positions), 150)
-    yield Chart(title, say("alt", title=title), axis, [panel])
+    yield _chart(subject, forecast, say, bool(peaks))
     means = forecast.model in subject.fits and subject.fits[forecast.model].spec.family != "gaussian"
     centre = say.those({"means": means, "medians": series.measure.additive and not means})
     yield Paragraph(joined(_track_record(subject, forecast), centre))
@@ -64,6 +61,17 @@ def brief(subject: Subject, latest: Latest) -> str:
         "brief.untried": isinstance(forecast.backtest, Skipped),
     }
     return say.those(conditions, next=first, top=top)
+
+
+def _chart(subject: Subject, forecast: Forecast, say: Wording, peaks: bool) -> Chart:
+    units, first, shown = subject.units, say.values["next"], say.values["shown"]
+    level = units.value(first.forecast) == units.value(shown.forecast)
+    level |= abs(shown.forecast - first.forecast) < (shown.hi80 - shown.lo80) / 50
+    title = say("title.peak" if peaks else "title.level" if level else "title.moving")
+    positions = np.arange(_first_shown(subject, forecast), len(subject.series))
+    axis = subject.time_axis(positions[0], max(forecast.periods[-1].position, positions[-1]))
+    panel = Panel(units.axis, fan(subject, forecast, say) + observed(subject, positions), 150)
+    return Chart(title, say("alt", title=title), axis, [panel])
 
 
 def _first_shown(subject: Subject, forecast: Forecast) -> int:
