@@ -43,6 +43,13 @@ def test_three_seasons_that_each_multiply_are_no_steady_growth():
     assert usual.expected is None and usual.high < 1000
 
 
+def test_five_years_in_a_line_are_no_growth_in_a_long_level_record():
+    levels = np.r_[np.resize([100, 103, 97], 25), 96, 100, 99, 104, 105]
+    values = np.outer(levels, SEASON[:12]).ravel()
+    assert judge([*values[-60:], 100]).usual.growth > 0
+    assert judge([*values, 100]).usual.growth == 0
+
+
 def test_an_epidemic_that_climbs_steadily_does_not_become_usual():
     values = np.random.default_rng(0).poisson(
         20 * 1.05 ** np.arange(70) * np.resize([1, 1, 1, 1, 1, 0.5, 0.5], 70)

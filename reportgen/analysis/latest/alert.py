@@ -74,6 +74,7 @@ class Past:
     skipped: int
     """Seasons between the last of them and the one judged."""
     fastest: float
+    by_years: bool
     current: bool
     """False for a short baseline from an earlier year, whose track record says nothing."""
     whole: bool
@@ -104,7 +105,9 @@ def set_limits(past: Past, values: Floats, unit: Floats) -> Limits:
     scale = _Scale(rooted, 3 / 8 * usual_unit)
     roots = _without_collapses(scale.apply(past.values), past.settled, rooted)
     plain = median(pooled(roots))
-    roots, rise, runaway = bring_up_to_date(roots, past.settled, rooted[:, 0], past.skipped, past.fastest)
+    roots, rise, runaway = bring_up_to_date(
+        roots, past.settled, rooted[:, 0], past.skipped, past.fastest, past.by_years
+    )
     middle = median(pooled(roots))
     sd, freedom = _sd(roots, past, middle, unit, rooted)
     centre, judged = _centre(roots, middle, sd), scale.apply(values)

@@ -26,12 +26,15 @@ def compare(study: Study, baseline: Baseline, values: Floats, latest: int, whole
     enough = (~np.isnan(past).all(axis=-1)).sum(axis=-1) >= FEWEST_BASELINE_SEASONS
     judged, unit = np.where(enough, take(values, periods), np.nan), unit_of(baseline.series, values, periods)
     settled, after_zero = positions < periods[:, :1, None, None], take(values, positions - 1) == 0
+    by_years = baseline.yearly or not baseline.series.calendar.cycles
     limits = set_limits(
-        Past(past, settled, after_zero, baseline.skipped, baseline.fastest, not baseline.years_back, whole),
+        Past(
+            past, settled, after_zero, baseline.skipped, baseline.fastest, by_years, not baseline.years_back, whole
+        ),
         judged,
         unit,
     )
-    unheeded = _unheeded(study, baseline)
+    unheeded = _unheeded(study, baseline, values, latest)
     for cycle in unheeded:
         limits = _allow_for(limits, pooled(take(values, Baseline(baseline.series, cycle, 2).past(periods))))
     far_low, low, middle, high, alert = (
@@ -66,7 +69,7 @@ def compare(study: Study, baseline: Baseline, values: Floats, latest: int, whole
     return usual, Band(shown, *(end.ravel()[index] for end in (middle, low, high, alert, limits.growth)))
 
 
-def _unheeded(study: Study, baseline: Baseline) -> list[Cycle]:
+def _unheeded(study: Study, baseline: Baseline, values: Floats, latest: int) -> list[Cycle]:
     """The cycles that may matter, but are longer than the baseline's."""
     if baseline.years_back or baseline.series.calendar.subdaily:
         return []
@@ -74,7 +77,11 @@ def _unheeded(study: Study, baseline: Baseline) -> list[Cycle]:
     longer = [cycle for cycle in series.calendar.cycles if cycle.slots > baseline.slots]
     # A test on two turns rules little out.
     return [
-        one for one in longer if not study.rules_out(one) or len(series) <= FEWEST_BASELINE_SEASONS * one.length
+        one
+        for one in longer
+        if not study.rules_out(one)
+        or len(series) <= FEWEST_BASELINE_SEASONS * one.length
+        or not Baseline(series, one).knows(values, latest)
     ]
 
 

@@ -16,12 +16,15 @@ STEADY = 0.975
 DECLINE = 1.5
 """Falling seasons need this many times the evidence, since a fall that is only chance brings false alarms."""
 
+LONG_AGO, LEAST_KEPT_UP, PLAIN = 10, 0.5, 2.5
+"""A few years' slope must be borne out by this share of it over so many years, or have this much more evidence."""
+
 INDEPENDENT_SLOTS = 12
 """However many slots a season has, its level is taken to be known no better than from so many."""
 
 
 def bring_up_to_date(
-    roots: Floats, settled: Bools, rooted: Bools, skipped: int, fastest: float
+    roots: Floats, settled: Bools, rooted: Bools, skipped: int, fastest: float, by_years: bool
 ) -> tuple[Floats, Floats, Bools]:
     """The past values as they would be now, the factor by which that widens the spread, and whether they ran away.
 
@@ -35,20 +38,31 @@ def bring_up_to_date(
     amount, amount_evidence, doubt = _growth(np.where(settled, amounts, np.nan), age[:, 0])
     share, share_evidence, _ = _growth(np.log(np.where(settled & rooted & (roots > 0), roots, np.nan)), age[:, 0])
     believable = 2 * np.abs(share) < fastest
-    amounts = amounts + amount * age
-    added = np.sign(amounts) * np.abs(amounts) ** (1 / power)
+    moved = amounts + amount * age
+    added = np.sign(moved) * np.abs(moved) ** (1 / power)
     factor = np.exp(np.where(believable, share, 0) * age)
     # Growth in summer alone must not lift an empty winter.
     added = np.where(rooted, np.minimum(added, roots * factor**1.5), added)
     needed = np.where((amount < 0) & (roots.shape[1] > 1), DECLINE, 1)
     evident = np.maximum(amount_evidence, share_evidence) > needed
     steady = evident & believable
+    if by_years:
+        steady &= _lasting(amounts, amount) | (np.maximum(amount_evidence, share_evidence) > PLAIN)
     grown = np.where((share_evidence > amount_evidence) | (rooted & (amount < 0)), roots * factor, added)
     return (
         np.where(steady, grown, roots),
         np.where(steady, doubt, 1)[:, :, 0, 0],
         (evident & ~believable)[:, :, 0, 0],
     )
+
+
+def _lasting(amounts: Floats, slope: Floats) -> Bools:
+    """Five noisy years lie on a line by chance. The baseline of ten years before tells, where there is one."""
+    levels = mean(amounts, axis=(2, 3))
+    earlier = np.full(levels.shape, np.nan)
+    earlier[LONG_AGO:] = levels[:-LONG_AGO]
+    long_slope = mean(levels - earlier)[:, None, None, None] / LONG_AGO
+    return ~(long_slope * slope < LEAST_KEPT_UP * slope**2)
 
 
 def _growth(values: Floats, ages: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.analysis.findings.latest import Band, Latest
+from reportgen.analysis.findings.latest import Band, Latest, Usual
 from reportgen.arrays import Ints, take
 from reportgen.report.charts import ACROSS, BAND, CONTRAST, GREY, INK, Chart, Labels, Mark, Panel, thin
 from reportgen.report.sections import course, events
@@ -59,7 +59,11 @@ def _season(subject: Subject, latest: Latest, band: Band, say: Wording) -> tuple
         Mark("band", positions, high[shown], BAND, label=say("key.range"), base=low[shown]),
         Mark("dashed", positions, middle[shown], INK, 1, say("key.usual")),
     ]
-    return say("title.season", period=subject.periods.name(latest.date)), positions, marks
+    period = subject.periods.name(latest.date)
+    if latest.day and isinstance(latest.day.usual, Usual):
+        say = say.about(standing=say.about("summary")(f"standing.{latest.day.status}"))
+        period = say("whole_day", date=latest.day.date)
+    return say("title.season", period=period), positions, marks
 
 
 def _whole_story(subject: Subject, say: Wording) -> tuple[str, Ints, list[Mark]]:

@@ -114,7 +114,13 @@ def _about_season(subject: Subject, latest: Latest, say: Wording) -> Wording:
 
 def _to_date(subject: Subject, latest: Latest, say: Wording) -> str:
     so_far = latest.to_date
-    if not so_far or so_far.usual is None or so_far.periods < 2 or (subject.stale and not so_far.ended):
+    if (
+        not subject.usual
+        or not so_far
+        or so_far.usual is None
+        or so_far.periods < 2
+        or (subject.stale and not so_far.ended)
+    ):
         return ""
     kind = "part" if so_far.kind == "total" and so_far.missing else so_far.kind
     return _about_season(subject, latest, say)(f"to_date.{'ended' if so_far.ended else 'running'}.{kind}")
