@@ -1,4 +1,4 @@
-"""Every accuracy figure in the docs, through `reportgen.analyze` with default settings. It takes about 25 minutes.
+"""The calibrations of trends, covariates, forecasts and alerts, through `reportgen.analyze`. About 25 minutes.
 
     python benchmarks/accuracy.py DATA_FOLDER [UNSEEN_FOLDER]
 

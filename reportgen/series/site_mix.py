@@ -38,8 +38,9 @@ def find_site_mix(
         else cells * 0 + 1
     )
     keys = totals.period * width + codes[totals.rows]
-    known = np.isin(keys, cells) & np.isfinite(totals.amount)
-    total = np.nan_to_num(gather(np.searchsorted(cells, keys[known]), totals.amount[known], len(cells), "sum"))
+    cell = np.minimum(np.searchsorted(cells, keys), len(cells) - 1)
+    known = (cells[cell] == keys) & np.isfinite(totals.amount)
+    total = np.nan_to_num(gather(cell[known], totals.amount[known], len(cells), "sum"))
     adds = bool((total < 0).any()) or not measure.has_true_zero
     if not total.any() or not weight.any() or (adds and not (efforts or averaged)):
         return None

@@ -49,16 +49,17 @@ def choose_rows(source: Source, dated: Dated, settings: SeriesConfig, ledger: Le
     timeline.refuse_bad_dates(rows, dated.date, dated.dates, dated.unreadable & places & (catch | dated.trap))
     outside = timeline.outside_span(keys.times, settings)
     ledger.drop("span", outside, _span_words(settings))
-    if keys.roles.value and not settings.end:
-        valued = ~rows[keys.roles.value].test(is_missing) | dated.trap
+    if keys.roles.value and not (settings.end or dated.trap):
+        valued = ~rows[keys.roles.value].test(is_missing)
         to_come = timeline.still_to_come(keys.times, has_date & ~dated.unreadable, valued, retrieval_day(source))
         ledger.drop("to_come", to_come)
         outside |= to_come
     within = has_date & ~dated.unreadable & ~outside
     _refuse_nothing_left(source, keys.times[has_date & ~dated.unreadable], ledger)
     unlisted_is_zero = (settings.gaps or ("keep" if keys.roles.value else "zero")) == "zero"
-    past = np.flatnonzero(within & (keys.times < retrieval_day(source) + ONE_DAY))
-    refuse_respelt_labels(keys, past, settings, unlisted_is_zero or dated.trap)
+    if keys.roles.where or keys.roles.exclude or keys.roles.by:
+        past = np.flatnonzero(within & (keys.times < retrieval_day(source) + ONE_DAY))
+        refuse_respelt_labels(keys, past, settings, unlisted_is_zero or dated.trap)
     # Where no row means zero, the rows that `where` leaves out still show how far the record runs.
     covered = within & ~excluded if unlisted_is_zero and not dated.trap else within & places
     timeline.refuse_strays(rows, dated.date, keys.times, covered, settings)

@@ -42,6 +42,8 @@ class Column:
 
     def counts(self, rows: Ints | Bools | slice = slice(None)) -> dict[str, int]:
         """How many of these rows hold each text, commonest first."""
+        if len(self.texts) == 1 and isinstance(rows, np.ndarray) and rows.dtype != bool:
+            return {self.texts[0]: len(rows)} if len(rows) else {}
         counts = np.bincount(self.codes[rows])
         found = ((self.texts[code], int(counts[code])) for code in np.flatnonzero(counts))
         return dict(sorted(found, key=lambda pair: (-pair[1], pair[0])))

@@ -18,7 +18,10 @@ def identity(keys: Keys, values: Floats, rows: Ints, trap: bool) -> list[Ints]:
     """Codes that are equal for rows with the same collection, taxon, sex, stage, group and value."""
     roles = keys.roles
     names = [*roles.species, *roles.catch, *(() if trap else (*keys.shape.dimensions, *_own_names(keys)))]
-    labels = [codes[rows] for codes in keys.of(*names)]
+    labels = [
+        codes[rows]
+        for codes in keys.of(*(name for name in dict.fromkeys(names) if len(keys.rows[name].texts) > 1))
+    ]
     labels += [keys.rows[name].codes[rows] for name in roles.by if name not in (*roles.dataset, *names)]
     return [keys.visit[rows], *labels, pd.factorize(values[rows])[0] + 1]
 

@@ -1,6 +1,8 @@
 """Text with a separator between its cells. Only the columns in use are kept as the file streams past."""
 
 import csv
+import io
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -121,7 +123,8 @@ class DelimitedFile:
         rows, whole = 0, True
         with self._open() as stream:
             reader = pyarrow.csv.open_csv(
-                stream,
+                # A plain file is read faster without Python between.
+                pa.OSFile(os.fsencode(stream.name)) if isinstance(stream, io.BufferedReader) else stream,
                 pyarrow.csv.ReadOptions(
                     column_names=names,
                     skip_rows=self._skip_lines,
