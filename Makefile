@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/reportgen run configs/ldeaths.yaml
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -90,6 +90,7 @@ def test_one_monthly_running_total_is_differenced_or_asked_about(start):
         (1000 * 1.05 ** np.arange(60)).round(),
         500 + 20 * np.arange(60) + counts(60, 16),
         200 + counts(60, 5).cumsum(),
+        200 + counts(60, 0.7).cumsum(),
     ],
 )
 def test_steady_growth_is_no_running_total(name, grown):

@@ -119,6 +119,9 @@ def _is_register(steps: Steps, naming: Naming, days: float) -> bool:
     called_total = "total" in words(naming.text) and not (steps.values % 1).any()
     if called_total or (naming.says and (days < 8 or steps.first.sum() > 1)):
         return _roughness(steps) > 0.02
+    # A rounded index stands still for months, which makes its few steps look rough.
+    if days >= 8 and np.quantile(steps.ordinary, 0.25) == 0:
+        return False
     return len(steps.ordinary) >= 24 and steps.falls < 0.005 and _roughness(steps) > (0.15 if days < 8 else 0.8)
 
 
