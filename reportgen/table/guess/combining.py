@@ -151,7 +151,7 @@ def _which_rows(crowding: Crowding, name: str, adds: bool) -> Question:
         stock = Answer(
             "levels that add over them, as beds do", {"series.kind": "level", "series.aggregate": "sum"}
         )
-        answers += [ANSWERS["amount"]] * (kind is None) + [ANSWERS["running_total"]] * readings.nature.never_falls
+        answers += [ANSWERS["amount"]] * (kind is None) + [ANSWERS["running_total"]] * readings.nature.mostly_rises
         answers += [stock] * (
             kind != "share" and (kind is None or mentions(str(readings.roles.value), POPULATION))
         )
@@ -169,7 +169,7 @@ def _which_kind(crowding: Crowding) -> Question:
     if not readings.keys.shape.keyed:
         mean = Answer("measurements, to be averaged", {"series.kind": "level", "series.aggregate": "mean"})
         answers = [*(mean if answer is ANSWERS["level"] else answer for answer in answers), COUNT_ROWS]
-    answers += [ANSWERS["running_total"]] * readings.nature.never_falls
+    answers += [ANSWERS["running_total"]] * readings.nature.mostly_rises
     return Question(f"A period has several values of {readings.roles.value!r}. What are they?", answers)
 
 

@@ -27,7 +27,7 @@ ANSWERS = {
 class Nature:
     kind: Kind | None
     """None without evidence. That matters only if rows have to be combined."""
-    never_falls: bool = False
+    mostly_rises: bool = False
 
 
 def adds_up(settings: SeriesConfig, naming: Naming, trap: bool) -> bool | None:
@@ -53,7 +53,7 @@ def find_nature(
     if settings.kind:
         return Nature(settings.kind)
     if settings.aggregate not in (None, "sum"):
-        return Nature("share" if naming.says == "share" and _within(values[rows], 100) else "level")
+        return _level_or_share(naming, values[rows])
     if trap:
         # A mean per shoot or a density has been divided by its effort already.
         divided = naming.says in ("level", "share") and not (settings.per or settings.aggregate)
@@ -65,14 +65,15 @@ def find_nature(
     if settings.aggregate or keys.roles.effort:
         return Nature("amount")
     if naming.says in ("share", "level"):
-        return Nature("share" if naming.says == "share" and _within(values[rows], 100) else "level")
+        return _level_or_share(naming, values[rows])
     counted = naming.says == "tally" and (_is_plain_count(naming) or _comes_and_goes(steps, keys))
     amount = (naming.says == "amount" or counted) and not mentions(naming.text, RUNNING)
     return Nature("amount" if amount else None, rises)
 
 
-def _within(values: Floats, whole: float) -> bool:
-    return bool(((values >= 0) & (values <= whole)).all())
+def _level_or_share(naming: Naming, values: Floats) -> Nature:
+    share = naming.says == "share" and ((values >= 0) & (values <= 100)).all()
+    return Nature("share" if share else "level")
 
 
 def _mostly_rises(steps: Steps, most_falls: float) -> bool:
