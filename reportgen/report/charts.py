@@ -16,9 +16,14 @@ ACCENT = "accent"
 GRID, BAND, WIDE_BAND, GREY, INK, CONTRAST = "#e4e7ea", "#ccd5dd", "#e6ebef", "#8a949e", "#39424b", "#c2570c"
 ACROSS = (-np.inf, np.inf)
 """The x of a mark that runs from edge to edge."""
-Shape = Literal["line", "dashed", "band", "sticks", "bars", "rings", "dots", "dotted"]
-"""In the legend's order."""
+Shape = Literal["line", "dashed", "band", "sticks", "bars", "rings", "dots", "dotted", "outline"]
+"""In the legend's order. An outline is a line that may run in any direction."""
 DASHES = {"line": None, "dashed": (5.0, 3.0), "dotted": (1.5, 2.5)}
+WIDTHS = {"wide": 620, "third": 158, "spark": 112}
+PAD = 5
+"""Room around the plot area for marks that lie on its edge."""
+LETTER = 5.6
+"""The usual width of a character in a label, in pixels."""
 Labels = Sequence[tuple[float, str]]
 """Each with its place."""
 
@@ -52,6 +57,9 @@ class Mark:
 
     def simplified(self, axis: "Axis", most: int) -> Iterator["Mark"]:
         """As dots, sticks, bands and lines of up to `most` points. A value between two gaps still shows."""
+        if self.shape == "outline":
+            yield Mark("line", self.x, self.y, self.colour, self.size)
+            return
         x, y, base = np.clip(self.points[0], axis.low, axis.high), *self.points[1:]
         if self.shape in DASHES:
             x, y = thin(x, y, most // 2)
@@ -79,6 +87,10 @@ class Panel:
     height: int = 130
     zero: bool = False
     """Whether the value axis must hold zero."""
+    y: "Axis | None" = None
+    """The value axis, where it is not fitted to the marks."""
+    notes: Sequence[tuple[float, float, str]] = ()
+    """Words inside the plot area, each centred on its x and y."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +122,8 @@ class Chart:
     size: Literal["wide", "third", "spark"] = "wide"
     hover: Labels = ()
     """What to show a reader who points at each place."""
+    to_scale: bool = False
+    """A map: a unit is as long across as it is upwards, every dot is drawn, and the legend shows their sizes."""
 
     @property
     def legend(self) -> list[Mark]:

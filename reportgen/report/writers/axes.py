@@ -27,6 +27,8 @@ def x_axis(chart: Chart) -> Axis:
 
 
 def y_axis(panel: Panel) -> Axis:
+    if panel.y:
+        return panel.y
     values = np.concatenate([mark.points[1:].ravel() for mark in panel.marks])
     return value_axis(values, min(max(panel.height // 30, 1), 6), zero=panel.zero)
 

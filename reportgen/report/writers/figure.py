@@ -29,6 +29,11 @@ def draw_figure(chart: Chart, accent: str) -> Figure:
         axes.set_ylabel(_lettered(panel.y_title, 15 * height), size=8)
         axes.grid(axis="y", color=GRID)
         axes.spines[["top", "right"]].set_visible(False)
+        for across, up, text in panel.notes:
+            axes.text(across, up, _lettered(text, 80), size=7, ha="center", va="center")
+        if chart.to_scale:
+            axes.set_aspect("equal")
+            axes.spines[:].set_visible(False)
     column[-1].set_xlabel(_lettered(chart.x_title, 14 * width), size=8)
     if keys := chart.legend:
         handles: list[Any] = [drawn[mark] if mark.shape == "rings" else drawn[mark][0] for mark in keys]

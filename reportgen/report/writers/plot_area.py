@@ -15,14 +15,22 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox, BboxTransform, IdentityTransform
 
 from reportgen.arrays import Floats, true_runs
-from reportgen.report.charts import ACCENT, DASHES, GREY, GRID, Axis, Chart, Labels, Mark, Panel
+from reportgen.report.charts import (
+    ACCENT,
+    DASHES,
+    GREY,
+    GRID,
+    LETTER,
+    PAD,
+    WIDTHS,
+    Axis,
+    Chart,
+    Labels,
+    Mark,
+    Panel,
+)
 from reportgen.report.writers.axes import x_axis, y_axis
 
-WIDTHS = {"wide": 620, "third": 158, "spark": 112}
-PAD = 5
-"""Room around the plot area for marks that lie on its edge."""
-LETTER = 5.6
-"""The usual width of a character in a tick's label, in pixels."""
 MOST_DOTS = 500
 
 
@@ -38,6 +46,8 @@ class PlotArea:
     x_labels: Labels
     hover: Labels
     """Their places are in percent of the width."""
+    notes: list[tuple[float, float, str]]
+    """In percent from the left and from the top."""
 
 
 def draw_panels(chart: Chart, accent: str) -> list[tuple[Panel, PlotArea]]:
@@ -49,21 +59,33 @@ def draw_panels(chart: Chart, accent: str) -> list[tuple[Panel, PlotArea]]:
 
     for panel in chart.panels:
         y, ticks = y_axis(panel), x.ticks if panel is chart.panels[-1] else ()
-        levels, y_labels = zip(*reversed(y.ticks), strict=True)
+        levels, y_labels = [at for at, _ in y.ticks], tuple(label for _, label in reversed(y.ticks))
         grid = Mark("line", np.tile([x.low, x.high, np.nan], len(levels)), np.repeat(levels, 3), GRID, 0.8)
         below = y.low - (y.high - y.low) * 4 / (panel.height - 2 * PAD)
         guides = [grid, Mark("sticks", [at for at, _ in ticks], below, GREY, 0.8, base=y.low)] if x.ticks else []
-        paths = _paths([*guides, *panel.marks], x, y, (width, panel.height), accent)
-        gutter, hover = round(1.25 * LETTER * max(map(len, y_labels))) + 4, () if areas else chart.hover
-        areas.append(PlotArea(paths, width, gutter, y_labels, placed(_spaced_apart(ticks, pixels)), placed(hover)))
+        paths = _paths([*guides, *panel.marks], x, y, (width, panel.height), accent, chart.to_scale)
+        gutter, hover = round(1.25 * LETTER * max(map(len, y_labels), default=0)) + 4, () if areas else chart.hover
+        x_labels, notes = placed(_spaced_apart(ticks, pixels)), _notes(panel, x, y, (width, panel.height))
+        areas.append(PlotArea(paths, width, gutter, y_labels, x_labels, placed(hover), notes))
     return list(zip(chart.panels, areas, strict=True))
 
 
-def _paths(marks: list[Mark], x: Axis, y: Axis, size: tuple[int, int], accent: str) -> list[dict[str, str]]:
-    to_pixels = BboxTransform(Bbox([[x.low, y.low], [x.high, y.high]]), Bbox([(0, 0), size]).padded(-PAD))
+def _to_pixels(x: Axis, y: Axis, size: tuple[int, int]) -> BboxTransform:
+    return BboxTransform(Bbox([[x.low, y.low], [x.high, y.high]]), Bbox([(0, 0), size]).padded(-PAD))
+
+
+def _notes(panel: Panel, x: Axis, y: Axis, size: tuple[int, int]) -> list[tuple[float, float, str]]:
+    places = [(100 * _to_pixels(x, y, size).transform(note[:2]) / size, note[2]) for note in panel.notes]
+    return [(round(left, 2), round(100 - bottom, 2), text) for (left, bottom), text in places]
+
+
+def _paths(
+    marks: list[Mark], x: Axis, y: Axis, size: tuple[int, int], accent: str, every_dot: bool
+) -> list[dict[str, str]]:
+    to_pixels = _to_pixels(x, y, size)
     renderer = RendererSVG(*size, text := io.StringIO())
     for piece in (piece for mark in marks for piece in mark.simplified(x, size[0]) if piece.points.size):
-        _draw(piece, accent if piece.colour == ACCENT else piece.colour, to_pixels, renderer)
+        _draw(piece, accent if piece.colour == ACCENT else piece.colour, to_pixels, renderer, every_dot)
     renderer.finalize()
     return [path.attrib for path in ElementTree.fromstring(text.getvalue()).iterfind("{*}path")]
 
@@ -78,8 +100,8 @@ def _spaced_apart(ticks: Labels, pixels: float) -> Labels:
     return ticks[:1]
 
 
-def _draw(mark: Mark, colour: str, to_pixels: BboxTransform, renderer: RendererSVG) -> None:
-    strokes = [stroke for stroke in _strokes(mark, to_pixels) if len(stroke) > 1]
+def _draw(mark: Mark, colour: str, to_pixels: BboxTransform, renderer: RendererSVG, every_dot: bool) -> None:
+    strokes = [stroke for stroke in _strokes(mark, to_pixels, every_dot) if len(stroke) > 1]
     if not strokes:
         return
     codes = np.full(sum(map(len, strokes)), Path.LINETO, Path.code_type)
@@ -95,12 +117,12 @@ def _draw(mark: Mark, colour: str, to_pixels: BboxTransform, renderer: RendererS
     renderer.draw_path(style, path, IdentityTransform(), to_rgb(colour) if mark.shape == "band" else None)
 
 
-def _strokes(mark: Mark, to_pixels: BboxTransform) -> list[Floats]:
+def _strokes(mark: Mark, to_pixels: BboxTransform, every_dot: bool) -> list[Floats]:
     points, bases = (to_pixels.transform(mark.points[[0, row]].T) for row in (1, 2))
     known = np.isfinite(points + bases).all(1)
     if mark.shape == "dots":
         # A very short stroke with round caps is a dot that stays round when the chart is stretched.
-        dots = _spread_out(points[known])
+        dots = points[known] if every_dot else _spread_out(points[known])
         return list(np.stack([dots, dots + np.array([0.1, 0])], axis=1))
     if mark.shape == "sticks":
         return list(np.stack([bases[known], points[known]], axis=1))
