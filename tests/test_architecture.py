@@ -32,7 +32,7 @@ LAYERS = [
 HOMES = {
     "requests": {"sources"},
     "statsmodels": {"analysis"},
-    "scipy": {"analysis"},
+    "scipy": {"series", "analysis"},
     "matplotlib": {"report"},
     "jinja2": {"report"},
     "weasyprint": {"report"},

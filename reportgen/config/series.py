@@ -33,6 +33,18 @@ class PerColumn(Block):
     Default: found from the data, or asked."""
 
 
+class PoolsConfig(Block):
+    size: Text
+    """The column that holds the number of insects in the pool. A row with 0 is no pool."""
+    positive: Annotated[dict[Text, Texts], Field(min_length=1, max_length=1)]
+    """The column of results, and its value or values for a positive pool: `{result: Positive}`."""
+    negative: Texts | None = None
+    """That column's values for a negative pool. Pools with any other are left out, with a note.
+    Default: those that plainly say so, such as `0`, `Negative` and `not detected`."""
+    estimator: Literal["firth", "mle", "mir"] = "firth"
+    """CDC's bias-corrected estimate, the maximum likelihood estimate, or the minimum infection rate."""
+
+
 class Covariate(Block):
     aggregate: Aggregate = "mean"
     """How a period's rows become one number."""
@@ -101,6 +113,8 @@ class SeriesConfig(Block):
     """How a period's rows become one number. `count` counts the rows. Default: what `kind` implies."""
     per: Literal["collection", "trap_night", "none"] | PerColumn | None = None
     """Divide by effort. Default for trap data: `trap_night` if every row has a start date, else `collection`."""
+    pools: PoolsConfig | None = None
+    """For pooled tests, with a row for each pool. The value is then the infection rate per 1,000."""
     gaps: Literal["keep", "zero", "interpolate"] | None = None
     """What a period without rows becomes. Default: `keep` it as not sampled; `zero` for a line list."""
     duplicates: Literal["once", "keep", "latest"] = "once"
@@ -108,6 +122,14 @@ class SeriesConfig(Block):
     rows replace the earlier ones of the same date and site."""
     covariates: dict[Text, Annotated[Covariate, BeforeValidator(_covariate)]] = {}
     """Other quantities to test, each with its aggregation: `{MaxTemp: mean, Precip: sum}`."""
+
+    @model_validator(mode="after")
+    def _pools_decide_the_value(self) -> Self:
+        given = [key for key in ("value", "kind", "aggregate", "per") if getattr(self, key) is not None]
+        given += ["gaps"] * (self.gaps not in (None, "keep"))
+        if self.pools and given:
+            raise ValueError(f"with `pools` the value is the infection rate, so remove `{'` and `'.join(given)}`")
+        return self
 
     @model_validator(mode="after")
     def _ordered_span(self) -> Self:

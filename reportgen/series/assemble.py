@@ -89,7 +89,12 @@ class Assembler:
             covariates=covariates,
             breakdowns=tuple(self._breakdowns(totals, caught, efforts, effort)),
             site_mix=self._site_mix(grid, totals, efforts),
+            only_species=self._only_species(kept),
         )
+
+    def _only_species(self, kept: Ints) -> str:
+        found = self._species.counts(kept) if self._species and self.traps else {}
+        return next(iter(found)) if len(found) == 1 else ""
 
     def _site_mix(self, grid: Grid, totals: Amounts, efforts: Amounts | None) -> SiteMix | None:
         """Where no row means zero, a site without one was not left out."""

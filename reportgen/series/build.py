@@ -10,6 +10,7 @@ from reportgen.series.assemble import Assembler
 from reportgen.series.covariates import read_covariates
 from reportgen.series.groups import split_groups
 from reportgen.series.plan import Clock, make_plan, set_clock
+from reportgen.series.pools.infection import pool_assembler
 from reportgen.series.record import Choice
 from reportgen.series.seasons import guess_season_start
 from reportgen.series.series import Series
@@ -35,6 +36,8 @@ class Built:
 
 
 def build_series(source: Source, settings: SeriesConfig) -> Built:
+    if settings.pools:
+        return _finish(pool_assembler(source, settings, settings.pools), settings)
     readings, clock = _read(source, settings)
     parts = through_its_parts(readings, settings) if not readings.trap and clock.crowding.crowded else None
     if parts is None:
@@ -61,7 +64,11 @@ def _build(readings: Readings, clock: Clock, settings: SeriesConfig, given: Seri
     traps = Traps(readings, settings) if readings.trap else None
     plan = make_plan(readings, settings, clock, traps.per if traps else readings.roles.effort or "")
     covariates = read_covariates(source, readings, settings, traps.collection if traps else None)
-    assembler = Assembler(readings, settings, plan, traps, covariates)
+    return _finish(Assembler(readings, settings, plan, traps, covariates), given)
+
+
+def _finish(assembler: Assembler, given: SeriesConfig) -> Built:
+    readings, settings, source = assembler.readings, assembler.settings, assembler.readings.source
     groups = _assemble_all(assembler)
 
     explicit = _explicit(assembler, settings.season_start or guess_season_start(groups))
@@ -123,6 +130,8 @@ def _explicit(assembler: Assembler, season_start: int) -> SeriesConfig:
         "per": (plan.measure.per or "none") if readings.trap and plan.measure.kind != "level" else None,
         "gaps": plan.gaps,
     }
+    if given.pools:
+        found |= dict.fromkeys(["value", "kind"])
     update = {key: value for key, value in found.items() if value is not None and getattr(given, key) is None}
     if isinstance(given.per, PerColumn) and not readings.trap:
         update["per"] = given.per.model_copy(update={"kind": plan.denominator})

@@ -28,7 +28,7 @@ def once_for_each_denominator(readings: Readings, kept: Ints) -> tuple[Ints, Int
     others = readings.visited & readings.sampled & (readings.effort > 0) & ~np.isin(keys.visit, keys.visit[own])
     others &= np.isin(keys.visit, keys.visit[readings.ledger.left_at("total", "whole", "no_value")], invert=True)
     for codes in places:
-        others &= codes == codes[kept[0]]
+        others &= np.isin(codes, codes[kept])
     empty = np.flatnonzero(others)
     empty = empty[np.unique(keys.visit[empty], return_index=True)[1]]
     return np.r_[own, empty], empty

@@ -23,6 +23,16 @@ class Measure:
     """For a share, the value that means all: 1, or 100 for a percentage."""
     assumed: bool = False
     """Whether it is called a level only for want of evidence that it adds up."""
+    estimator: str = ""
+    """Where the values rest on pooled tests: `firth`, `mle` or `mir`."""
+
+    @property
+    def is_infection_rate(self) -> bool:
+        return bool(self.estimator) and self.kind == "share"
+
+    @property
+    def is_vector_index(self) -> bool:
+        return bool(self.estimator) and self.kind != "share"
 
     @property
     def additive(self) -> bool:

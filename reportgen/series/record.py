@@ -30,6 +30,14 @@ NoticeCode = Literal[
     "unmatched",  # column: a `where` column; names: those of its listed values that no row has
     "extra_rows",  # count: periods with several rows, where nearly all have one; names: the first ISO dates
     "uneven_days",  # totals of irregular visits; count: days with rows; counts: the fewest and most in a period
+    "no_result",  # count: pools that are neither positive nor negative; names: their results, with counts
+    "no_size",  # count: pools without a size; names: the first rows; counts: the positive among them
+    "all_positive",  # count: periods in which every pool was positive
+    "species_together",  # a vector index whose catches or pools name no species
+    "never_tested",  # names: species that were caught, and are no part of the vector index
+    "never_caught",  # names: species that were tested, and are not among the catches
+    "catch_untested",  # count: periods with a catch but no result, and so no vector index
+    "species_untested",  # count: periods in which one of the index's species was caught but not tested
 ]
 
 

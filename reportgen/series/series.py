@@ -38,6 +38,23 @@ class Breakdown:
     """The part's own exposure, where the series is a rate."""
     absent_is_zero: bool = False
     """Whether a part without an entry had nothing, as a species that was not caught, and did not go unsampled."""
+    low: Floats | None = None
+    high: Floats | None = None
+    """For infection rates: the 95% limits of each `total / effort`."""
+
+
+@dataclass(frozen=True)
+class Pools:
+    """The pooled tests behind each period's value."""
+
+    tested: Ints
+    """The pools that have a size and a result."""
+    positive: Ints
+    insects: Ints
+    all_positive: Bools
+    """Where the value is therefore only a lower bound."""
+    unused: Ints
+    """The pools that lack a size or a result, and are in none of the other counts."""
 
 
 @dataclass(frozen=True)
@@ -66,12 +83,19 @@ class Series:
     about: About
     measure: Measure
     effort: Floats | None = None
-    """Where the series is a rate: `value` is `total / exposure`."""
+    """Where the series is a rate: `value` is `total / exposure`. Of pools, the insects and the positive pools."""
     total: Floats | None = None
     season_start: int = 1
     covariates: dict[str, Floats] = field(default_factory=dict)
     breakdowns: tuple[Breakdown, ...] = ()
     site_mix: SiteMix | None = None
+    low: Floats | None = None
+    high: Floats | None = None
+    """The 95% sampling interval, where values have one. NaN for a period that has none."""
+    pools: Pools | None = None
+    """For an infection rate or a vector index."""
+    only_species: str = ""
+    """Of a catch that has no breakdown by species, because it is all of this one."""
 
     def __len__(self) -> int:
         return len(self.value)
@@ -79,7 +103,13 @@ class Series:
     @property
     def exposure(self) -> Floats | None:
         """The effort in the units that a value is for, such as hundreds of thousands of people."""
-        return None if self.effort is None else self.effort / self.measure.times
+        if self.effort is None:
+            return None
+        exposure = self.effort / self.measure.times
+        if self.pools and self.measure.is_infection_rate:
+            # A pool that is positive hides any further infected insect, so its insects count for less.
+            np.divide(self.pools.positive, self.value, out=exposure, where=self.pools.positive > 0)
+        return exposure
 
     @property
     def usable(self) -> Floats:

@@ -94,6 +94,8 @@ def _keep_used(series: Series, findings: Findings) -> Series:
                 part=parts.part[rows],
                 total=parts.total[rows],
                 effort=None if parts.effort is None else parts.effort[rows],
+                low=None,
+                high=None,
             )
         )
     return replace(series, breakdowns=tuple(kept))

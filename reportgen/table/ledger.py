@@ -28,6 +28,9 @@ StepCode = Literal[
     "opening",  # first values of running totals, which hold all that went before
     "no_value",
     "no_effort",  # the `per` column, named in `detail`, is empty or zero
+    "no_pool",  # pooled tests: a size of 0
+    "no_size",  # a positive pool whose size is 0
+    "no_result",  # a pool that is neither positive nor negative
 ]
 
 

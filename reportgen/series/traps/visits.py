@@ -61,10 +61,13 @@ class Traps:
         return self._effort[self.collection[rows]]
 
     def visits(self, group: Group) -> Visits:
-        readings, first, dataset = self._readings, group.rows[0], self._readings.keys.survey
-        everywhere = span = self._visits[self._at_place[self._place[first]]]
+        """The group may be the union of several, as a total is."""
+        readings, dataset = self._readings, self._readings.keys.survey
+        everywhere = span = self._visits[_in_any(self._at_place, self._place[group.rows])]
         if self._selective:
-            span = span[np.isin(dataset[span], dataset[self._records[self._of_catch[self._catch[first]]]])]
+            span = span[
+                np.isin(dataset[span], dataset[self._records[_in_any(self._of_catch, self._catch[group.rows])]])
+            ]
         made = self._one_each(span[readings.sampled[span] & (self.effort(span) > 0)])
         caught = np.isin(self.collection[made], self.collection[group.rows[self._kept[group.rows]]])
         # A collection whose catch was not written down is no zero.
@@ -74,3 +77,7 @@ class Traps:
 
     def _one_each(self, rows: Ints) -> Ints:
         return rows[np.unique(self.collection[rows], return_index=True)[1]]
+
+
+def _in_any(buckets: Buckets, codes: Ints) -> Ints:
+    return np.concatenate([buckets[code] for code in np.unique(codes)])

@@ -68,7 +68,8 @@ def settle_collections(keys: Keys, settings: SeriesConfig, used: Ints) -> Roles:
     undecided = [name for name in unknown if settings.site != () and _splits_visits(keys, name, used)]
     if undecided:
         raise _which_side(keys, undecided[0], "collections")
-    return replace(roles, catch=(*roles.catch, *unknown))
+    # A zone is no kind of catch merely because a few traps are entered under two.
+    return replace(roles, catch=(*roles.catch, *filter(keys.describes_catch, unknown)))
 
 
 def _splitting(keys: Keys, used: Ints) -> list[str]:

@@ -1,0 +1,75 @@
+"""Which rows are pools with a result: positive or negative, and of a known size."""
+
+import re
+
+import numpy as np
+
+from reportgen.arrays import Bools
+from reportgen.config.series import PoolsConfig
+from reportgen.errors import InputError
+from reportgen.questions import Answer, Question
+from reportgen.table.cells import fold, is_missing
+from reportgen.table.columns import Column
+from reportgen.table.filters import holding
+from reportgen.table.readings import Readings
+
+SAYS_POSITIVE = re.compile(r"1(\.0+)?|true|y(es)?|\+(ve)?|pos(itiv[eo]?)?\.?|detected|present|confirmed")
+SAYS_NEGATIVE = re.compile(
+    r"0(\.0+)?|false|no?|[-–−](ve)?|neg(ativ[eo]?)?\.?|(not|no virus|none) detected|undetected|nd|absent"
+)
+MOST_UNEXPLAINED = 0.2
+"""A result that more of the pools have than this is no oddity, and may be how the table says negative."""
+
+
+def read_results(readings: Readings, column: Column, settings: PoolsConfig) -> Bools:
+    """Whether each row is positive. Those that are no pool, or have no result, leave the ledger."""
+    ledger, sizes = readings.ledger, readings.values
+    (wanted,) = settings.positive.values()
+    positive = holding(column, wanted)
+    if (faulty := ledger.kept & ((sizes < 0) | (sizes % 1 > 0))).any():
+        examples = readings.rows.examples(readings.rows[str(readings.roles.value)], faulty)
+        raise InputError(
+            f"A pool's size is a whole number of insects, but these are not:\n{examples}\n"
+            "Correct them, or name another column in series.pools.size."
+        )
+    ledger.drop("no_size", positive & (sizes == 0))
+    ledger.drop("no_pool", sizes == 0)
+    if settings.negative is None:
+        negative = column.test(lambda text: SAYS_NEGATIVE.fullmatch(fold(text)))
+        _refuse_unexplained(column, ledger.kept, positive, negative, settings)
+    else:
+        negative = holding(column, settings.negative)
+    ledger.drop("no_result", ~(positive | negative))
+    if not ledger.kept.any():
+        raise InputError(
+            f"None of the chosen rows of {readings.source.title} is a pool with a size above 0 and a result "
+            f"in {column.name!r}. Check the file, and series.pools."
+        )
+    return positive
+
+
+def _refuse_unexplained(
+    column: Column, pools: Bools, positive: Bools, negative: Bools, given: PoolsConfig
+) -> None:
+    """A stray result is left out with a note. One that may be the positives or the negatives is a question."""
+    others = column.folded.counts(pools & ~positive & ~negative)
+    (wanted,) = given.positive.values()
+    plain = list(column.folded.counts(pools & negative & ~positive))
+    for text, count in others.items():
+        if_positive = Answer("positive", {"series.pools.positive": {column.name: [*wanted, text]}})
+        if_negative = Answer("negative", {"series.pools.negative": [*plain, text]})
+        neither = Answer("neither, so they are left out", {"series.pools.negative": plain})
+        if SAYS_POSITIVE.fullmatch(fold(text)):
+            answers = [if_positive, if_negative, neither]
+        elif not plain or (count > MOST_UNEXPLAINED * pools.sum() and not _is_open(text)):
+            answers = [if_negative, *[if_positive] * bool(text), neither]
+        elif not (np.any(pools & positive) or _is_open(text)):
+            answers = [if_positive, if_negative, neither]
+        else:
+            continue
+        shown = repr(text) if text else "nothing"
+        raise Question(f"{column.name!r} holds {shown} for {count:,} of the pools. What are they?", answers)
+
+
+def _is_open(text: str) -> bool:
+    return is_missing(text) or bool(re.search("pend|await|inconcl|indeterm|equivoc|invalid|not test", fold(text)))
