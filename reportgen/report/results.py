@@ -64,4 +64,8 @@ def _latest(subject: Subject) -> Results:
         "last_day": subject.periods.last_day(latest.date),
         "effort": None if series.effort is None else plain(series.effort[latest.position]),
         "total": None if series.total is None else plain(series.total[latest.position]),
+        "low": None if series.low is None else plain(series.low[latest.position]),
+        "high": None if series.high is None else plain(series.high[latest.position]),
+        "pools": series.pools
+        and {name: plain(some[latest.position]) for name, some in vars(series.pools).items()},
     }

@@ -19,13 +19,23 @@ FORECAST_COLUMNS = ("date", "forecast", "lo80", "hi80", "lo95", "hi95")
 
 
 def series_table(series: Series) -> Table:
-    return {
+    table = {
         "date": series.dates(series.positions),
         "value": series.value,
         "status": np.array([status.label for status in Status])[series.status].tolist(),
         "rows": series.rows.tolist(),
         "effort": np.full(len(series), np.nan) if series.effort is None else series.effort,
     }
+    if series.low is not None:
+        table |= {"low": series.low, "high": series.high}
+    if series.pools:
+        pools = series.pools
+        table |= {
+            "pools": pools.tested.tolist(),
+            "positive": pools.positive.tolist(),
+            "tested": pools.insects.tolist(),
+        }
+    return table
 
 
 def fitted_table(series: Series, findings: Findings) -> Table:

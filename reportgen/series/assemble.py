@@ -15,6 +15,7 @@ from reportgen.series.coverage import SECOND, WHOLE_TOTAL, find_partial, lacking
 from reportgen.series.denominators import once_for_each_denominator, population_of_sites
 from reportgen.series.grid import Grid, gather
 from reportgen.series.groups import Group
+from reportgen.series.intervals import are_counts, catch_interval
 from reportgen.series.labels import default_label, default_title
 from reportgen.series.measure import Measure
 from reportgen.series.notices import row_notices
@@ -26,6 +27,8 @@ from reportgen.series.traps.visits import Traps
 from reportgen.series.traps.zeros import zero_notices
 from reportgen.table import filters
 from reportgen.table.columns import Column
+from reportgen.table.guess.collections import TRAP
+from reportgen.table.guess.vocabulary import CATCH, mentions
 from reportgen.table.readings import Readings
 from reportgen.table.spans import ONE_DAY
 
@@ -82,6 +85,7 @@ class Assembler:
         )
         measure = self._measure(kept)
         rate = effort is not None and bool(measure.per)
+        low, high = self._interval(efforts, kept, grid.size) if efforts and rate else (None, None)
         return Series(
             *(grid.calendar, grid.first, value, status, rows, self._about(group, kept, measure, notices), measure),
             effort=effort if rate else None,
@@ -89,8 +93,26 @@ class Assembler:
             covariates=covariates,
             breakdowns=tuple(self._breakdowns(totals, caught, efforts, effort)),
             site_mix=self._site_mix(grid, totals, efforts),
+            low=low,
+            high=high,
             only_species=self._only_species(kept),
         )
+
+    def _interval(self, efforts: Amounts, kept: Ints, size: int) -> tuple[Floats | None, Floats | None]:
+        """Only a catch that was counted in collections is a sample. Sales per hour are simply what they were."""
+        if self.plan.measure.kind != "amount" or not (self.traps or self._each_row_is_a_catch):
+            return None, None
+        catch = self.traps.catch(efforts.rows, kept) if self.traps else self.readings.values[efforts.rows]
+        if not are_counts(catch):
+            return None, None
+        low, high = catch_interval(efforts.period, catch, efforts.amount / self.plan.measure.times, size)
+        return (None, None) if np.isnan(low).all() else (low, high)
+
+    @property
+    def _each_row_is_a_catch(self) -> bool:
+        roles, plan = self.readings.roles, self.plan
+        named = mentions(roles.value or "", CATCH) or any(mentions(name, TRAP) for name in roles.site)
+        return named and not (roles.catch or plan.per_head or plan.spans)
 
     def _only_species(self, kept: Ints) -> str:
         found = self._species.counts(kept) if self._species and self.traps else {}

@@ -17,7 +17,7 @@ MOST_NAMED = 5
 
 def default_label(readings: Readings, measure: Measure, species: Column | None, kept: Ints) -> str:
     if measure.is_infection_rate:
-        return "Infection rate per 1,000"
+        return "Infection rate"
     name = readable(readings.naming.text)
     if measure.aggregate == "count" and readings.roles.value:
         name = "Records"

@@ -46,7 +46,8 @@ def _from_origin(study: Study, spec: ModelConfig, origin: int, horizon: int) -> 
         series,
         value=known(series.value),
         status=np.r_[series.status[: origin + 1], np.full(horizon, Status.NOT_SAMPLED)],
-        effort=None if series.effort is None else known(series.effort),
+        effort=None if series.exposure is None else known(series.exposure * series.measure.times),
+        pools=None,
         total=None if series.total is None else known(series.total),
         covariates={name: known(values) for name, values in series.covariates.items()},
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.config.series import SeriesConfig
+from reportgen.series.grid import gather
 from reportgen.series.groups import Buckets, Group, group_column
 from reportgen.series.traps.effort import find_effort, refuse_negative_catch
 from reportgen.table.columns import combine
@@ -59,6 +60,13 @@ class Traps:
 
     def effort(self, rows: Ints) -> Floats:
         return self._effort[self.collection[rows]]
+
+    def catch(self, rows: Ints, kept: Ints) -> Floats:
+        """What the collection of each of these rows caught, among the `kept` rows."""
+        found, within = np.unique(self.collection[np.r_[rows, kept]], return_inverse=True)
+        return np.nan_to_num(gather(within[len(rows) :], self._readings.values[kept], len(found), "sum"))[
+            within[: len(rows)]
+        ]
 
     def visits(self, group: Group) -> Visits:
         """The group may be the union of several, as a total is."""
