@@ -10,14 +10,15 @@ from numpy.typing import ArrayLike
 
 from reportgen.arrays import Floats, true_runs
 from reportgen.calendars import Calendar
+from reportgen.report.numbers import Quantity
 
 ACCENT = "accent"
 """Stands for the user's colour."""
 GRID, BAND, WIDE_BAND, GREY, INK, CONTRAST = "#e4e7ea", "#ccd5dd", "#e6ebef", "#8a949e", "#39424b", "#c2570c"
 ACROSS = (-np.inf, np.inf)
 """The x of a mark that runs from edge to edge."""
-Shape = Literal["line", "dashed", "band", "sticks", "bars", "rings", "dots", "dotted", "outline"]
-"""In the legend's order. An outline is a line that may run in any direction."""
+Shape = Literal["line", "dashed", "band", "sticks", "bars", "cells", "rings", "dots", "dotted", "outline"]
+"""In the legend's order. An outline is a line that may run in any direction. Cells make a heat map."""
 DASHES = {"line": None, "dashed": (5.0, 3.0), "dotted": (1.5, 2.5)}
 WIDTHS = {"wide": 620, "third": 158, "spark": 112}
 PAD = 5
@@ -37,11 +38,15 @@ class Mark:
     y: ArrayLike
     colour: str = ACCENT
     size: float = 1.5
-    """A stroke's or a dot's width in pixels, or a bar's in units of x."""
+    """A stroke's or a dot's width in pixels, or a bar's or a cell's in units of x."""
     label: str = ""
     """Its words in the legend."""
     base: ArrayLike | None = None
     """Where a band, a stick or a bar begins."""
+    told: Sequence[ArrayLike] | None = None
+    """What pointing gives, where that is not what is drawn: `[values]`, or `[lows, highs]`."""
+    names: Sequence[str] = ()
+    """Of each point, where the x axis does not name it."""
 
     @cached_property
     def points(self) -> Floats:
@@ -49,16 +54,28 @@ class Mark:
         rows = np.broadcast_arrays(self.x, self.y, self.y if self.base is None else self.base)
         return np.array(rows, dtype=float).reshape(3, -1)
 
+    @cached_property
+    def values(self) -> Floats:
+        """What the points stand for: a row of values, or two for the ends of ranges."""
+        x, y, base = self.points
+        if self.told is not None:
+            return np.array(np.broadcast_arrays(x, *self.told)[1:], dtype=float)
+        ranges = self.base is not None and np.ndim(self.base)
+        return np.array([y - base] if self.shape == "bars" else [base, y] if ranges else [y])
+
     @property
     def edges(self) -> tuple[Floats, Floats]:
-        """To the left and the right of each point. Only a bar has a width in x."""
-        half = self.size / 2 if self.shape == "bars" else 0
+        """To the left and the right of each point. Only a bar or a cell has a width in x."""
+        half = self.size / 2 if self.shape in ("bars", "cells") else 0
         return self.points[0] - half, self.points[0] + half
 
     def simplified(self, axis: "Axis", most: int) -> Iterator["Mark"]:
         """As dots, sticks, bands and lines of up to `most` points. A value between two gaps still shows."""
         if self.shape == "outline":
             yield Mark("line", self.x, self.y, self.colour, self.size)
+            return
+        if self.shape == "cells":
+            yield self._joined_cells()
             return
         x, y, base = np.clip(self.points[0], axis.low, axis.high), *self.points[1:]
         if self.shape in DASHES:
@@ -78,6 +95,14 @@ class Mark:
         elif self.shape in DASHES:
             yield Mark("dots", x[alone], y[alone], self.colour, 2 * self.size + 0.5)
 
+    def _joined_cells(self) -> "Mark":
+        """Neighbours in a row are one stretch of a band."""
+        (left, right), y = self.edges, self.points[1]
+        apart = (left[1:] != right[:-1]) | (y[1:] != y[:-1])
+        first, last = np.r_[True, apart][: len(y)], np.r_[apart, True][: len(y)]
+        x, rows = np.column_stack([left[first], right[last], right[last]]), y[first, None] + [0, 0, np.nan]
+        return Mark("band", x.ravel(), rows.ravel() + 0.45, self.colour, base=rows.ravel() - 0.45)
+
 
 @dataclass(frozen=True)
 class Panel:
@@ -91,6 +116,8 @@ class Panel:
     """The value axis, where it is not fitted to the marks."""
     notes: Sequence[tuple[float, float, str]] = ()
     """Words inside the plot area, each centred on its x and y."""
+    units: Quantity | None = None
+    """In which pointing gives the values. Without them they are bare numbers."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +125,8 @@ class Axis:
     low: float
     high: float
     ticks: Labels = ()
+    names: Sequence[str] = ()
+    """Of the places 0, 1, 2 and so on, for a reader who points at one."""
 
 
 @dataclass(frozen=True)
@@ -120,8 +149,6 @@ class Chart:
     """One above another, on the same x."""
     x_title: str = ""
     size: Literal["wide", "third", "spark"] = "wide"
-    hover: Labels = ()
-    """What to show a reader who points at each place."""
     to_scale: bool = False
     """A map: a unit is as long across as it is upwards, every dot is drawn, and the legend shows their sizes."""
 
@@ -130,12 +157,16 @@ class Chart:
         """The named marks that have something to show."""
         named = (mark for panel in self.panels for mark in panel.marks if mark.label)
         shown = (mark for mark in named if np.isfinite(mark.points[1]).any())
-        return sorted(shown, key=lambda mark: (get_args(Shape).index(mark.shape), mark.colour == WIDE_BAND))
+        return sorted(shown, key=legend_order)
+
+
+def legend_order(mark: Mark) -> tuple[int, bool]:
+    return get_args(Shape).index(mark.shape), mark.colour == WIDE_BAND
 
 
 def named_axis(names: Sequence[str], most: int = 8) -> Axis:
     """Places 0, 1, 2 and so on."""
-    return Axis(-0.5, len(names) - 0.5, tuple(enumerate(names))[:: -(-len(names) // most)])
+    return Axis(-0.5, len(names) - 0.5, tuple(enumerate(names))[:: -(-len(names) // most)], names)
 
 
 def thin(x: Floats, y: Floats, buckets: int) -> tuple[Floats, Floats]:

@@ -97,6 +97,8 @@ class Section:
     id: str
     heading: str
     blocks: Sequence[Part]
+    appendix: bool = False
+    """Whether it is one of the closing sections, which stand under the heading of the appendix."""
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,10 @@ class Report:
     sections: Sequence[Section] = ()
     one_page: bool = False
     """Whether the front has page one to itself, and must fit on it."""
+    date: str = ""
+    """Of the latest period, in ISO form. With the title, it names the downloads."""
+    bulletin: str = ""
+    """For one of several reports, the way up to the folder of their bulletin."""
 
 
 def kept(blocks: Iterable[Part]) -> list[Part]:

@@ -52,13 +52,14 @@ def _write(report: Report, look: Look, variables: dict[str, Any]) -> dict[str, b
     files = {"summary.txt": write_text(report).encode()}
     if look.has_pages:
         from reportgen.report.writers.html import page_writer
+        from reportgen.report.writers.page_one import stretches
         from reportgen.report.writers.pdf import write_pdf
 
         write_page = page_writer(report, look, variables)
         if "html" in look.settings.formats:
             files["report.html"] = write_page("screen", 1).encode()
         if "pdf" in look.settings.formats:
-            files["report.pdf"] = write_pdf(write_page, look)
+            files["report.pdf"] = write_pdf(write_page, look, stretches(report, look))
             if threading.active_count() > 1:
                 gc.collect()  # Or else Pango's objects could be freed in one thread while another typesets.
     return files

@@ -24,6 +24,8 @@ class Subject:
     findings: Findings
     changes: Changes | None = None
     stale: Stale | None = None
+    folder: str = ""
+    """For one of a bulletin's reports, `groups/SLUG/`."""
 
     @cached_property
     def extent(self) -> Extent:

@@ -21,7 +21,8 @@ from reportgen.version import VERSION
 def catalogue() -> dict[str, Any]:
     """Every sentence under its full name, such as `data.notice.repeats.one`."""
     files = {path.stem: tomllib.loads(path.read_text("utf-8")) for path in (BUILT_IN / "sentences").glob("*.toml")}
-    return dict([*_flattened(SECTIONS), *_flattened(files)])
+    entries = [*_flattened(SECTIONS), *_flattened(files)]
+    return {name: entry for name, entry in entries if not isinstance(entry, bool)}
 
 
 def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

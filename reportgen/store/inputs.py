@@ -47,7 +47,7 @@ class Recipe:
         if self.stale:
             findings = replace(findings, forecast=Skipped("stale"))
         changes = find_changes(self.earlier, self.series) if self.earlier else None
-        return Subject(self.series, findings, changes, self.stale)
+        return Subject(self.series, findings, changes, self.stale, self.folder)
 
     def product(self, subject: Subject, files: Files) -> "Product":
         """A report's files, if it has any, with the inputs to keep beside them."""

@@ -22,6 +22,7 @@ from reportgen.series.series import Status
 from reportgen.sources.fetched import Credit, Origin
 from reportgen.table.ledger import LedgerStep, StepCode
 from tests.report.made_up import AHEAD, DESCRIPTION, EFFECT, LATEST, SHORT, SLOTS, SUBJECT, VALUES, varied
+from tests.support import make_series
 
 
 def marked(status, positions):
@@ -302,6 +303,7 @@ SUMMARY = {
     "no change": {"changes": Changes(True, "2007-09-01", "above usual", "no clear trend")},
     "other settings": {"changes": replace(CHANGES, comparable=False)},
 }
+SUMMERS = np.where(abs(np.arange(1300) % 365 - 200) < 60, np.arange(1300) % 365, np.nan)
 HISTORY = {
     "levels, in seasons": LEVEL | {"series.season_start": 5},
     "ties": {"description.summary.highest_ties": 3, "description.years.1.mean": 28.1},
@@ -310,6 +312,11 @@ HISTORY = {
     **{f"{count} filled": marked(Status.FILLED, [3, 4][:count]) for count in (1, 2)},
     "one full year": {"description.years.0.complete": False, "description.years.1.complete": False},
     "many years": {"description.years": tuple(replace(DESCRIPTION.years[0], year=n) for n in range(1978, 2008))},
+    "empty winters": marked(Status.NOT_SAMPLED, [at for at in range(45) if at % 12 < 4]),
+    "days, with empty winters": {
+        "series": make_series(SUMMERS, "day", "2004-01-01"),
+        "description.moving_average": Skipped("too_many_gaps"),
+    },
 }
 SEASON = {
     "no pattern": {f"{PROFILE}.evident": False},

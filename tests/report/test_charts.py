@@ -2,11 +2,11 @@
 
 import io
 import re
-from html import unescape
 
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import ImageFont
 from pypdf import PdfReader
 from scipy import stats
 from statsmodels.tsa.stattools import acf
@@ -19,6 +19,7 @@ from reportgen.report.render import render_report
 from reportgen.report.sections import compose, overview
 from reportgen.report.subject import Subject
 from reportgen.report.writers.figure import draw_figure
+from reportgen.report.writers.lettering import FONTS
 from reportgen.series.series import Status
 from tests.report.cases import MODELS, TRAPS, marked
 from tests.report.made_up import groups, varied, walk
@@ -65,7 +66,6 @@ def test_page_one_plots_the_last_year_over_the_usual_range_that_its_words_give(a
     same(plotted(chart, "usual range")[:, -1], [71, usual["high"], usual["low"]])
     same(plotted(chart, "usual")[1, -1], usual["median"])
     same(plotted(chart, "action threshold")[1], [2500, 2500])
-    assert chart.hover[-1] == (71, "Dec 1979: 1,915")
 
 
 def test_history_and_season_plot_what_pandas_computes(charts):
@@ -123,23 +123,18 @@ def test_the_data_can_be_read_off_the_page_by_its_own_axes(files):
     (line,), grid = (path for path in paths if len(path) == 72), paths[0][::2, 1]
     levels = [float(label.replace(",", "")) for label in re.search(r'class="y"[^>]*>([^<]*)', figure)[1].split()]
     np.testing.assert_allclose(np.interp(line[:, 1], np.sort(grid), levels), DEATHS, atol=2)
-    labels = re.findall(r'left:([\d.]+)%">(\d+)', figure)
+    labels = re.findall(r'left:([\d.]+)%">(\d+)', figure.partition("desktop")[2])
     assert [int(year) for _, year in labels] == list(range(1974, 1980))
     np.testing.assert_allclose([float(left) * 6.2 for left, _ in labels], line[::12, 0], atol=0.2)
-    tips = unescape(re.search(r'data-hover="([^"]*)', files["report.html"].decode())[1])
-    assert re.findall(r": ([\d,]+)", tips) == [f"{value:,.0f}" for value in DEATHS[60:]]
 
 
 def test_the_pdf_sets_each_label_of_time_at_its_place(files):
-    found = {}
-
-    def note(text, matrix, text_matrix, *_):
-        if re.fullmatch(r"197\d", text.strip()):
-            found.setdefault(text.strip(), text_matrix[4] * matrix[0] + matrix[4])
-
-    PdfReader(io.BytesIO(files["report.pdf"])).pages[1].extract_text(visitor_text=note)
-    # 71 steps and a margin of 0.71 on each side fill 610 pixels, each of 0.75 points.
-    np.testing.assert_allclose(np.diff(sorted(found.values())), [12 * 610 / 72.42 * 0.75] * 5, atol=0.1)
+    text = PdfReader(io.BytesIO(files["report.pdf"])).pages[1].extract_text()
+    line, font = re.search(r"(?m)^\s+1974\s+1975.*", text)[0], ImageFont.truetype(FONTS / "DejaVuSans.ttf", 1000)
+    found = [font.getlength(line[: year.start() + 2]) / 100 for year in re.finditer(r"\d+", line)]
+    plot = re.search(r"(?s)The record peaked.*?margin-left:(\d+)px", files["report.html"].decode())
+    # 71 steps and a margin of 0.71 on each side fill 610 pixels, which begin 5 after the gutter.
+    np.testing.assert_allclose(found, int(plot[1]) + 5 + (0.71 + 12 * np.arange(6)) * 610 / 72.42, atol=0.6)
 
 
 def test_every_kind_of_chart_can_be_drawn_as_a_whole_figure():

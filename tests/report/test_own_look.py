@@ -78,7 +78,7 @@ def test_each_table_has_a_download_that_holds_unrounded_numbers(make):
 
 BLOCKS = ["title", "style", "header", "summary", "extra", "footer"]
 RELEASED_SECTIONS = (
-    "background history season trend memory covariates outlook models checks conclusions notes data methods"
+    "background history season trend covariates outlook conclusions notes memory models checks data methods"
 )
 
 
@@ -143,7 +143,9 @@ def test_parts_table_takes_text_numbers_and_filtered_numbers(make):
     html = make(monthly_frame(3), template=template)["report.html"].read_text("utf-8")
     assert "Our traps Site Change Catch <north> -5 1,235 =south 2.5 –" in page_text(html)
     assert downloads(html)[-2][1:] == [["<north>", "-5", "1234.5678"], ["'=south", "2.5", ""]]
-    assert 'download="our-traps.csv"' in html and "Empty" not in html and 'aria-label="Table"' in html
+    assert (
+        'download="demo_2015-03-01_our-traps.csv"' in html and "Empty" not in html and 'aria-label="Table"' in html
+    )
 
 
 def test_a_template_does_not_apply_to_the_overview(make):

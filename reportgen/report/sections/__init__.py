@@ -1,7 +1,9 @@
 """Findings into blocks. A section is a module with `write(subject, say)`, named in `templates/sections.toml`."""
 
+from dataclasses import replace
 from importlib import import_module
 
+from reportgen.config.report import SECTIONS
 from reportgen.report.document import OwnText, Report, Section, kept
 from reportgen.report.look import Look
 from reportgen.report.sections import summary
@@ -19,9 +21,17 @@ def compose(subject: Subject, look: Look) -> Report:
         title if group.casefold() in title.casefold() else f"{title}: {group}",
         summary.dateline(subject),
         kept(summary.write(subject, subject.say.about("summary"))),
-        [section for section in sections if section.blocks],
+        _with_appendix([section for section in sections if section.blocks]),
         one_page=bool(subject.varied),
+        date=subject.findings.latest.date if subject.findings.latest else "",
+        bulletin="../" * subject.folder.count("/"),
     )
+
+
+def _with_appendix(sections: list[Section]) -> list[Section]:
+    """The user's order holds, so the appendix is only what follows the last of the reader's sections."""
+    last = max((at for at, one in enumerate(sections) if not SECTIONS[one.id].get("appendix")), default=-1)
+    return [replace(one, appendix=at > last) for at, one in enumerate(sections)]
 
 
 def _section(name: str, subject: Subject, look: Look) -> Section:

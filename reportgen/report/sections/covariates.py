@@ -99,7 +99,7 @@ def _cells(subject: Subject, effect: Effect, say: Wording) -> list[Formatted]:
 
 def _beside_the_series(subject: Subject, names: list[str], say: Wording) -> Parts:
     series = subject.series
-    top = Panel(subject.units.axis, observed(subject, series.positions, width=1.2), 90)
+    top = Panel(subject.units.axis, observed(subject, series.positions, width=1.2), 90, units=subject.units)
     for first in range(0, len(names), MOST_PANELS):
         some = names[first : first + MOST_PANELS]
         panels = [

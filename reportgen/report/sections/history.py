@@ -10,6 +10,7 @@ from reportgen.analysis.findings.description import MovingAverage, Year
 from reportgen.report.charts import CONTRAST, Chart, Mark, Panel, named_axis
 from reportgen.report.document import DataTable, Paragraph, Parts
 from reportgen.report.numbers import Formatted, number
+from reportgen.report.sections import seasons_map
 from reportgen.report.sections.shared import over_record
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording
@@ -23,6 +24,7 @@ def write(subject: Subject, say: Wording) -> Parts:
     low = say("when", count=summary.lowest_ties, date=summary.lowest.date)
     conditions = {"extremes": True, "middle": True, "filled": subject.extent.filled}
     yield say.paragraph(conditions, "answer", high=high, low=low)
+    yield from seasons_map.write(subject, say)
     if isinstance(average, MovingAverage):
         marks = [
             Mark("dashed", positions, average.trailing, CONTRAST, 1.3, say("key.trailing")),
@@ -51,7 +53,8 @@ def _years_chart(subject: Subject, years: Sequence[Year], whole: Sequence[Year],
         Mark("dots", x, means[1], size=6.5),
         Mark("rings", x, means[0], size=7.5, label=say("key.part")),
     ]
-    panel = Panel(say("years.y"), marks, 90, zero=bool(np.nanmax(means) > 1.5 * np.nanmin(means) > 0))
+    zero = bool(np.nanmax(means) > 1.5 * np.nanmin(means) > 0)
+    panel = Panel(say("years.y"), marks, 90, zero, units=subject.units)
     return Chart(title, say("years.alt"), named_axis([subject.periods.season(year) for year in span]), [panel])
 
 

@@ -4,14 +4,12 @@ import numpy as np
 
 from reportgen.analysis.findings.latest import Band, Latest, Usual
 from reportgen.arrays import Ints, take
-from reportgen.report.charts import ACROSS, BAND, CONTRAST, GREY, INK, Chart, Labels, Mark, Panel, thin
+from reportgen.report.charts import ACROSS, BAND, CONTRAST, GREY, INK, Chart, Mark, Panel
 from reportgen.report.sections import course, events
 from reportgen.report.sections.shared import fan, observed
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording
-from reportgen.series.series import Status
 
-MOST_HOVER_POINTS = 1500
 TURNS_SHOWN = {"year": 1, "week": 6, "day": 2}
 
 
@@ -28,13 +26,13 @@ def describe(subject: Subject, latest: Latest, say: Wording) -> Chart:
     marks.append(Mark("dots", latest.position, latest.value, size=9))
     if latest.threshold:
         marks.append(Mark("dotted", ACROSS, latest.threshold.value, CONTRAST, 1, say("key.threshold")))
-    panels = [Panel(subject.units.axis, marks, 260)]
+    panels = [Panel(subject.units.axis, marks, 260, units=subject.units)]
     if series.effort is not None:
         effort = take(np.where(series.effort > 0, series.effort, np.nan), positions)
         name = say("effort.traps" if series.measure.trapped else "effort.column")
         panels.append(Panel(name, [Mark("bars", positions, effort, GREY, 0.8, base=0)], 46))
     alt = say("alt.season" if band else "alt.record", title=title)
-    return Chart(title, alt, subject.time_axis(*positions[[0, -1]]), panels, hover=_hover(subject, positions))
+    return Chart(title, alt, subject.time_axis(*positions[[0, -1]]), panels)
 
 
 def _season(subject: Subject, latest: Latest, band: Band, say: Wording) -> tuple[str, Ints, list[Mark]]:
@@ -76,16 +74,3 @@ def _whole_story(subject: Subject, say: Wording) -> tuple[str, Ints, list[Mark]]
         np.arange(last + 1),
         marks,
     )
-
-
-def _hover(subject: Subject, positions: Ints) -> Labels:
-    series = subject.series
-    positions = positions[(positions >= 0) & (positions < len(series))]
-    kept = thin(positions.astype(float), series.value[positions], MOST_HOVER_POINTS // 2)[0].astype(int)
-    points = []
-    for position, date in zip(kept.tolist(), series.dates(kept), strict=True):
-        value, status = float(series.value[position]), Status(series.status[position])
-        words = [] if status == Status.NOT_SAMPLED else [subject.units.amount(value)]
-        words += [] if status == Status.OBSERVED else [status.label]
-        points.append((position, f"{subject.periods.short(date)}: {', '.join(words)}"))
-    return points

@@ -4,7 +4,7 @@ from typing import Any
 
 from reportgen.analysis.findings.common import Skipped, Test
 from reportgen.analysis.findings.description import Decomposition, Memory
-from reportgen.report.document import Bullets, Cluster, Paragraph, Part, Parts, kept
+from reportgen.report.document import Bullets, Paragraph, Part, Parts
 from reportgen.report.sections.data import zeroed
 from reportgen.report.sections.memory import has_gaps
 from reportgen.report.subject import Subject
@@ -28,8 +28,7 @@ def write(subject: Subject, say: Wording) -> Parts:
         say.paragraph({"headings.references": cited}, "heading"),
         *(Paragraph(one, "reference") for one in cited),
     ]
-    blocks.append(Cluster("together", kept(closing)))
-    yield from blocks if len(credits) > 5 else [Cluster("together", kept(blocks))]
+    yield from [*blocks, *closing]
 
 
 def source(origin: Origin, say: Wording) -> str:

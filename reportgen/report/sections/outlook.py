@@ -70,7 +70,7 @@ def _chart(subject: Subject, forecast: Forecast, say: Wording, peaks: bool) -> C
     title = say("title.peak" if peaks else "title.level" if level else "title.moving")
     positions = np.arange(_first_shown(subject, forecast), len(subject.series))
     axis = subject.time_axis(positions[0], max(forecast.periods[-1].position, positions[-1]))
-    panel = Panel(units.axis, fan(subject, forecast, say) + observed(subject, positions), 150)
+    panel = Panel(units.axis, fan(subject, forecast, say) + observed(subject, positions), 150, units=units)
     return Chart(title, say("alt", title=title), axis, [panel])
 
 

@@ -1,12 +1,15 @@
 """The repeating patterns, and when each season came."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.analysis.findings.description import Decomposition, Profile
-from reportgen.report.charts import BAND, Axis, Chart, Mark, Panel
+from reportgen.report.charts import BAND, Chart, Mark, Panel
 from reportgen.report.document import Cluster, Paragraph, Parts, kept
-from reportgen.report.numbers import number
+from reportgen.report.numbers import first_upper, number
 from reportgen.report.sections import usual
+from reportgen.report.sections.shared import cycle_axis
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording
 
@@ -51,17 +54,9 @@ def _pattern(subject: Subject, profile: Profile, say: Wording, first: bool) -> P
             Mark("line", slots, profile.median, size=2 if len(slots) < 100 else 1.2, label=say("key.median")),
         ]
         title = say(f"title.{'chance' if not profile.evident else 'peak' if profile.peak_span else 'peaks'}")
-        yield Chart(title, say("alt"), _cycle_axis(subject, profile), [Panel(subject.units.axis, marks, 120)])
-
-
-def _cycle_axis(subject: Subject, profile: Profile) -> Axis:
-    slots, cycle = len(profile.median), profile.cycle
-    parts = min(slots, {"year": 12, "week": 7, "day": 8}[cycle])
-    width = slots / parts
-    # As on a timeline, a label stands where its month or day begins.
-    named = [round(width * part + (0 if cycle == "day" else (width - 1) / 2)) for part in range(parts)]
-    ticks = [(width * part, subject.periods.slot(slot, cycle, short=True)) for part, slot in enumerate(named)]
-    return Axis(-0.5, slots - 0.5, ticks)
+        names = [first_upper(subject.periods.slot(slot, profile.cycle)) for slot in slots.tolist()]
+        axis = replace(cycle_axis(subject, profile.cycle, len(slots)), names=names)
+        yield Chart(title, say("alt"), axis, [Panel(subject.units.axis, marks, 120, units=subject.units)])
 
 
 def _decomposition(subject: Subject, split: Decomposition, say: Wording) -> Cluster:

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.analysis.findings.forecast import Forecast
 from reportgen.arrays import Bools, Floats, Ints, take
-from reportgen.report.charts import ACCENT, ACROSS, BAND, CONTRAST, GREY, INK, WIDE_BAND, Chart, Mark, Panel
+from reportgen.report.charts import ACCENT, ACROSS, BAND, CONTRAST, GREY, INK, WIDE_BAND, Axis, Chart, Mark, Panel
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording
 from reportgen.series.series import Status
@@ -25,24 +25,13 @@ def observed(subject: Subject, positions: Ints, colour: str = ACCENT, width: flo
     values, status = take(series.value, positions), take(series.status, positions)
     real, filled, partial = (status == one for one in (Status.OBSERVED, Status.FILLED, Status.PARTIAL))
     real &= few and colour == ACCENT
-    ignored = is_ignored(subject, positions)
+    line, ignored = take(series.usable, positions), np.where(is_ignored(subject, positions), values, np.nan)
+    own = np.where(filled | np.isfinite(ignored), np.nan, line)
+    set_aside = Mark("line", positions, ignored, SET_ASIDE, width + 0.4, say("key.ignored"))
     return [
-        Mark("line", positions, take(series.usable, positions), colour, width, say("key.observed")),
+        Mark("line", positions, line, colour, width, say("key.observed"), told=[own]),
         Mark("dots", positions[real], values[real], colour, 4.5),
-        *(
-            [
-                Mark(
-                    "line",
-                    positions,
-                    np.where(ignored, values, np.nan),
-                    SET_ASIDE,
-                    width + 0.4,
-                    say("key.ignored"),
-                )
-            ]
-            if ignored.any()
-            else []
-        ),
+        *([set_aside] if np.isfinite(ignored).any() else []),
         Mark("dots", positions[filled], values[filled], CONTRAST, 5.5 if few else 3, say("key.filled")),
         Mark("rings", positions[partial], values[partial], colour, 7.5, say("key.partial")),
     ]
@@ -58,7 +47,17 @@ def is_ignored(subject: Subject, positions: Ints) -> Bools:
 def over_record(subject: Subject, title: str, alt: str, marks: Sequence[Mark]) -> Chart:
     """These marks over the whole record in grey."""
     record = observed(subject, subject.series.positions, GREY, 1)
-    return Chart(title, alt, subject.time_axis(), [Panel(subject.units.axis, [*record, *marks])])
+    panel = Panel(subject.units.axis, [*record, *marks], units=subject.units)
+    return Chart(title, alt, subject.time_axis(), [panel])
+
+
+def cycle_axis(subject: Subject, cycle: str, slots: int) -> Axis:
+    parts = min(slots, {"year": 12, "week": 7, "day": 8}[cycle])
+    width = slots / parts
+    # As on a timeline, a label stands where its month or day begins.
+    named = [round(width * part + (0 if cycle == "day" else (width - 1) / 2)) for part in range(parts)]
+    ticks = [(width * part, subject.periods.slot(slot, cycle, short=True)) for part, slot in enumerate(named)]
+    return Axis(-0.5, slots - 0.5, ticks)
 
 
 def fan(subject: Subject, forecast: Forecast, say: Wording) -> list[Mark]:
@@ -71,17 +70,13 @@ def fan(subject: Subject, forecast: Forecast, say: Wording) -> list[Mark]:
     table = np.clip(whole, low - FAN_ROOM * (high - low), high + FAN_ROOM * (high - low))
     cut = np.abs(table - whole) > 0
     wide, narrow = (say("key.ahead", percent=percent) for percent in (95, 80))
+    wide, told = say("key.cut", key=wide) if cut.any() else wide, whole.round() if forecast.counts else whole
     return [
+        Mark("band", positions, table[1], WIDE_BAND, label=wide, base=table[0], told=[*told[:2]]),
+        Mark("band", positions, table[3], BAND, label=narrow, base=table[2], told=[*told[2:4]]),
         Mark(
-            "band",
-            positions,
-            table[1],
-            WIDE_BAND,
-            label=say("key.cut", key=wide) if cut.any() else wide,
-            base=table[0],
+            "dashed", positions, np.where(cut[4], np.nan, table[4]), INK, 1.4, say("key.forecast"), told=[told[4]]
         ),
-        Mark("band", positions, table[3], BAND, label=narrow, base=table[2]),
-        Mark("dashed", positions, np.where(cut[4], np.nan, table[4]), INK, 1.4, say("key.forecast")),
     ]
 
 

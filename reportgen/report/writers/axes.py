@@ -1,5 +1,6 @@
 """The limits and tick labels of an axis."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
 from math import floor, log10
@@ -9,7 +10,7 @@ from matplotlib import dates
 from matplotlib.ticker import MaxNLocator
 
 from reportgen.arrays import Floats
-from reportgen.report.charts import Axis, Chart, Panel, TimeAxis
+from reportgen.report.charts import Axis, Chart, Labels, Panel, TimeAxis
 from reportgen.report.numbers import fixed
 from reportgen.report.periods import MONTHS, Periods
 
@@ -18,12 +19,23 @@ SUFFIXES = {1e12: "T", 1e9: "B", 1e6: "M"}
 
 def x_axis(chart: Chart) -> Axis:
     if isinstance(chart.x, TimeAxis):
-        return _time_axis(chart.x, 8 if chart.size == "wide" else 4)
+        return _time_axis(chart.x, _most_ticks(chart))
     if isinstance(chart.x, Axis):
         return chart.x
     x = np.concatenate([np.concatenate(mark.edges) for panel in chart.panels for mark in panel.marks])
     x = x[np.isfinite(x)]
     return value_axis(x, 3) if chart.x == "values" else _lag_axis(x.min(), x.max())
+
+
+def thinned_ticks(chart: Chart) -> Iterator[Labels]:
+    """All the ticks, then every second, and so on. Dates are named anew, so that none loses its year."""
+    ticks = x_axis(chart).ticks
+    times = _round_ticks(chart.x, _most_ticks(chart))[1] if isinstance(chart.x, TimeAxis) else []
+    zero = next((index for index, (_, label) in enumerate(ticks) if label == "0"), None)
+    for stride in range(1, len(ticks) + 1):
+        for start in range(stride) if zero is None else [zero % stride]:
+            some, labels = ticks[start::stride], _time_labels(times[start::stride])
+            yield [(place, labels[at] if labels else label) for at, (place, label) in enumerate(some)]
 
 
 def y_axis(panel: Panel) -> Axis:
@@ -63,20 +75,30 @@ def _lag_axis(first: float, last: float) -> Axis:
     return Axis(first - 0.7, last + 0.7, tuple((tick, f"{tick:z.0f}") for tick in ticks if first <= tick <= last))
 
 
-@lru_cache(16)
+def _most_ticks(chart: Chart) -> int:
+    return 8 if chart.size == "wide" else 4
+
+
 def _time_axis(axis: TimeAxis, most: int) -> Axis:
+    pad, (places, times) = max((axis.last - axis.first) / 100, 0.4), _round_ticks(axis, most)
+    labels = _time_labels(times)
+    if not times:
+        places = list(range(axis.first, axis.last + 1, -(-(axis.last + 1 - axis.first) // most)))
+        labels = [*map(Periods(axis.calendar).short, axis.calendar.iso(axis.origin + np.array(places, int)))]
+    return Axis(axis.first - pad, axis.last + pad, list(zip(places, labels, strict=True)))
+
+
+@lru_cache(16)
+def _round_ticks(axis: TimeAxis, most: int) -> tuple[list[float], list[datetime]]:
+    """Their places and their times. A few periods have none, as each goes by its own name."""
     calendar, positions = axis.calendar, np.arange(axis.first, axis.last + 2)
-    pad = max((axis.last - axis.first) / 100, 0.4)
-    low, high = axis.first - pad, axis.last + pad
     if len(positions) <= 9 and not calendar.subdaily:
-        names = map(Periods(calendar).short, calendar.iso(axis.origin + positions[:-1]))
-        return Axis(low, high, list(enumerate(names, axis.first))[:: 1 + (axis.last - axis.first >= most)])
+        return [], []
     starts = calendar.start(axis.origin + positions)
-    start, stop = (time.replace(tzinfo=UTC) for time in starts[[0, -1]].tolist())
-    times = [time for time in _round_times(start, stop, most) if start <= time < stop]
+    start, last, stop = (time.replace(tzinfo=UTC) for time in starts[[0, -2, -1]].tolist())
+    times = [time for time in _round_times(start, stop, most) if start <= time <= last + 0.4 * (stop - last)]
     times = times[:: -(-len(times) // most) or 1]
-    places = np.interp([time.timestamp() for time in times], starts.astype(np.int64), positions).tolist()
-    return Axis(low, high, [tick for tick in zip(places, _time_labels(times), strict=True) if tick[0] <= high])
+    return np.interp([time.timestamp() for time in times], starts.astype(np.int64), positions).tolist(), times
 
 
 def _round_times(start: datetime, stop: datetime, most: int) -> list[datetime]:
@@ -92,12 +114,14 @@ def _time_labels(times: list[datetime]) -> list[str]:
     labels = []
     for before, time in zip([None, *times], times, strict=False):
         month = MONTHS[time.month - 1][:3]
+        day, year = f"{time.day} {month}", "" if before and before.year == time.year else f" {time.year}"
         if any(other.hour or other.minute for other in times):
-            labels.append(f"{time:%H:%M}" if time.hour or time.minute else f"{time.day} {month}")
+            clock = f"{time:%H:%M}" if time.hour or time.minute else ""
+            labels.append(clock if before and before.date() == time.date() else f"{day} {clock}".strip())
         elif any(other.day > 1 for other in times):
-            labels.append(f"{time.day} {month}")
+            labels.append(day + year)
         elif any(other.month > 1 for other in times):
-            labels.append(month if before and before.year == time.year else f"{month} {time.year}")
+            labels.append(month + year)
         else:
             labels.append(str(time.year))
     return labels

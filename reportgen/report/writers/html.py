@@ -14,7 +14,8 @@ from reportgen.report.assets import asset_name
 from reportgen.report.document import Report
 from reportgen.report.look import Look
 from reportgen.report.wording import Wording
-from reportgen.report.writers.plot_area import draw_panels
+from reportgen.report.writers.page_one import stretched
+from reportgen.report.writers.plot_area import Drawing
 from reportgen.report.writers.sandbox import environment_for, template_errors
 from reportgen.version import VERSION
 
@@ -23,7 +24,6 @@ def page_writer(report: Report, look: Look, variables: dict[str, Any]) -> Callab
     """Gives the page for a `medium`, with its main chart's height times `squeeze`. Each chart is drawn once."""
     settings, environment = look.settings, environment_for(look.assets if look.template else {})
     context = variables | {  # An underscore keeps a name from those that the user's template sets.
-        "_document": report,
         "title": report.title,
         "report": settings.model_dump(include={"formats", "sections", "author", "accent", "paper"}),
         "_ink": _legible(settings.accent),
@@ -31,13 +31,13 @@ def page_writer(report: Report, look: Look, variables: dict[str, Any]) -> Callab
         "font": look.embedded("font"),
         "version": VERSION,
         "_say": Wording(),
-        "_draw_panels": cache(partial(draw_panels, accent=settings.accent)),
+        "_draw": cache(partial(Drawing, accent=settings.accent)),
     }
 
     def write(medium: str, squeeze: float) -> str:
         with template_errors():
             template = environment.get_template(look.template or "report.html")
-            return template.render(context, medium=medium, squeeze=squeeze)
+            return template.render(context, _document=stretched(report, squeeze), medium=medium, squeeze=squeeze)
 
     return write
 

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from markupsafe import Markup
 
 from reportgen.report.assets import data_url
 from reportgen.report.charts import Chart
-from reportgen.report.document import Badge, Cell, DataTable
+from reportgen.report.document import Badge, Cell, DataTable, Report
 from reportgen.report.numbers import Formatted
 from reportgen.report.tables import as_spreadsheet_text, dump_rows
 
@@ -16,6 +17,7 @@ LINE = 104
 """Characters of a table's type across the page."""
 PADDING, LONGEST_WORD, LONGEST_CELL, SPARKLINE = 3, 30, 64, 17
 FIGURE = re.compile(r"([<>] )?[−+-]?\u2060?[A-Z]{0,2}[$£€¥₹]?[\d,.]+(e.\d+)?(%|\xa0°\w)?")
+WRITTEN_NUMBER = re.compile(r"[−+-]?(0|[1-9]\d{0,2}(,\d{3})+|[1-9]\d*)(\.\d+)?", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -37,16 +39,26 @@ def split_columns(table: DataTable, paged: bool) -> list[list[TableColumn]]:
     return [_widths(part, columns, least) for part in parts]
 
 
-def download(table: DataTable) -> dict[str, str]:
-    """The attributes of a link to a CSV file, which has the mark by which Excel knows UTF-8."""
+def download(table: DataTable, report: Report) -> dict[str, str]:
+    """The attributes of a link to the table's file. Those of different reports can share a folder."""
+    name = "_".join(filter(None, [_stem(report.title), _stem(report.date), _stem(table.caption) or "table"]))
+    return {"download": f"{name}.csv", "href": data_url("table.csv", table_csv(table))}
+
+
+def table_csv(table: DataTable) -> bytes:
+    """With plain numbers, and the mark by which Excel knows UTF-8."""
     columns = []
     for name, *cells in zip(map(_text, table.header), *table.rows, strict=True):
         values = [_values(cell) for cell in cells]
         for part in dict.fromkeys(part for value in values for part in value):
             columns.append([f"{name}: {part}" if part else name, *(value.get(part) for value in values)])
-    content = dump_rows([[*map(as_spreadsheet_text, row)] for row in zip(*columns, strict=True)])
-    stem = "-".join(re.findall("[a-z0-9]+", str(table.caption).lower())[:5]) or "table"
-    return {"download": f"{stem}.csv", "href": data_url("table.csv", "\ufeff".encode() + content)}
+    return "\ufeff".encode() + dump_rows([[*map(as_spreadsheet_text, row)] for row in zip(*columns, strict=True)])
+
+
+def _stem(text: str) -> str:
+    """Of a long text, both ends are kept, since a title ends with its group."""
+    stem = "-".join(re.findall(r"[^\W_]+", str(text).lower()))
+    return stem if len(stem) <= 60 else f"{stem[:25]}-{stem[-35:]}"
 
 
 def _widths(part: list[int], columns: list[list[str]], least: list[float]) -> list[TableColumn]:
@@ -67,8 +79,13 @@ def _numeric(cells: list[str]) -> bool:
 
 def _values(cell: Any) -> dict[str, Any]:
     if not isinstance(cell, Formatted | Cell):
-        return {"": cell if isinstance(cell, int | float) else _text(cell)}
+        return {"": cell if isinstance(cell, int | float) else _plain(_text(cell))}
     return cell.raw if isinstance(cell.raw, dict) else {"": cell.raw}
+
+
+def _plain(text: str) -> str | Decimal:
+    """The numbers of a table in the user's Markdown arrive as text."""
+    return Decimal(text.replace(",", "").replace("−", "-")) if WRITTEN_NUMBER.fullmatch(text) else text
 
 
 def _text(cell: Any) -> str:

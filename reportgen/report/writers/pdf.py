@@ -7,17 +7,16 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import matplotlib
-
 from reportgen.config.report import BUILT_IN
 from reportgen.errors import InputError, RunError
 from reportgen.report.look import Look
+from reportgen.report.writers.lettering import FONTS
 
 log = logging.getLogger("reportgen")
 INSTALL_PANGO = {
@@ -27,10 +26,7 @@ INSTALL_PANGO = {
 INSTALL_ON_LINUX = (
     "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 (on Fedora: sudo dnf install pango)"
 )
-SQUEEZES = (1, 0.75, 0.5)
-"""The main chart's height, tried in turn until page one fits on its page."""
 SAMPLE = f"<h1>a</h1><p>{'Some words. ' * 30}<table><tr><td><img src='data:image/svg+xml,<svg><path/></svg>'>a"
-FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
 FACES = {
     "DejaVuSans.ttf": "",
     "DejaVuSans-Bold.ttf": "font-weight: bold",
@@ -40,7 +36,8 @@ _one_at_a_time = threading.Lock()
 """Threads would share the fonts, the log and the clock."""
 
 
-def write_pdf(write_page: Callable[[str, float], str], look: Look) -> bytes:
+def write_pdf(write_page: Callable[[str, float], str], look: Look, squeezes: Sequence[float]) -> bytes:
+    """`squeezes` are tried in turn, until page one fits on its page."""
     weasyprint = _load()
     # A font of the user's stays registered, so reports with different fonts must not share a typesetter.
     declares_font = look.settings.font or any(b"@font-face" in content for content in look.assets.values())
@@ -48,7 +45,7 @@ def write_pdf(write_page: Callable[[str, float], str], look: Look) -> bytes:
     fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
     try:
         with _one_at_a_time, _checked_log(look), _fixed_clock():
-            for squeeze in SQUEEZES:
+            for squeeze in squeezes:
                 html = weasyprint.HTML(string=write_page("print", squeeze), url_fetcher=fetcher)
                 document = html.render(fonts, stylesheets=[stylesheet])
                 if not any("summary-end" in page.anchors for page in document.pages[1:]):

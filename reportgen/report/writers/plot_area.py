@@ -6,6 +6,7 @@ The page sets the words around them as text, which stays legible on a phone.
 import io
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
@@ -15,59 +16,89 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox, BboxTransform, IdentityTransform
 
 from reportgen.arrays import Floats, true_runs
-from reportgen.report.charts import (
-    ACCENT,
-    DASHES,
-    GREY,
-    GRID,
-    LETTER,
-    PAD,
-    WIDTHS,
-    Axis,
-    Chart,
-    Labels,
-    Mark,
-    Panel,
-)
-from reportgen.report.writers.axes import x_axis, y_axis
+from reportgen.report.charts import ACCENT, DASHES, GREY, GRID, PAD, WIDTHS, Axis, Chart, Labels, Mark, Panel
+from reportgen.report.writers.axes import thinned_ticks, x_axis, y_axis
+from reportgen.report.writers.lettering import as_one_line, text_width
+from reportgen.report.writers.readings import read_chart
 
 MOST_DOTS = 500
+SCREENS = {"phone": 288, "tablet": 468, "desktop": 668}
+"""The least width of a wide chart, in pixels, on each kind of screen in screen.css."""
+LARGER, MARGIN = 1.1, 12
+"""A screen's labels against those on paper, and the pixels to the right of a plot area."""
 
 
 @dataclass(frozen=True)
 class PlotArea:
+    panel: Panel
     paths: list[dict[str, str]]
     """The attributes of each."""
-    width: int
-    gutter: int
-    """The room that the value axis' labels need, with some to spare for a screen's larger type."""
-    y_labels: tuple[str, ...]
-    """Evenly spaced from the top of the plot area to its bottom."""
-    x_labels: Labels
-    hover: Labels
-    """Their places are in percent of the width."""
+    y_labels: list[str]
+    """Lines of text, from the top."""
+    y_top: float
+    y_line: float
+    """Where those lines begin, and the height of each, in pixels."""
     notes: list[tuple[float, float, str]]
     """In percent from the left and from the top."""
 
 
-def draw_panels(chart: Chart, accent: str) -> list[tuple[Panel, PlotArea]]:
-    x, width = x_axis(chart), WIDTHS[chart.size]
-    pixels, areas = (width - 2 * PAD) / (x.high - x.low), list[PlotArea]()
+class Drawing:
+    def __init__(self, chart: Chart, accent: str) -> None:
+        self.chart, self.width, self._x = chart, WIDTHS[chart.size], x_axis(chart)
+        self._y = [y_axis(panel) for panel in chart.panels]
+        self.areas = [self._area(panel, y, accent) for panel, y in zip(chart.panels, self._y, strict=True)]
+        widest = max((text_width(label) for area in self.areas for label in area.y_labels), default=0)
+        self.gutter = round(LARGER * widest) + 4
+        """The room that the value axis' labels need."""
 
-    def placed(labels: Labels) -> Labels:
-        return [(round(100 * (PAD + pixels * (at - x.low)) / width, 2), text) for at, text in labels]
+    def x_labels(self, width: float | None = None) -> Labels:
+        """As many as stand apart in a plot area of that width, with their places in percent of it."""
+        width, x, labels = width or self.width, self._x, list[tuple[float, float, str]]()
+        for ticks in thinned_ticks(self.chart):
+            labels = []
+            for at, text in ticks:
+                half, place = text_width(text) / 2, PAD + (self.width - 2 * PAD) * (at - x.low) / (x.high - x.low)
+                inside = min(
+                    max(place * width / self.width, half - self.gutter / LARGER), width + MARGIN / LARGER - half
+                )
+                labels.append((inside, half, text))
+            if all(left + one + 5 < right - two for (left, one, _), (right, two, _) in pairwise(labels)):
+                break
+        return [(round(100 * place / width, 2), text) for place, _, text in labels]
 
-    for panel in chart.panels:
-        y, ticks = y_axis(panel), x.ticks if panel is chart.panels[-1] else ()
-        levels, y_labels = [at for at, _ in y.ticks], tuple(label for _, label in reversed(y.ticks))
+    def x_labels_by_screen(self) -> dict[str, Labels]:
+        """Under the names of the screens that show them."""
+        screens: dict[tuple[tuple[float, str], ...], list[str]] = {}
+        for name, room in SCREENS.items():
+            width = (room - self.gutter - MARGIN) / LARGER if self.chart.size == "wide" else None
+            screens.setdefault(tuple(self.x_labels(width)), []).append(name)
+        return {" ".join(names): labels for labels, names in screens.items() if labels}
+
+    def x_line(self) -> str:
+        """For paper: those labels as one line of text, from the left of the gutter, if they can be."""
+        return as_one_line([(self.gutter + self.width * place / 100, text) for place, text in self.x_labels()])
+
+    def readings(self) -> dict[str, Any] | None:
+        """For pointing.js, with places in percent from the left and from the top."""
+        if not (found := read_chart(self.chart)):
+            return None
+        size = self.width, self.chart.panels[0].height
+        places = 100 * _to_pixels(self._x, self._y[0], size).transform(np.nan_to_num(found.places)) / size
+        tops = np.where(np.isfinite(found.places[:, 1]), (100 - places[:, 1]).round(), -1).astype(int)
+        lefts = places[:, 0].round(2).tolist()
+        return vars(found) | {"places": list(zip(lefts, tops.tolist(), strict=True))}
+
+    def _area(self, panel: Panel, y: Axis, accent: str) -> PlotArea:
+        x, size, levels = self._x, (self.width, panel.height), [at for at, _ in reversed(y.ticks)]
+        pixels = (panel.height - 2 * PAD) / (y.high - y.low)
         grid = Mark("line", np.tile([x.low, x.high, np.nan], len(levels)), np.repeat(levels, 3), GRID, 0.8)
-        below = y.low - (y.high - y.low) * 4 / (panel.height - 2 * PAD)
-        guides = [grid, Mark("sticks", [at for at, _ in ticks], below, GREY, 0.8, base=y.low)] if x.ticks else []
-        paths = _paths([*guides, *panel.marks], x, y, (width, panel.height), accent, chart.to_scale)
-        gutter, hover = round(1.25 * LETTER * max(map(len, y_labels), default=0)) + 4, () if areas else chart.hover
-        x_labels, notes = placed(_spaced_apart(ticks, pixels)), _notes(panel, x, y, (width, panel.height))
-        areas.append(PlotArea(paths, width, gutter, y_labels, x_labels, placed(hover), notes))
-    return list(zip(chart.panels, areas, strict=True))
+        ticks = [at for at, _ in x.ticks] if panel is self.chart.panels[-1] else []
+        guides = [grid, Mark("sticks", ticks, y.low - 4 / pixels, GREY, 0.8, base=y.low)] if x.ticks else []
+        paths = _paths([*guides, *panel.marks], x, y, size, accent, self.chart.to_scale)
+        line = pixels * (levels[0] - levels[1]) if len(levels) > 1 else 2 * PAD
+        top = PAD + pixels * (y.high - max(levels, default=y.high)) - line / 2
+        labels = [label for _, label in reversed(y.ticks)]
+        return PlotArea(panel, paths, labels, round(top, 2), round(line, 2), _notes(panel, x, y, size))
 
 
 def _to_pixels(x: Axis, y: Axis, size: tuple[int, int]) -> BboxTransform:
@@ -88,16 +119,6 @@ def _paths(
         _draw(piece, accent if piece.colour == ACCENT else piece.colour, to_pixels, renderer, every_dot)
     renderer.finalize()
     return [path.attrib for path in ElementTree.fromstring(text.getvalue()).iterfind("{*}path")]
-
-
-def _spaced_apart(ticks: Labels, pixels: float) -> Labels:
-    """Every label, or every second or third, so that none touches the next at so many pixels to a unit."""
-    zero = next((index for index, (_, label) in enumerate(ticks) if label == "0"), 0)
-    for stride in range(1, len(ticks)):
-        pairs = pairwise(shown := ticks[zero % stride :: stride])
-        if all((x2 - x1) * pixels > LETTER * len(one + two) / 2 + 5 for (x1, one), (x2, two) in pairs):
-            return shown
-    return ticks[:1]
 
 
 def _draw(mark: Mark, colour: str, to_pixels: BboxTransform, renderer: RendererSVG, every_dot: bool) -> None:

@@ -59,6 +59,7 @@ def _environment(files: tuple[tuple[str, bytes], ...]) -> Sandbox:
     }
     environment.filters |= filters | {"kind": lambda block: type(block).__name__, "markdown": _markdown}
     environment.globals |= {"_DataTable": DataTable, "_tables": page_tables, "_data_url": data_url}
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.tests["found"] = lambda one: not (jinja2.is_undefined(one) or one is None or "skipped" in one)
     return environment
 
