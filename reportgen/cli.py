@@ -27,7 +27,7 @@ SEVERITY = (0, 3, 2, 1)
 set_option = click.option(
     "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Override a key, such as series.every=month."
 )
-offline_option = click.option("--offline", is_flag=True, help="Use cached downloads and no network.")
+offline_option = click.option("--offline", is_flag=True, help="Use cached downloads, and send nothing.")
 jobs_option = click.option(
     "--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes. Default: all cores."
 )
@@ -63,7 +63,7 @@ def commands() -> None:
       0  published, or nothing had changed
       1  the run failed; the last good report is untouched
       2  the config or the data needs fixing, or the data has shrunk
-      3  published, but the data is stale, or some groups failed
+      3  published, but the data is stale, or some groups or a delivery failed
     """
     log.handlers = [Printer()]
     log.setLevel(logging.INFO)
@@ -101,8 +101,9 @@ def run(
     with _exit_on_error():
         overrides = parse_overrides(settings) | ({"report.formats": formats} if formats else {})
     alone = len(targets) == 1
-    options = Options(out, jobs or all_cores(), offline, force, scheduler, cold=True, batch=not alone)
-    if alone and on_a_terminal():
+    ask = alone and on_a_terminal()
+    options = Options(out, jobs or all_cores(), offline, force, scheduler, cold=True, batch=not alone, asking=ask)
+    if ask:
         outcomes = iter([attempt(asking, lambda answered: run_one(targets[0], answered, options), overrides)])
     else:
         outcomes = run_targets(targets, overrides, options)
@@ -230,6 +231,8 @@ def _report(outcome: "Outcome", target: str, in_full: bool) -> int:
                 log.info("Chosen from the data: %s", "; ".join(f"{one['key']}={one['value']}" for one in choices))
         written = [path for name, path in outcome.paths.items() if name.startswith("report.")]
         log.info("Wrote %s", " and ".join(map(str, written or [outcome.paths["results.json"]])))
+    if outcome.sent:
+        log.info("Sent to %s.", ", ".join(outcome.sent))
     for reason in outcome.attention:
         log.warning("Attention: %s: %s", target, reason)
     return outcome.exit_code

@@ -21,6 +21,7 @@ from reportgen.parallel import Workers, all_cores, attempt, here, in_threads, in
 from reportgen.report.assets import gather_assets
 from reportgen.sources.fetch import fetching
 from reportgen.sources.fetched import Fetched
+from reportgen.store.delivery.courier import delivering
 from reportgen.store.fingerprint import fingerprint
 from reportgen.store.folder import OutputFolder
 from reportgen.store.outcome import Files, Outcome
@@ -48,6 +49,8 @@ class Options:
     """Whether the process has just started and will end with the run, so that imports are most of its time."""
     batch: bool = False
     """Whether several configs share the workers."""
+    asking: bool = False
+    """Whether a question about the data will be put to the user."""
 
 
 def run_job(job: Job, options: Options, workers: Workers) -> Outcome:
@@ -132,9 +135,9 @@ def run(
 
 
 def run_one(target: str, overrides: Mapping[str, Any], options: Options) -> Outcome:
-    job = here(load_job, target, overrides)
+    job = _load(target, overrides, options)
     with Workers() as workers:
-        return run_job(job, options, workers)
+        return _delivered(job, options, partial(run_job, job, options, workers))
 
 
 def run_targets(
@@ -144,7 +147,7 @@ def run_targets(
     names: dict[str, str] = {}
 
     def load(target: str) -> Job:
-        job, target = load_job(target, overrides), shown_target(target)
+        job, target = _load(target, overrides, options), shown_target(target)
         if other := names.get(job.name.casefold()):
             raise InputError(
                 f"{other} and {target} would both write to the folder {job.name!r}. Set `name` in one."
@@ -152,13 +155,33 @@ def run_targets(
         names[job.name.casefold()] = target
         return job
 
+    def run_loaded(job: Job | Exception) -> Outcome | Exception:
+        if isinstance(job, Exception):
+            return job
+        return _delivered(job, options, partial(run_job, job, options, workers))
+
     jobs = [attempt(load, target) for target in targets]
     with Workers() as workers:
-        yield from in_threads(
-            lambda job: job if isinstance(job, Exception) else run_job(job, options, workers),
-            jobs,
-            min(len(jobs), 2 * options.jobs - 1),  # The next configs are read while the workers are busy.
-        )
+        # The next configs are read while the workers are busy.
+        yield from in_threads(run_loaded, jobs, min(len(jobs), 2 * options.jobs - 1))
+
+
+def _load(target: str, overrides: Mapping[str, Any], options: Options) -> Job:
+    """A config that is not valid is a failed run too, of which its recipients may have to be told."""
+    job = attempt(here, load_job, target, overrides)
+    if isinstance(job, Job):
+        return job
+
+    def fail() -> Outcome:
+        raise job
+
+    if isinstance(rest := attempt(here, partial(load_job, only_delivery=True), target, overrides), Job):
+        _delivered(rest, options, fail)
+    raise job
+
+
+def _delivered(job: Job, options: Options, publish: Callable[[], Outcome]) -> Outcome:
+    return delivering(job, options.out / job.name, publish, offline=options.offline, asking=options.asking)
 
 
 def reproduce(path: Path, jobs: int) -> "Reproduction":

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.config.load import Job, load_job
-from reportgen.config.urls import is_url, with_variables
+from reportgen.config.urls import VARIABLE, is_url, with_variables
 from reportgen.config.write import config_text
 from reportgen.errors import InputError
 from reportgen.pipeline import build, make_report
 from reportgen.report.assets import Assets, gather_assets
 from reportgen.report.look import Look
 from reportgen.sources.fetch import fetching
+from reportgen.store.delivery.courier import check_recipients
 from reportgen.store.folder import disk_errors
 
 if TYPE_CHECKING:
@@ -48,6 +49,8 @@ def check_config(target: str, overrides: Mapping[str, Any], *, offline: bool) ->
     job = load_job(target, overrides)
     config = job.config
     assets = gather_assets(config.report, job.folder)
+    if config.deliver:
+        check_recipients(config.deliver)
     groups = _build(job, offline).groups
     series = max(groups, key=lambda group: group.rows.sum())
     _try_out(series, job, assets)
@@ -100,4 +103,14 @@ def _make_portable(data: dict[str, Any], job: Job, folder: Path) -> list[str]:
             block[key] = with_variables(block[key], secrets)
         elif not block[key].startswith("~") and given.drive == folder.absolute().drive:
             block[key] = Path(os.path.relpath(given.parent.resolve() / given.name, folder.resolve())).as_posix()
+    if deliver := job.config.deliver:
+        data["deliver"] = {"to": [_hidden(url, secrets) for url in deliver.to], "when": deliver.when}
     return list(secrets)
+
+
+def _hidden(recipient: str, secrets: dict[str, str]) -> str:
+    """A service may keep its token in any part of the URL."""
+    if VARIABLE.search(recipient):
+        return with_variables(recipient, secrets)
+    secrets[name := f"REPORTGEN_RECIPIENT_{len(secrets) + 1}"] = recipient
+    return f"${{{name}}}"

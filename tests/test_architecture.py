@@ -36,6 +36,8 @@ HOMES = {
     "matplotlib": {"report"},
     "jinja2": {"report"},
     "weasyprint": {"report"},
+    "apprise": {"store"},
+    "docx": {"report"},
     "filelock": {"locks"},
     "click": {"cli", "prompt"},
 }

@@ -40,11 +40,15 @@ def _without_secrets() -> Iterator[None]:
 
 
 @_without_secrets()
-def load_job(target: str, overrides: Mapping[str, Any]) -> Job:
+def load_job(target: str, overrides: Mapping[str, Any], *, only_delivery: bool = False) -> Job:
+    """`only_delivery` reads just enough to tell the recipients that the rest is not valid."""
     path = Path(target) if target.lower().endswith((".yaml", ".yml")) and not is_url(target) else None
     document = _read_config(path) if path else Document(shown_target(target), {"source": _source_of(target)})
     for key, value in overrides.items():
         _override(document, key, value)
+    if only_delivery:
+        kept = {key: document.data.get(key) for key in ("name", "title", "deliver")}
+        document = Document(document.name, kept | {"source": _source_of(target)})
     config = validate(document, Config)
     return Job(config.name or _name_of(target), config, path.parent if path else Path(), path)
 

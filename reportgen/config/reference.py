@@ -15,7 +15,7 @@ from reportgen.config.schema import Config
 INTRODUCTION = """\
 # Config reference
 
-A config is a YAML file of four blocks, of which only `source` is required. Paths are relative to the config.
+A config is a YAML file of blocks, of which only `source` is required. Paths are relative to the config.
 An unknown or repeated key is an error, and all errors are listed at once with their lines. Values mean what was
 typed: `007` and `NO` stay text. `--set series.every=month` overrides any key; write a list as `[a, b]`.
 
@@ -34,6 +34,7 @@ BLOCKS = {
     "IgnoredSpan": "analysis.ignore",
     "ModelConfig": "analysis.models.NAME",
     "ReportConfig": "report",
+    "DeliverConfig": "deliver",
 }
 
 

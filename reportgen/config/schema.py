@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from reportgen.config.analysis import AnalysisConfig
+from reportgen.config.deliver import DeliverConfig
 from reportgen.config.fields import Block, Text
 from reportgen.config.report import ReportConfig
 from reportgen.config.series import SeriesConfig
@@ -35,3 +36,6 @@ class Config(Block):
     """The models, and the choices that the methods leave open."""
     report: ReportConfig = Field(default_factory=ReportConfig)
     """What is written, and how it looks."""
+    # No dump holds it, so it is never stored, and editing it makes no new report.
+    deliver: DeliverConfig | None = Field(default=None, exclude=True)
+    """Who is sent the report, and when."""

@@ -40,26 +40,29 @@ def shown_within(text: str) -> str:
 
 
 def expanded(url: str) -> str:
+    """A source's URL, ready to be asked for."""
+    whole = substituted(url, f"The URL {shown(url)}")
+    if not re.match("https?://", whole, re.IGNORECASE):
+        raise InputError(f"{shown(url)} must be a URL that begins with http:// or https://.")
+    return whole
+
+
+def substituted(url: str, name: str) -> str:
     """With each variable's value. In a password or a parameter, characters such as @ and & are escaped."""
 
     def value(variable: re.Match[str]) -> str:
         found = os.environ.get(variable[1], "").strip()
         if not found:
             raise InputError(
-                f"The URL {shown(url)} needs the environment variable {variable[1]}, which is not set. "
+                f"{name} needs the environment variable {variable[1]}, which is not set. "
                 "Set it where reportgen runs: a scheduler does not read your shell's profile."
             )
         escaped = variable.start() < _parts(url).end("user") or url[: variable.start()].endswith("=")
         return quote(found, safe="%:", errors="surrogateescape") if escaped else found
 
     if "${" in VARIABLE.sub("", url):
-        raise InputError(
-            f"The URL {shown(url)} has a malformed variable. Write ${{NAME}}, in letters, digits or _."
-        )
-    whole = VARIABLE.sub(value, url).strip()
-    if not re.match("https?://", whole, re.IGNORECASE):
-        raise InputError(f"{shown(url)} must be a URL that begins with http:// or https://.")
-    return whole
+        raise InputError(f"{name} has a malformed variable. Write ${{NAME}}, in letters, digits or _.")
+    return VARIABLE.sub(value, url).strip()
 
 
 def with_variables(url: str, secrets: dict[str, str]) -> str:

@@ -2,7 +2,7 @@
 
 import io
 import re
-from typing import Any
+from typing import Any, get_args
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
@@ -18,7 +18,7 @@ def config_text(data: dict[str, Any]) -> str:
     document = CommentedMap()
     for name, field in Config.model_fields.items():
         if isinstance(data.get(name), dict):
-            document[name] = _block(data[name], field.annotation)
+            document[name] = _block(data[name], (*get_args(field.annotation), field.annotation)[0])
         elif name in data:
             document[name] = data[name]
     yaml, text = YAML(), io.StringIO()

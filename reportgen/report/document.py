@@ -113,6 +113,10 @@ class Report:
     """Of the latest period, in ISO form. With the title, it names the downloads."""
     bulletin: str = ""
     """For one of several reports, the way up to the folder of their bulletin."""
+    status: str = ""
+    """A few words, with which a message's subject begins."""
+    alert: bool = False
+    """Whether there is an alarm, or a threshold is reached, in data that is current."""
 
 
 def kept(blocks: Iterable[Part]) -> list[Part]:

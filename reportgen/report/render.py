@@ -17,7 +17,7 @@ from reportgen.report.sections import overview
 from reportgen.report.subject import Subject
 from reportgen.report.tables import dump_table, fitted_table, forecast_table, series_table
 from reportgen.report.wording import catalogue
-from reportgen.report.writers.text import write_text
+from reportgen.report.writers.text import write_heading, write_text
 
 
 def render_report(subject: Subject, look: Look) -> dict[str, bytes]:
@@ -49,7 +49,7 @@ def prepare_rendering(formats: Sequence[str]) -> None:
 
 
 def _write(report: Report, look: Look, variables: dict[str, Any]) -> dict[str, bytes]:
-    files = {"summary.txt": write_text(report).encode()}
+    files = {"summary.txt": write_text(report).encode(), "inputs/message.json": dump_json(write_heading(report))}
     if look.has_pages:
         from reportgen.report.writers.html import page_writer
         from reportgen.report.writers.page_one import stretches

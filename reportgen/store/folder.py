@@ -73,7 +73,7 @@ class OutputFolder:
 
     def stage(self, name: str, content: bytes) -> None:
         with disk_errors(self.path):
-            _write(self._scratch / "run" / name, content)
+            write_durably(self._scratch / "run" / name, content)
         self._staged[name] = digest(content)
 
     @property
@@ -81,7 +81,7 @@ class OutputFolder:
         return dict(sorted(self._staged.items()))
 
     def next_run(self, now: datetime) -> str:
-        names = [*(run.name for run in self._run_folders()), self.latest.run if self.latest else ""]
+        names = [*(run.name for run in run_folders(self.path)), self.latest.run if self.latest else ""]
         return f"{max(map(_number, names)) + 1:04}-{now:%Y%m%dT%H%M%SZ}"
 
     def publish(self, manifest: Manifest) -> None:
@@ -93,7 +93,7 @@ class OutputFolder:
                     "Move it, or choose another `name` or --out."
                 )
         with disk_errors(self.path):
-            _write(self._scratch / "run" / MANIFEST, manifest.dump())
+            write_durably(self._scratch / "run" / MANIFEST, manifest.dump())
             self._runs.mkdir(exist_ok=True)
             (self._scratch / "run").rename(self._runs / manifest.run)
         try:
@@ -117,7 +117,7 @@ class OutputFolder:
             self._scratch.mkdir()
             if self.latest:
                 self._show(self.latest)
-            if all(_read_checked(self.path / name, manifest.files[name]) is None for name in differing):
+            if all(read_checked(self.path / name, manifest.files[name]) is None for name in differing):
                 _remove(self.path, manifest.files.keys() - old.keys(), manifest.files)
                 (self._runs / manifest.run).rename(self._scratch / "withdrawn")
                 return True
@@ -132,7 +132,7 @@ class OutputFolder:
         return RunError(f"Cannot write {place}: {error.strerror}. If a program has it open, close it. {state}")
 
     def _prune(self, keep: int) -> None:
-        for run in self._run_folders()[:-keep]:
+        for run in run_folders(self.path)[:-keep]:
             if manifest := read_manifest(run):
                 _remove(run, manifest.files, manifest.files)
                 (run / MANIFEST).unlink()
@@ -142,7 +142,7 @@ class OutputFolder:
     def _recover(self) -> None:
         shutil.rmtree(self._scratch, ignore_errors=True)
         self.latest = read_manifest(self.path)
-        manifests = ((run.name, read_manifest(run)) for run in reversed(self._run_folders()))
+        manifests = ((run.name, read_manifest(run)) for run in reversed(run_folders(self.path)))
         newest = next((manifest for name, manifest in manifests if manifest and manifest.run == name), self.latest)
         if newest is None:
             return
@@ -163,14 +163,14 @@ class OutputFolder:
         """
         self.whole, copies = True, []
         for name, expected in manifest.files.items():
-            if _read_checked(self.path / name, expected) is None:
-                content = _read_checked(self._runs / manifest.run / name, expected)
+            if read_checked(self.path / name, expected) is None:
+                content = read_checked(self._runs / manifest.run / name, expected)
                 self.whole &= content is not None
                 if content is not None:
                     copies.append(name)
-                    _write(self._scratch / "latest" / name, content)
+                    write_durably(self._scratch / "latest" / name, content)
         if manifest != self.latest:
-            _write(self._scratch / "latest" / MANIFEST, (self._runs / manifest.run / MANIFEST).read_bytes())
+            write_durably(self._scratch / "latest" / MANIFEST, (self._runs / manifest.run / MANIFEST).read_bytes())
         for name in copies:
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             (self._scratch / "latest" / name).replace(self.path / name)
@@ -181,9 +181,10 @@ class OutputFolder:
         self.latest = manifest
         return copies
 
-    def _run_folders(self) -> list[Path]:
-        runs = [run for run in self._runs.glob("*") if RUN_NAME.fullmatch(run.name)]
-        return sorted(runs, key=lambda run: _number(run.name))
+
+def run_folders(folder: Path) -> list[Path]:
+    runs = [run for run in (folder / "runs").glob("*") if RUN_NAME.fullmatch(run.name)]
+    return sorted(runs, key=lambda run: _number(run.name))
 
 
 def _number(run: str) -> int:
@@ -191,14 +192,14 @@ def _number(run: str) -> int:
     return int(match[1]) if match else 0
 
 
-def _read_checked(path: Path, expected: str | None) -> bytes | None:
+def read_checked(path: Path, expected: str | None) -> bytes | None:
     with suppress(FileNotFoundError):
         content = path.read_bytes()
         return content if digest(content) == expected else None
     return None
 
 
-def _write(path: Path, content: bytes) -> None:
+def write_durably(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
         file.write(content)
@@ -210,7 +211,7 @@ def _write(path: Path, content: bytes) -> None:
 def _remove(folder: Path, names: Iterable[str], written: dict[str, str]) -> None:
     """Delete the files that are still as reportgen wrote them, and the folders that this empties."""
     for name in names:
-        if _read_checked(folder / name, written[name]) is not None:
+        if read_checked(folder / name, written[name]) is not None:
             (folder / name).unlink()
         for parent in Path(name).parents[:-1]:
             with suppress(OSError):

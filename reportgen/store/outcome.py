@@ -20,9 +20,11 @@ class Outcome:
     changed: bool
     """False if the folder showed this very report before."""
     attention: tuple[str, ...]
-    """Why the command line would exit with 3: stale data, or groups that failed."""
+    """Why the command line would exit with 3: stale data, groups that failed, or a failed delivery."""
     restored: tuple[str, ...] = ()
     """Files that were missing or edited, and have been put back."""
+    sent: tuple[str, ...] = ()
+    """The recipients that this run sent a message to."""
 
     @property
     def results(self) -> dict[str, Any]:

@@ -72,7 +72,8 @@ class Rebuild:
         return list(filter(None, cards))
 
     def add(self, files: Files, folder: str = "") -> None:
-        self._digests |= {folder + name: digest(content) for name, content in files.items() if "/" not in name}
+        outputs = (name for name in files if not name.startswith("inputs/"))
+        self._digests |= {folder + name: digest(files[name]) for name in outputs}
         if stored := self.run.read_if_intact(folder + "results.json"):
             for path, then, now in _differences(json.loads(stored), json.loads(files["results.json"])):
                 if ABSENT in (then, now) and isinstance(path[-1], str):

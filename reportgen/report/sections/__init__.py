@@ -17,6 +17,7 @@ def compose(subject: Subject, look: Look) -> Report:
     about = subject.series.about
     title, group = look.title or about.title or about.label, ", ".join(name for _, name in about.group)
     sections = (_section(name, subject, look) for name in dict.fromkeys(look.settings.sections) if look.has_pages)
+    badges = summary.badges(subject)
     return Report(
         title if group.casefold() in title.casefold() else f"{title}: {group}",
         summary.dateline(subject),
@@ -25,6 +26,8 @@ def compose(subject: Subject, look: Look) -> Report:
         one_page=bool(subject.varied),
         date=subject.findings.latest.date if subject.findings.latest else "",
         bulletin="../" * subject.folder.count("/"),
+        status=", ".join(badge.text for badge in badges),
+        alert=any(badge.tone.startswith("far") for badge in badges),
     )
 
 

@@ -23,7 +23,11 @@ def compose(overview: Overview, title: str | None) -> Report:
     title = title or say("title", columns=[column_words(column) for column, _ in first.about.group])
     size = say("groups", count=len(cards) + len(overview.failed))
     dateline = f"{first_upper(periods.name(newest))} · {size}" if newest else size
-    return Report(title, dateline, kept(_blocks(overview, say)))
+    fresh = [card for card in cards if not card.stale]
+    alarms = [say("badge.threshold")] * any(card.reached for card in fresh)
+    alarms += sorted({say(f"status.{one}") for card in fresh if (one := card.standing.status).startswith("far")})
+    status = ", ".join(alarms) or (status_badge("", stale, say).text if stale else say("calm"))
+    return Report(title, dateline, kept(_blocks(overview, say)), status=status, alert=bool(alarms))
 
 
 def _blocks(overview: Overview, say: Wording) -> Parts:

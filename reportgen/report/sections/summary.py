@@ -19,7 +19,7 @@ def write(subject: Subject, say: Wording) -> Parts:
     warning = say(f"stale.{'ordinary' if stale.ordinary else 'group' if stale.others else 'all'}") if stale else ""
     if latest and description:
         say = say.about(standing=say(f"standing.{latest.status}") if subject.usual else "")
-        yield Cluster("badges", _badges(subject, latest, say))
+        yield Cluster("badges", badges(subject))
         yield Paragraph(joined(warning, _headline(subject, latest, say)), "headline")
         yield Cluster("tiles", list(_tiles(subject, latest, description.summary, say)))
         yield main_chart.describe(subject, latest, say.about("main_chart"))
@@ -58,8 +58,11 @@ def _leading(latest: Latest) -> Latest:
     return latest.day if latest.day and isinstance(latest.day.usual, Usual) else latest
 
 
-def _badges(subject: Subject, latest: Latest, say: Wording) -> list[Badge]:
+def badges(subject: Subject) -> list[Badge]:
     """Beside the status of the last whole day, the latest reading has a badge only for an alarm."""
+    say, latest = subject.say.about("summary"), subject.findings.latest
+    if not latest:
+        return [status_badge("cannot tell", subject.stale, say)]
     badges = [status_badge(_leading(latest).status, subject.stale, say)]
     if not subject.stale and _leading(latest) is not latest and latest.status.startswith("far"):
         badges.append(Badge(say("badge.reading"), latest.status))
