@@ -120,7 +120,8 @@ def _hashed(path: Path, name: str, held: int) -> LocalFile:
 
 
 def _download(place: str, source: SourceConfig, folder: Path, offline: bool, trial: ExitStack | None) -> Found:
-    from reportgen.sources.http import Client, cache_folder, replacing
+    from reportgen.sources.cache import cache_folder
+    from reportgen.sources.http import Client, replacing
 
     url, name = expanded(place), shown(place)
     target = cache_folder() / "urls" / hashlib.sha256(url.encode(errors="replace")).hexdigest()

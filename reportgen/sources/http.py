@@ -24,11 +24,11 @@ from urllib.parse import urljoin, urlsplit
 import requests
 import truststore
 import urllib3
-from platformdirs import user_cache_path
 from requests.adapters import HTTPAdapter
 
 from reportgen.config.urls import shown
 from reportgen.errors import InputError, RunError
+from reportgen.sources.cache import cache_folder
 from reportgen.version import VERSION
 
 log = logging.getLogger("reportgen")
@@ -64,11 +64,6 @@ class Body:
     size: int
     framed: bool
     """Whether the server marked where the body ends. If not, a cut looks like the end."""
-
-
-def cache_folder() -> Path:
-    chosen = os.environ.get("REPORTGEN_CACHE")
-    return Path(chosen).expanduser().absolute() if chosen else user_cache_path("reportgen", appauthor=False)
 
 
 @contextmanager

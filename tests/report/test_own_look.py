@@ -148,6 +148,12 @@ def test_parts_table_takes_text_numbers_and_filtered_numbers(make):
     )
 
 
+def test_the_numbers_of_a_table_in_markdown_are_plain_in_its_download(make):
+    notes = "|Site|Change|Code|\n|-|-|-|\n|a|+27|007|\n|b|{{ -1234.5 | number(5) }}|1,5|\n|c|-x|+1+1|"
+    html = make(monthly_frame(3), notes=notes, sections="notes")["report.html"].read_text("utf-8")
+    assert downloads(html)[0][1:] == [["a", "27", "007"], ["b", "-1234.5", "1,5"], ["c", "'-x", "'+1+1"]]
+
+
 def test_a_template_does_not_apply_to_the_overview(make):
     frame = pd.concat([monthly_frame(3).assign(zone=zone) for zone in "ab"])
     page = make(frame, {"by": "zone"}, EXTENDS + "{% block footer %}Ours: {{ latest.date }}{% endblock %}")[
@@ -161,6 +167,7 @@ def test_sections_are_chosen_and_ordered_and_markdown_has_live_figures(make):
     notes = "It was **{{ latest.value | number }}**.\n\n<b>raw</b> ![x](http://127.0.0.1:9/x.png)"
     html = make(sections=["notes", "data", "history"], notes=notes)["report.html"].read_text("utf-8")
     assert re.findall(r'<section id="(\w+)"', html) == ["notes", "data", "history"]
+    assert 'id="appendix"' not in html  # A section for the reader follows the data.
     assert f"<strong>{monthly_frame(14).cases[13]}</strong>" in html
     assert "&lt;b&gt;raw" in html and "<img" not in html
 
@@ -224,7 +231,9 @@ def test_the_pdf_has_heads_page_numbers_bookmarks_and_vector_figures(make, paper
     assert "The data covers" in pages[0] and "The highest value" in pages[1]
     assert all("Demo" in page and f"Page {number}" in page for number, page in enumerate(pages[1:], 2))
     assert [mark.title for mark in reader.outline[1]][:3] == ["History", "Season", "Trend"]
-    assert not any(page.images for page in reader.pages) and min(map(len, pages)) > 500
+    assert [mark.title for mark in reader.outline[1]][-6:-4] == ["Appendix", "Memory"]
+    assert '<a href="report.pdf">PDF</a>' in paths["report.html"].read_text("utf-8")
+    assert not any(page.images for page in reader.pages) and min(map(len, pages[:-1])) > 500
     assert max(paths[name].stat().st_size for name in ("report.html", "report.pdf")) < 1_500_000
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from html import unescape
 
+import jinja2
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,6 +20,7 @@ from reportgen.report.render import render_overview
 from reportgen.report.sections import summary
 from reportgen.report.subject import Subject
 from reportgen.report.writers.figure import draw_figure
+from reportgen.report.writers.sandbox import CompiledTemplates
 from reportgen.store.inputs import dump, load
 from tests.support import classic, monthly_frame, page_text
 
@@ -170,3 +172,17 @@ def test_the_sections_numbers_are_those_of_the_results():
         f"accounts for {results['models'][results['selected']]['r2']:.0%}",
     ):
         assert expected in text
+
+
+def test_compiled_templates_are_kept_and_a_cache_that_cannot_be_used_does_no_harm(tmp_path, monkeypatch):
+    def render(source):
+        loader = jinja2.DictLoader({"page": source})
+        return jinja2.Environment(loader=loader, bytecode_cache=CompiledTemplates()).get_template("page").render()
+
+    monkeypatch.setenv("REPORTGEN_CACHE", str(tmp_path))
+    assert [render("old"), render("new")] == ["old", "new"]
+    (kept,) = tmp_path.rglob("*.cache")
+    kept.write_bytes(kept.read_bytes()[:20])
+    assert render("new") == "new"
+    monkeypatch.setenv("REPORTGEN_CACHE", str(kept))
+    assert render("new") == "new"

@@ -13,6 +13,7 @@ import reportgen
 from reportgen import InputError, RunError
 from reportgen.config.urls import with_variables
 from reportgen.sources import http
+from reportgen.sources.cache import cache_folder
 from tests.support import command, monthly_frame, write_project
 from tests.vecdyn.standin import Reply, StandIn, body, cut, stall, status
 
@@ -50,7 +51,7 @@ def test_no_command_prints_or_stores_a_secret_typed_in_the_url(cli, server, tmp_
     assert [result.exit_code for result in results] == [3, 3, 0, 2, 2, 2, 0]
     assert "nothing has changed" in results[1].output and f"http://{server.host}/cases.csv" in results[1].stderr
     assert not [result.output for result in results if SECRET in result.output]
-    assert SECRET.encode() not in stored(tmp_path, http.cache_folder())
+    assert SECRET.encode() not in stored(tmp_path, cache_folder())
 
 
 @pytest.mark.parametrize(
@@ -156,7 +157,7 @@ def test_a_download_that_gives_no_report_leaves_the_cached_one(server, tmp_path,
     server.fail(body(answer), times=1)
     with pytest.raises(InputError):
         reportgen.run(config, tmp_path / "out")
-    assert stored(http.cache_folder()) == TABLE
+    assert stored(cache_folder()) == TABLE
     server.fail(body(TABLE + b"2016-01-01,5\n"))
     reportgen.run(config, tmp_path / "out")
     assert reportgen.run(config, tmp_path / "other", offline=True).results["latest"]["value"] == 5
@@ -168,7 +169,7 @@ def test_a_killed_download_leaves_nothing_and_old_leftovers_go(server, tmp_path)
     with subprocess.Popen(command("check", url), cwd=tmp_path) as process:
         assert begun.wait(60)
         process.kill()
-    folder = http.cache_folder() / "urls"
+    folder = cache_folder() / "urls"
     assert not list(folder.iterdir())
     (folder / ".old.part").touch()
     os.utime(folder / ".old.part", (0, 0))

@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from reportgen.config.source import SourceConfig
-from reportgen.sources.http import cache_folder
+from reportgen.sources.cache import cache_folder
 from reportgen.sources.vecdyn.datasets import fetch_datasets
 from tests.vecdyn.standin import Reply, body, cut, edited, stall, status, web_page
 

@@ -18,10 +18,11 @@ from matplotlib.transforms import Bbox, BboxTransform, IdentityTransform
 from reportgen.arrays import Floats, true_runs
 from reportgen.report.charts import ACCENT, DASHES, GREY, GRID, PAD, WIDTHS, Axis, Chart, Labels, Mark, Panel
 from reportgen.report.writers.axes import thinned_ticks, x_axis, y_axis
-from reportgen.report.writers.lettering import as_one_line, text_width
+from reportgen.report.writers.lettering import LATIN, as_one_line, text_width
 from reportgen.report.writers.readings import read_chart
 
 MOST_DOTS = 500
+NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 SCREENS = {"phone": 288, "tablet": 468, "desktop": 668}
 """The least width of a wide chart, in pixels, on each kind of screen in screen.css."""
 LARGER, MARGIN = 1.1, 12
@@ -76,7 +77,10 @@ class Drawing:
 
     def x_line(self) -> str:
         """For paper: those labels as one line of text, from the left of the gutter, if they can be."""
-        return as_one_line([(self.gutter + self.width * place / 100, text) for place, text in self.x_labels()])
+        labels = [
+            (self.gutter + self.width * at / 100 - text_width(text) / 2, text) for at, text in self.x_labels()
+        ]
+        return as_one_line(labels) if all(LATIN.fullmatch(text) for _, text in labels) else ""
 
     def readings(self) -> dict[str, Any] | None:
         """For pointing.js, with places in percent from the left and from the top."""
@@ -114,7 +118,7 @@ def _paths(
     marks: list[Mark], x: Axis, y: Axis, size: tuple[int, int], accent: str, every_dot: bool
 ) -> list[dict[str, str]]:
     to_pixels = _to_pixels(x, y, size)
-    renderer = RendererSVG(*size, text := io.StringIO())
+    renderer = RendererSVG(*size, text := io.StringIO(), metadata=NO_METADATA)
     for piece in (piece for mark in marks for piece in mark.simplified(x, size[0]) if piece.points.size):
         _draw(piece, accent if piece.colour == ACCENT else piece.colour, to_pixels, renderer, every_dot)
     renderer.finalize()

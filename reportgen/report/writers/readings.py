@@ -1,8 +1,9 @@
 """What a chart tells a reader who points at it. It follows from the marks, so a section needs no code for it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,15 @@ class Readout:
     """Whether several may share an x."""
 
 
+class Told(NamedTuple):
+    """A mark's points that have a value, and stand at a whole place."""
+
+    label: str
+    places: Ints
+    heights: Floats
+    values: Floats
+
+
 def read_chart(chart: Chart) -> Readout | None:
     if named := [mark for mark in chart.panels[0].marks if len(mark.names)]:
         return _by_point(chart.panels[0], named)
@@ -37,8 +47,9 @@ def read_chart(chart: Chart) -> Readout | None:
 def _by_point(panel: Panel, marks: list[Mark]) -> Readout:
     """In reading order."""
     texts: list[Sequence[str]] = []
+    units = _units(panel, [mark.values for mark in marks])
     for mark in marks:
-        values = [""] * len(mark.names) if mark.told is None else _texts(mark.values, _units(panel, marks))
+        values = [""] * len(mark.names) if mark.told is None else _texts(mark.values, units)
         texts += zip(mark.names, values, strict=True)
     places = np.concatenate([mark.points[:2].T for mark in marks])
     order = np.lexsort((places[:, 0], -places[:, 1]))
@@ -46,62 +57,71 @@ def _by_point(panel: Panel, marks: list[Mark]) -> Readout:
 
 
 def _by_place(chart: Chart) -> Readout | None:
-    told = [(panel, mark) for panel in chart.panels for mark in _telling(panel)]
-    if not told:
+    panels = [_telling(panel) for panel in chart.panels]
+    if not any(panels):
         return None
-    places = np.unique(np.concatenate([_placed(mark)[0] for _, mark in told]))
-    heights = np.full(len(places), np.nan)
-    for mark in reversed(_telling(chart.panels[0])):
-        at, known = _placed(mark)
-        heights[np.searchsorted(places, at)] = mark.points[1, known]
-    if len(places) > MOST_PLACES:
-        older = thin(np.arange(len(places) - NEWEST, dtype=float), heights[:-NEWEST], (MOST_PLACES - NEWEST) // 2)
-        kept = np.r_[older[0].astype(int), len(places) - NEWEST : len(places)]
-        places, heights = places[kept], heights[kept]
-    columns = [column for panel in chart.panels for column in _columns(panel, places)]
+    everywhere = np.concatenate([one.places for told in panels for one in told])
+    first = everywhere.min()
+    heights = np.full(everywhere.max() - first + 1, np.nan)
+    for one in reversed(panels[0]):
+        heights[one.places - first] = one.heights
+    places = _thinned(np.flatnonzero(np.bincount(everywhere - first)), heights) + first
+    columns = [column for pair in zip(chart.panels, panels, strict=True) for column in _columns(*pair, places)]
     texts = zip(_names(chart, places), *(values for _, values in columns), strict=True)
-    return Readout([label for label, _ in columns], np.column_stack([places, heights]), list(texts))
+    return Readout(
+        [label for label, _ in columns], np.column_stack([places, heights[places - first]]), list(texts)
+    )
 
 
-def _telling(panel: Panel) -> list[Mark]:
+def _thinned(places: Ints, heights: Floats) -> Ints:
+    if len(places) <= MOST_PLACES:
+        return places
+    older = places[:-NEWEST]
+    extremes = thin(older.astype(float), heights[older], (MOST_PLACES - NEWEST) // 2)[0]
+    return np.r_[extremes.astype(int), places[-NEWEST:]]
+
+
+def _telling(panel: Panel) -> list[Told]:
     """Guides that run across the chart, or stand between two places, tell nothing."""
-    marks = (mark for mark in panel.marks if len(_placed(mark)[0]))
-    return sorted(marks, key=lambda mark: (not mark.label, legend_order(mark)))
+    found = []
+    for mark in sorted(panel.marks, key=lambda mark: (not mark.label, legend_order(mark))):
+        x = np.where(np.isfinite(mark.points[0]), mark.points[0], 0.5)
+        known = (abs(x - x.round()) < 0.49) & np.isfinite(mark.values.sum(0))
+        found.append(Told(mark.label, x[known].round().astype(int), mark.points[1, known], mark.values[:, known]))
+    return [one for one in found if len(one.places)]
 
 
-def _placed(mark: Mark) -> tuple[Ints, Ints]:
-    """The whole places at which the mark has a value, and which of its points those are."""
-    x = np.nan_to_num(mark.points[0], nan=0.5, posinf=0.5, neginf=0.5)
-    known = np.flatnonzero((abs(x - x.round()) < 0.49) & np.isfinite(mark.values).all(0))
-    return x[known].round().astype(int), known
-
-
-def _columns(panel: Panel, places: Ints) -> list[tuple[str, list[str]]]:
+def _columns(panel: Panel, told: list[Told], places: Ints) -> list[tuple[str, list[str]]]:
     """A mark without a label goes by the axis' title, and is silent where it only repeats another."""
-    marks, columns = _telling(panel), list[tuple[str, list[str]]]()
-    for mark in marks:
-        at, known = _placed(mark)
-        shown, column = np.isin(at, places), [""] * len(places)
-        texts = _texts(mark.values[:, known[shown]], _units(panel, marks))
-        for index, text in zip(np.searchsorted(places, at[shown]).tolist(), texts, strict=True):
-            if mark.label or not any(other[index] == text for _, other in columns):
-                column[index] = text
-        columns.append((mark.label or panel.y_title, column))
+    columns, units = list[tuple[str, list[str]]](), _units(panel, [one.values for one in told])
+    for one in told:
+        shown, column = np.isin(one.places, places), [""] * len(places)
+        rows = np.searchsorted(places, one.places[shown]).tolist()
+        for row, text in zip(rows, _texts(one.values[:, shown], units), strict=True):
+            if one.label or not any(other[row] == text for _, other in columns):
+                column[row] = text
+        columns.append((one.label or panel.y_title, column))
     return [(label, column) for label, column in columns if any(column)]
 
 
-def _units(panel: Panel, marks: list[Mark]) -> Quantity:
+def _units(panel: Panel, told: list[Floats]) -> Quantity:
     if panel.units:
         return panel.units
-    values = np.concatenate([mark.values.ravel() for mark in marks])
+    values = np.concatenate([[], *(some.ravel() for some in told)])
     values = values[np.isfinite(values)]
     return Quantity("", Measure(), float(values.std()) if len(values) else None, bool((values % 1 == 0).all()))
 
 
 def _texts(values: Floats, units: Quantity) -> list[str]:
-    formatted = cache(units.value if len(values) == 1 else units.between)
+    formatted = _formatter(units, ranges=len(values) > 1)
     known = np.isfinite(values.sum(0)).tolist()
     return [formatted(*ends) if finite else "" for ends, finite in zip(values.T.tolist(), known, strict=True)]
+
+
+@lru_cache(8)
+def _formatter(units: Quantity, *, ranges: bool) -> Callable[..., str]:
+    """Several charts of a report show the same values."""
+    return lru_cache(2 * MOST_PLACES)(units.between if ranges else units.value)
 
 
 def _names(chart: Chart, places: Ints) -> Sequence[str]:

@@ -1,13 +1,15 @@
 """The Jinja environment: sandboxed, escaping, strict about undefined names, and reading no file of the user's."""
 
+import pickle
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import jinja2
+from jinja2.bccache import Bucket
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
@@ -22,6 +24,8 @@ from reportgen.report.periods import Periods
 from reportgen.report.wording import wording_for
 from reportgen.report.writers import page_tables
 from reportgen.series.measure import Measure
+from reportgen.sources.cache import cache_folder
+from reportgen.version import VERSION
 
 OWN = "own:"
 """Marks the user's templates in tracebacks."""
@@ -39,6 +43,22 @@ class Sandbox(ImmutableSandboxedEnvironment):
         return super().getattr(obj, attribute)
 
 
+class CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Jinja compiles a template again when its text changes. A cache that cannot be used only costs time."""
+
+    def __init__(self) -> None:
+        super().__init__(str(cache_folder() / "templates" / f"{VERSION}-{jinja2.__version__}"))
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
 def environment_for(assets: Assets) -> Sandbox:
     return _environment(tuple(assets.items()))
 
@@ -53,6 +73,7 @@ def _environment(files: tuple[tuple[str, bytes], ...]) -> Sandbox:
         undefined=jinja2.StrictUndefined,
         optimized=False,  # Folding constants takes longer than it ever saves.
         auto_reload=False,
+        bytecode_cache=None if assets else CompiledTemplates(),  # Nothing of the user's is left in the cache.
     )
     filters = {
         name: _format(name) for name in wording_for(Quantity("", Measure()), Periods(Calendar("day"))).formats

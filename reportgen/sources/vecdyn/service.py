@@ -17,7 +17,8 @@ from urllib.parse import quote, urlencode
 from reportgen.config.urls import shown
 from reportgen.errors import InputError, RunError
 from reportgen.locks import locked
-from reportgen.sources.http import Client, cache_errors, cache_folder
+from reportgen.sources.cache import cache_folder
+from reportgen.sources.http import Client, cache_errors
 
 DEFAULT_URL = "https://vectorbyte.crc.nd.edu/portal/api/"
 REQUESTS_IN_WINDOW = 5
