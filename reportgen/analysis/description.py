@@ -92,8 +92,8 @@ def _years(series: Series, at: Ints) -> tuple[Year, ...]:
 def _year(series: Series, year: int, at: Ints, complete: bool) -> Year:
     values = series.value[at]
     mean, total, effort = float(values.mean()), float(values.sum()) if series.measure.additive else None, None
-    if series.effort is not None and series.total is not None:
+    if series.effort is not None and series.exposure is not None and series.total is not None:
         worked = at[(series.effort[at] > 0) & ~np.isnan(series.total[at])]
         total, effort = float(series.total[worked].sum()), float(series.effort[worked].sum())
-        mean = total / effort * series.measure.times if effort else mean
+        mean = total / float(series.exposure[worked].sum()) if effort else mean
     return Year(year, len(at), complete, mean, total, effort, _point(series, at[values.argmax()]))

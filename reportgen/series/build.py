@@ -11,6 +11,7 @@ from reportgen.series.covariates import read_covariates
 from reportgen.series.groups import split_groups
 from reportgen.series.plan import Clock, make_plan, set_clock
 from reportgen.series.pools.infection import pool_assembler
+from reportgen.series.pools.recognise import ask_about_pools
 from reportgen.series.record import Choice
 from reportgen.series.seasons import guess_season_start
 from reportgen.series.series import Series
@@ -38,6 +39,7 @@ class Built:
 def build_series(source: Source, settings: SeriesConfig) -> Built:
     if settings.pools:
         return _finish(pool_assembler(source, settings, settings.pools), settings)
+    ask_about_pools(source, settings)
     readings, clock = _read(source, settings)
     parts = through_its_parts(readings, settings) if not readings.trap and clock.crowding.crowded else None
     if parts is None:

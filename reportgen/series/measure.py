@@ -48,9 +48,14 @@ class Measure:
         return self.per in TRAP_EFFORTS
 
     @property
+    def from_fieldwork(self) -> bool:
+        """Trapping, and the testing of its catch, stop for the winter."""
+        return self.trapped or bool(self.estimator)
+
+    @property
     def bounds(self) -> tuple[float, float]:
         """What no value, limit or forecast can pass."""
-        return (0, self.whole) if self.whole else (0 if self.trapped else float("-inf"), float("inf"))
+        return (0, self.whole) if self.whole else (0 if self.from_fieldwork else float("-inf"), float("inf"))
 
     @property
     def has_true_zero(self) -> bool:

@@ -26,7 +26,7 @@ def row_notices(readings: Readings, plan: Plan, rows: Ints, kept: Ints, visits: 
     if visits:
         yield from _counted("implied_zeros", len(visits.empty))
         yield from _counted("not_recorded", visits.not_recorded)
-    yield from _mixes(readings, plan, kept)
+    yield from mixes(readings, plan, kept)
     if roles.value and plan.measure.aggregate != "count":
         yield from _counted("repeats", repeats_within(readings.keys, readings.values, kept, readings.trap))
     if roles.value and replaced is not None and replaced[rows].any():
@@ -58,7 +58,7 @@ def _counted(code: NoticeCode, count: int) -> Iterator[Notice]:
         yield Notice(code, count)
 
 
-def _mixes(readings: Readings, plan: Plan, kept: Ints) -> Iterator[Notice]:
+def mixes(readings: Readings, plan: Plan, kept: Ints) -> Iterator[Notice]:
     """Name what is pooled. A list of events names nothing, since a label there may be one person's."""
     roles = readings.roles
     stages = [name for name in roles.catch if readings.trap and mentions(name, SEX_OR_STAGE)]

@@ -21,7 +21,7 @@ def seasonal_gaps(due: Ints, present: Bools, per_year: float) -> Ints:
 
 
 def off_season(series: Series) -> Bools:
-    per_year, trapped = series.calendar.per_year, series.measure.trapped
+    per_year, trapped = series.calendar.per_year, series.measure.from_fieldwork
     found = np.zeros(len(series), bool)
     if per_year > 1 and (trapped or len(series) > per_year):
         shortest = per_year * (SHORTEST if trapped or len(series) > 2 * per_year else SHORTEST_ALONE)

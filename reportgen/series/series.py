@@ -55,6 +55,8 @@ class Pools:
     """Where the value is therefore only a lower bound."""
     unused: Ints
     """The pools that lack a size or a result, and are in none of the other counts."""
+    imprecise: Bools
+    """Where few insects give a value beyond any that many ever gave. It is reported, but never fitted."""
 
 
 @dataclass(frozen=True)
@@ -113,8 +115,12 @@ class Series:
 
     @property
     def usable(self) -> Floats:
-        """The values that fits and comparisons may use: NaN where not sampled or partial."""
-        return np.where(self.status == Status.PARTIAL, np.nan, self.value)
+        """The values that fits and comparisons may use: NaN where not sampled, partial or imprecise."""
+        return np.where((self.status == Status.PARTIAL) | self.imprecise, np.nan, self.value)
+
+    @property
+    def imprecise(self) -> Bools:
+        return self.pools.imprecise if self.pools else np.zeros(len(self), bool)
 
     @property
     def sampled(self) -> Ints:

@@ -29,7 +29,8 @@ StepCode = Literal[
     "no_value",
     "no_effort",  # the `per` column, named in `detail`, is empty or zero
     "no_pool",  # pooled tests: a size of 0
-    "no_size",  # a positive pool whose size is 0
+    "retested",  # a pool that another row lists too
+    "no_size",  # a pool whose size is missing, or 0 though it was positive
     "no_result",  # a pool that is neither positive nor negative
 ]
 
@@ -56,6 +57,10 @@ class Ledger:
         """Leave out those of these rows that are still kept."""
         self._fate[rows & self.kept] = len(self._steps)
         self._steps.append((code, detail))
+
+    def reopen(self, code: StepCode) -> None:
+        """Keep again the rows that a step left out, so that a later one can say better why."""
+        self._fate[self.left_at(code)] = KEPT
 
     def left_at(self, *codes: StepCode) -> Bools:
         return np.array([code in codes for code, _ in self._steps])[self._fate]

@@ -18,7 +18,7 @@ from reportgen.calendars import Calendar
 from reportgen.config.analysis import ModelConfig
 from reportgen.series.measure import Measure
 from reportgen.series.record import Choice, Notice, NoticeCode
-from reportgen.series.series import Status
+from reportgen.series.series import Pools, Status
 from reportgen.sources.fetched import Credit, Origin
 from reportgen.table.ledger import LedgerStep, StepCode
 from tests.report.made_up import AHEAD, DESCRIPTION, EFFECT, LATEST, SHORT, SLOTS, SUBJECT, VALUES, varied
@@ -69,6 +69,24 @@ def drivers(share, usual):
     return {"latest.drivers": {"site": tuple(Driver(f"Mill {n}", 80, usual, share / n) for n in range(1, 5))}}
 
 
+def pooled(tested, positive, estimator="firth", unused=0, imprecise=()):
+    counts = (np.full(45, count) for count in (tested, positive, 30 * tested - 29 * (tested == 1)))
+    pools = Pools(*counts, np.full(45, 0 < tested == positive), np.full(45, unused), np.isin(range(45), imprecise))
+    measure = Measure("share", "", "sum", "tested", 1000, 1000, estimator=estimator)
+    rate = {
+        "series.measure": measure,
+        "series.about.label": "Infection rate",
+        "series.effort": 1.0 * pools.insects,
+    }
+    return MEAN | INTERVALS | rate | {"series.pools": pools}
+
+
+def index(*counts, **keys):
+    measure = Measure("amount", "", "sum", "collection", estimator="firth")
+    return pooled(*counts, **keys) | TRAPS | {"series.measure": measure, "series.about.label": "Vector index"}
+
+
+INTERVALS = {"series.low": VALUES / 2, "series.high": 3 * VALUES}
 MEAN = {"latest.to_date.kind": "mean", "latest.to_date.value": 38.2, "latest.to_date.usual": 25}
 LEVEL = MEAN | {"series.measure": Measure("level", "°C")}
 TRAPS = {"series.measure": Measure("amount", "", "sum", "collection"), "series.effort": np.full(45, 22.0)}
@@ -472,6 +490,20 @@ METHODS = {
     "a search": {"series.about.origin": Origin("vecdyn", search="Marsh")},
     "many downloads": {"series.about.origin": Origin("url", tuple("abcdefg"), retrieved="2024-03-01")},
 }
+SUMMARY |= {
+    "a catch with its interval": MEAN | TRAPS | INTERVALS | {"latest.threshold": Threshold(100, True, 1)},
+    "pools": pooled(18, 5, unused=2),
+    "one positive pool of few": pooled(2, 1, unused=1, imprecise=[44]) | {"latest.status": "cannot tell"},
+    "no positive pool": pooled(18, 0),
+    "one negative pool": pooled(1, 0),
+    "one pool, and positive": pooled(1, 1),
+    "every pool positive": pooled(4, 4),
+    "an index with nothing caught": index(0, 0),
+}
+HISTORY["pools"] = pooled(18, 5)
+DATA |= {name: pooled(18, 5, name, imprecise=[3]) for name in ("firth", "mle", "mir")}
+DATA |= {"an index": index(18, 5, imprecise=[3, 4]), "a catch with its interval": TRAPS | INTERVALS}
+METHODS |= {name: pooled(18, 5, name) for name in ("mle", "mir")} | {"an index": index(18, 5)}
 SECTION_CASES = {
     **{"summary": SUMMARY, "history": HISTORY, "season": SEASON, "trend": TREND, "memory": MEMORY},
     **{"covariates": COVARIATES, "outlook": OUTLOOK, "models": MODELS, "checks": CHECKED, "data": DATA},

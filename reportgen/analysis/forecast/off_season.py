@@ -34,5 +34,5 @@ def _holes(histories: Histories, cycle: Cycle) -> Bools:
     before = np.maximum.accumulate(np.where(thrice, index, 0), axis=1)
     after = np.minimum.accumulate(np.where(thrice, index, index[-1])[:, ::-1], axis=1)[:, ::-1]
     hole = (after - before - 1)[rows, cycle.slots + slots[:, histories.width :]]
-    trapped = cycle.name == "year" and histories.series.measure.trapped
+    trapped = cycle.name == "year" and histories.series.measure.from_fieldwork
     return (hole > longest_hole(cycle.slots)) & ((histories.span >= cycle.slots) | trapped)[:, None]

@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.analysis.findings.latest import Band, LatestStatus, Usual
 from reportgen.analysis.latest.alert import Limits, Past, set_limits
 from reportgen.analysis.latest.baseline import Baseline
+from reportgen.analysis.latest.pooled_tests import allowing_for_sample, unit_of_pools
 from reportgen.analysis.latest.spread import pooled
 from reportgen.analysis.nan_statistics import median, quantiles, ratio
 from reportgen.analysis.study import Study, counted
@@ -66,6 +67,7 @@ def compare(study: Study, baseline: Baseline, values: Floats, latest: int, whole
     # Week 53 and 29 February share the slot before.
     shown = np.arange(periods.min(), max(periods.max(), latest) + 1)
     index = baseline.keys(shown) - baseline.keys(shown[:1])
+    usual = allowing_for_sample(usual, baseline.series, latest)
     return usual, Band(shown, *(end.ravel()[index] for end in (middle, low, high, alert, limits.growth)))
 
 
@@ -101,6 +103,8 @@ def unit_of(series: Series, values: Floats, periods: Ints) -> Floats:
 
     The latest value has no say in whether these are counts, as it must not move its own limit.
     """
+    if series.pools:
+        return unit_of_pools(series, periods)
     if not counted(series, np.flatnonzero(~np.isnan(values))[:-1]):
         return np.zeros(periods.shape)
     if series.exposure is None:

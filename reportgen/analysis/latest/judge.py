@@ -16,6 +16,7 @@ from reportgen.analysis.latest.baseline import (
 )
 from reportgen.analysis.latest.compare import compare, exceeds, percent_above, status_of, unit_of
 from reportgen.analysis.latest.drivers import find_drivers
+from reportgen.analysis.latest.pooled_tests import unless_too_uncertain
 from reportgen.analysis.latest.to_date import season_to_date
 from reportgen.analysis.latest.whole_day import study_by_day
 from reportgen.analysis.nan_statistics import ratio
@@ -27,7 +28,8 @@ from reportgen.series.series import Series
 
 
 def judge_latest(study: Study) -> Latest | None:
-    series, settings, values = study.reported, study.settings, observed(study.reported)
+    series, settings = study.reported, study.settings
+    values = np.where(series.imprecise, series.value, observed(series))
     known = np.flatnonzero(~np.isnan(values))
     if not len(known):
         return None
@@ -38,14 +40,19 @@ def judge_latest(study: Study) -> Latest | None:
     # A correction or an ignored period is no part of any baseline, but is judged when it is the latest.
     comparable = np.where(series.positions == latest, value, observed(alike.series))
     baseline = choose_baseline(alike, comparable, latest)
-    whole = not (values[known[:-1]] % 1).any()
+    whole = not (series.pools or (values[known[:-1]] % 1).any())
     usual, band, early_alert = _judge(alike, baseline, comparable, latest, whole)
     used = usual.positions if isinstance(usual, Usual) else known[:0]
+    status = (
+        unless_too_uncertain(status_of(value, usual), usual, series, latest)
+        if isinstance(usual, Usual)
+        else "cannot tell"
+    )
     drivers = {parts.kind: find_drivers(parts, latest, used) for parts in series.breakdowns}
     return Latest(
         date=series.date(latest),
         value=value,
-        status=status_of(value, usual) if isinstance(usual, Usual) else "cannot tell",
+        status=status,
         position=latest,
         previous=None if before is None else Point(series.date(before), float(values[before])),
         adjacent=before == latest - 1,

@@ -51,9 +51,9 @@ def _usual(baseline: Baseline, values: Floats, counted: Ints) -> float | None:
 def _add_up(baseline: Baseline, values: Floats, positions: Ints, counted: Ints) -> Floats:
     """Each column's total or mean. Rates are pooled by effort, for which a stand-in takes this season's."""
     series = baseline.series
-    if series.effort is not None:
-        effort = take(series.effort, positions)
-        effort = np.where(np.isnan(effort), series.effort[counted, None], effort)
+    if (exposure := series.exposure) is not None:
+        effort = take(exposure, positions)
+        effort = np.where(np.isnan(effort), exposure[counted, None], effort)
         values = values * ratio(effort, effort.sum(axis=0))
     elif not series.measure.additive:
         values = values / len(values)

@@ -16,6 +16,8 @@ def write(subject: Subject, say: Wording) -> Parts:
         "bare_share": measure.kind == "share" and not measure.per,
         f"recipe.{_recipe(subject, used)}": measure.kind != "running_total" or measure.per,
         "collection": measure.per == "collection",
+        "interval": subject.series.low is not None and not measure.estimator,
+        "imprecise": int(subject.series.imprecise.sum()),
         "zeros": extent.zeros < extent.observed and extent.zeros,
     }
     how = measure.aggregate != "count" and say(f"aggregate.{measure.aggregate}")
@@ -45,6 +47,8 @@ def _choice(choice: Choice) -> str:
 
 def _recipe(subject: Subject, rows: int) -> str:
     measure, extent = subject.series.measure, subject.extent
+    if measure.estimator:
+        return measure.estimator if measure.is_infection_rate else "vector_index"
     if measure.per:
         return "share" if measure.kind == "share" else "rate" if measure.times == 1 else "scaled_rate"
     if measure.aggregate == "count":

@@ -69,5 +69,6 @@ def _years_table(subject: Subject, years: Sequence[Year], say: Wording) -> DataT
         cells += [(number if measure.per else value)(year.total), number(year.effort), value(year.peak.value)]
         rows.append(list(compress([*cells, periods.short(year.peak.date)], wanted)))
     say = say.about(effort=say("effort.traps" if measure.trapped else "summed"))
+    say = say.about(total=say("total.pools" if measure.is_infection_rate else "total.plain"))
     table = say.table("table", rows, on_paper=slice(-24, None))
     return replace(table, header=list(compress(table.header, wanted)))

@@ -5,7 +5,7 @@ import numpy as np
 from reportgen.analysis.findings.latest import Band, Latest, Usual
 from reportgen.arrays import Ints, take
 from reportgen.report.charts import ACROSS, BAND, CONTRAST, GREY, INK, Chart, Mark, Panel
-from reportgen.report.sections import course, events
+from reportgen.report.sections import course, events, uncertainty
 from reportgen.report.sections.shared import fan, observed
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording
@@ -22,10 +22,13 @@ def usual_band(subject: Subject) -> Band | None:
 def describe(subject: Subject, latest: Latest, say: Wording) -> Chart:
     series, band = subject.series, usual_band(subject)
     title, positions, marks = _season(subject, latest, band, say) if band else _whole_story(subject, say)
+    behind = len(marks)
     marks += observed(subject, positions, width=2 if len(positions) <= 150 else 1.1)
-    marks.append(Mark("dots", latest.position, latest.value, size=9))
+    if not series.imprecise[latest.position]:
+        marks.append(Mark("dots", latest.position, latest.value, size=9))
     if latest.threshold:
         marks.append(Mark("dotted", ACROSS, latest.threshold.value, CONTRAST, 1, say("key.threshold")))
+    marks[behind:behind] = uncertainty.marks(subject, positions, latest.position, marks)
     panels = [Panel(subject.units.axis, marks, 260, units=subject.units)]
     if series.effort is not None:
         effort = take(np.where(series.effort > 0, series.effort, np.nan), positions)

@@ -45,10 +45,15 @@ def source(origin: Origin, say: Wording) -> str:
 def _on_the_data(subject: Subject) -> dict[str, Any]:
     periods, extent, description = subject.periods, subject.extent, subject.findings.description
     joint = description and isinstance(memory := description.memory, Memory) and isinstance(memory.ljung_box, Test)
+    measure = subject.series.measure
     anchored = periods.weeks and periods.calendar.seconds
     return {
         "gathered_weeks" if periods.week_system else "gathered_from" if anchored else "gathered": True,
-        "rate": subject.series.measure.per_words,
+        "rate": measure.per_words and not measure.estimator,
+        f"pools.{measure.estimator}": measure.estimator,
+        "pools.limits": measure.estimator,
+        "pools.index": measure.is_vector_index,
+        "catch_interval": subject.series.low is not None and not measure.is_infection_rate,
         "gaps": extent.not_sampled,
         "partial": extent.partial,
         "zeroed" if zeroed(subject) else "interpolated": extent.filled,

@@ -24,7 +24,8 @@ def observed(subject: Subject, positions: Ints, colour: str = ACCENT, width: flo
     series, say, few = subject.series, subject.say, len(positions) <= MOST_MARKERS
     values, status = take(series.value, positions), take(series.status, positions)
     real, filled, partial = (status == one for one in (Status.OBSERVED, Status.FILLED, Status.PARTIAL))
-    real &= few and colour == ACCENT
+    imprecise = take(series.imprecise.astype(int), positions) == 1
+    real &= ~imprecise & (few and colour == ACCENT)
     line, ignored = take(series.usable, positions), np.where(is_ignored(subject, positions), values, np.nan)
     own = np.where(filled | np.isfinite(ignored), np.nan, line)
     set_aside = Mark("line", positions, ignored, SET_ASIDE, width + 0.4, say("key.ignored"))
@@ -34,6 +35,17 @@ def observed(subject: Subject, positions: Ints, colour: str = ACCENT, width: flo
         *([set_aside] if np.isfinite(ignored).any() else []),
         Mark("dots", positions[filled], values[filled], CONTRAST, 5.5 if few else 3, say("key.filled")),
         Mark("rings", positions[partial], values[partial], colour, 7.5, say("key.partial")),
+        *_off_the_scale(subject, positions[imprecise]),
+    ]
+
+
+def _off_the_scale(subject: Subject, positions: Ints) -> list[Mark]:
+    """A rate from a few insects is drawn just above all the others, which it would flatten."""
+    if not len(positions):
+        return []
+    values, top = subject.series.value[positions], 1.1 * np.nanmax(subject.series.usable) or np.inf
+    return [
+        Mark("rings", positions, np.minimum(values, top), CONTRAST, 7.5, subject.say("key.few"), told=[values])
     ]
 
 
@@ -66,7 +78,8 @@ def fan(subject: Subject, forecast: Forecast, say: Wording) -> list[Mark]:
     whole = np.full((5, len(positions)), np.nan)
     for one in forecast.periods:
         whole[:, one.position - positions[0]] = one.lo95, one.hi95, one.lo80, one.hi80, one.forecast
-    low, high = np.nanmin(subject.series.value), np.nanmax(subject.series.value)
+    values = subject.series.value[~subject.series.imprecise]
+    low, high = np.nanmin(values), np.nanmax(values)
     table = np.clip(whole, low - FAN_ROOM * (high - low), high + FAN_ROOM * (high - low))
     cut = np.abs(table - whole) > 0
     wide, narrow = (say("key.ahead", percent=percent) for percent in (95, 80))

@@ -7,7 +7,7 @@ from reportgen.calendars import Calendar
 from reportgen.report.document import Badge, Cluster, Paragraph, Parts, Tile
 from reportgen.report.numbers import first_upper
 from reportgen.report.periods import Periods
-from reportgen.report.sections import events, main_chart, outlook, quality, trend, usual
+from reportgen.report.sections import events, main_chart, outlook, quality, trend, uncertainty, usual
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording, joined
 
@@ -64,6 +64,8 @@ def badges(subject: Subject) -> list[Badge]:
     if not latest:
         return [status_badge("cannot tell", subject.stale, say)]
     badges = [status_badge(_leading(latest).status, subject.stale, say)]
+    if not subject.stale and subject.usual and latest.status == "cannot tell":
+        badges = [Badge(say("badge.uncertain"), latest.status)]
     if not subject.stale and _leading(latest) is not latest and latest.status.startswith("far"):
         badges.append(Badge(say("badge.reading"), latest.status))
     if not subject.stale and latest.threshold and latest.threshold.reached:
@@ -73,7 +75,7 @@ def badges(subject: Subject) -> list[Badge]:
 
 def _headline(subject: Subject, latest: Latest, say: Wording) -> str:
     if subject.flat:
-        return say("flat" if latest.value else "all_zero")
+        return joined(say("flat" if latest.value else "all_zero"), uncertainty.pools(subject, latest.position))
     kind = "amount" if subject.units.measure.additive else "level"
     if not latest.day:
         about = _driver(latest, say) or _to_date(subject, latest, say)
@@ -87,16 +89,19 @@ def _standing(subject: Subject, latest: Latest, periods: Periods, kind: str, say
     units, before, move, then = subject.units, latest.previous, "first", ""
     judged = isinstance(latest.usual, Usual)
     say = say.about(latest=latest, noun=periods.noun, standing=say(f"standing.{latest.status}") if judged else "")
-    if before:
+    # A lower bound is neither up nor down.
+    if before and not uncertainty.has_lower_bound(subject.series, before.date, latest.date):
         then = say("just_before") if latest.adjacent else periods.during(before.date)
         move = "up" if latest.value > before.value else "down"
         if units.value(before.value) == units.value(latest.value):
             move = "same" if before.value == latest.value else "near"
-    say = say.about(now=units.amount(latest.value), when=periods.during(latest.date), then=then)
+    now = units.amount(latest.value) if periods is DAYS else uncertainty.amount(subject, latest)
+    say = say.about(now=now, when=periods.during(latest.date), then=then)
     opening = say(f"{kind}.{'judged' if judged else 'plain'}.{move}")
     # Of a day that cannot be judged yet, its last reading says more.
     basis = usual.brief(subject, latest, periods, say.about("usual")) if judged or not subject.usual else ""
-    return joined(opening, basis, say.those({"after_off_season": latest.after_off_season}))
+    sample = "" if periods is DAYS else uncertainty.pools(subject, latest.position)
+    return joined(opening, basis, sample, say.those({"after_off_season": latest.after_off_season}))
 
 
 def _driver(latest: Latest, say: Wording) -> str:
@@ -111,7 +116,7 @@ def _driver(latest: Latest, say: Wording) -> str:
 
 def _about_season(subject: Subject, latest: Latest, say: Wording) -> Wording:
     cycle, seasonal = latest.to_date and latest.to_date.cycle, subject.series.season_start != 1
-    turn = "season" if cycle == "year" and (seasonal or subject.series.measure.trapped) else cycle
+    turn = "season" if cycle == "year" and (seasonal or subject.series.measure.from_fieldwork) else cycle
     return say.about(so_far=latest.to_date, turn=turn)
 
 
@@ -133,7 +138,8 @@ def _threshold(subject: Subject, latest: Latest, say: Wording) -> str:
     if not (limit := latest.threshold):
         return ""
     name = f"threshold.{'old_' if subject.stale else ''}{'reached' if limit.reached else 'missed'}"
-    return say(name, count=max(limit.streak, 1))
+    ends = uncertainty.interval(subject.series, latest.position)
+    return say.those({name: max(limit.streak, 1), "threshold.open": ends and ends[0] < limit.value <= ends[1]})
 
 
 def _tiles(subject: Subject, latest: Latest, summary: Summary, say: Wording) -> Parts:
@@ -144,7 +150,8 @@ def _tiles(subject: Subject, latest: Latest, summary: Summary, say: Wording) -> 
     if latest.day:
         yield tile("day", latest.day.value, DAYS.short(latest.day.date))
     if _leading(latest) is latest:
-        yield tile("latest", latest.value, short(latest.date))
+        bound = uncertainty.has_lower_bound(subject.series, latest.date)
+        yield tile("bound" if bound else "latest", latest.value, short(latest.date))
     if latest.previous and not latest.day:
         yield tile("previous", latest.previous.value, short(latest.previous.date))
     if isinstance(norm := _leading(latest).usual, Usual):

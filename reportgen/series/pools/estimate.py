@@ -12,6 +12,8 @@ import numpy as np
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.series.intervals import TAIL, Z
 
+FEW = 0.1
+"""As a share of the number tested in the period of a typical insect."""
 SURE = 30.0
 """The value of m h at which a pool is all but sure to be positive."""
 
@@ -54,7 +56,7 @@ def prevalence(cell: Ints, size: Floats, positive: Bools, cells: int, estimator:
     """Each pool has its set, its size and its result.
 
     Where every pool is positive there is no estimate. The value is then a lower bound: the estimate had the
-    smallest pool been negative, so that a worse week never looks better, or one insect a pool if that is more.
+    smallest pool been negative, so that a worse week never looks better, and at least one insect a pool.
     """
     tally = _tally(cell, size, positive, cells)
     pools, found, insects = map(tally.sum, (tally.pools, tally.positive, tally.pools * tally.size))
@@ -65,10 +67,22 @@ def prevalence(cell: Ints, size: Floats, positive: Bools, cells: int, estimator:
     mixed = (found > 0) & (pools > 1)
     softened = _Sizes(tally.cell, tally.size, tally.pools, tally.positive - spared, cells)
     estimate, low[mixed], high[mixed] = _roots(softened.of(mixed), firth=estimator == "firth")
-    if estimator != "mir":
-        value[mixed] = np.where(full[mixed], np.maximum(estimate, value[mixed]), estimate)
     low[full], high[full] = _least_if_all_positive(tally.of(full)), 1
-    return Prevalence(value, low, high)
+    if estimator != "mir":
+        least = np.maximum(value, low)[full]
+        value[mixed] = estimate
+        value[full] = np.maximum(value[full], least)
+    # A minimum rate can lie below the limits, and so can an estimate from a few pools of very unequal size.
+    return Prevalence(value, np.minimum(low, value), np.maximum(high, value))
+
+
+def imprecise(value: Floats, insects: Ints) -> Bools:
+    """One positive pool of three insects is 333 per 1,000, which would outweigh whole seasons in any fit."""
+    known = np.where(np.isnan(value), 0, insects)
+    if not known.any():
+        return known > 0
+    few = known < FEW * np.quantile(known, 0.5, weights=known, method="inverted_cdf")
+    return few & (value > value[~few].max())
 
 
 def _tally(cell: Ints, size: Floats, positive: Bools, cells: int) -> _Sizes:

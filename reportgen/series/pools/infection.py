@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,9 +14,11 @@ from reportgen.series.coverage import find_partial
 from reportgen.series.grid import Grid
 from reportgen.series.groups import Group
 from reportgen.series.measure import Measure
+from reportgen.series.notices import mixes
 from reportgen.series.plan import make_plan, set_clock
-from reportgen.series.pools.estimate import Prevalence, prevalence
+from reportgen.series.pools.estimate import Prevalence, imprecise, prevalence
 from reportgen.series.pools.reading import PER, PoolRows, as_sizes, read_pools
+from reportgen.series.pools.repeats import refuse_several_viruses
 from reportgen.series.record import Notice
 from reportgen.series.series import Breakdown, Pools, Series
 from reportgen.table.source import Source
@@ -40,15 +43,21 @@ class PoolAssembler(Assembler):
 
     def series(self, group: Group) -> Series:
         kept, seen = group.rows[self._kept[group.rows]], group.rows[self._seen[group.rows]]
+        refuse_several_viruses(self.readings, self.pools.viruses, kept)
         span = self._span(seen)
         grid = Grid.spanning(self.plan.calendar, span)
         period = grid.position(self.plan.times[kept])
-        rate, counts = self._rates(period, kept, grid.size), self._counts(grid, period, kept, seen)
+        rate = self._rates(period, kept, grid.size)
         stated = (self.settings.start is not None, self._ends_as_stated)
         partial = find_partial(grid, self.plan.times[seen], span, stated, "rate", True)
         value, status, filled = self._fill(grid, PER * rate.value, partial, seen)
+        counts = self._counts(grid, kept, seen, np.where(partial, np.nan, value))
         covariates = {name: one.on(grid, group, seen) for name, one in self.covariates.items()}
-        notices = (*self._pool_notices(seen, counts), *self._gap_notices(filled, status, covariates))
+        notices = (
+            *self._pool_notices(seen, counts),
+            *mixes(self.readings, self.plan, kept),
+            *self._gap_notices(filled, status, covariates),
+        )
         about = self._about(group, kept, self.plan.measure, notices)
         return Series(
             *(grid.calendar, grid.first, value, status, counts.tested, about, self.plan.measure),
@@ -64,18 +73,31 @@ class PoolAssembler(Assembler):
     def _rates(self, cell: Ints, rows: Ints, cells: int) -> Prevalence:
         return prevalence(cell, self.readings.values[rows], self.pools.positive[rows], cells, self.pools.estimator)
 
-    def _counts(self, grid: Grid, period: Ints, kept: Ints, seen: Ints) -> Pools:
-        def count(weights: Floats | Bools | None) -> Ints:
-            return np.bincount(period, weights, grid.size).astype(np.int64)
+    def _counts(self, grid: Grid, kept: Ints, seen: Ints, whole_values: Floats) -> Pools:
+        def count(rows: Ints, weights: Floats | None = None) -> Ints:
+            return np.bincount(grid.position(self.plan.times[rows]), weights, grid.size).astype(np.int64)
 
-        tested, positive = count(None), count(self.pools.positive[kept])
-        unused = np.bincount(grid.position(self.plan.times[self._unused(seen)]), minlength=grid.size)
+        tested, positive = count(kept), count(kept[self.pools.positive[kept]])
+        insects, unused = (
+            count(kept, self.readings.values[kept]),
+            count(seen[self._no_result[seen] | self._no_size[seen]]),
+        )
         return Pools(
-            tested, positive, count(self.readings.values[kept]), (tested > 0) & (positive == tested), unused
+            tested,
+            positive,
+            insects,
+            (tested > 0) & (positive == tested),
+            unused,
+            imprecise(whole_values, insects),
         )
 
-    def _unused(self, rows: Ints) -> Ints:
-        return rows[self.readings.ledger.left_at("no_result", "no_size", "no_value")[rows]]
+    @cached_property
+    def _no_result(self) -> Bools:
+        return self.readings.ledger.left_at("no_result")
+
+    @cached_property
+    def _no_size(self) -> Bools:
+        return self.readings.ledger.left_at("no_size")
 
     def _by_species(self, period: Ints, kept: Ints) -> Iterator[Breakdown]:
         if not (self._species and len(kept)):
@@ -93,11 +115,11 @@ class PoolAssembler(Assembler):
         )
 
     def _pool_notices(self, seen: Ints, counts: Pools) -> Iterator[Notice]:
-        ledger, result = self.readings.ledger, self.pools.result
-        if len(rows := seen[ledger.left_at("no_result")[seen]]):
+        result = self.pools.result
+        if len(rows := seen[self._no_result[seen]]):
             texts = dict(list(result.counts(rows).items())[:MOST_NAMES])
             yield Notice("no_result", len(rows), result.name, tuple(texts), tuple(texts.values()))
-        if len(rows := seen[ledger.left_at("no_size", "no_value")[seen]]):
+        if len(rows := seen[self._no_size[seen]]):
             places = tuple(map(self.readings.rows.place, rows[:MOST_NAMES]))
             yield Notice("no_size", len(rows), names=places, counts=(int(self.pools.positive[rows].sum()),))
         if count := int(counts.all_positive.sum()):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from reportgen.arrays import Bools
 from reportgen.config.series import PoolsConfig, SeriesConfig
+from reportgen.series.pools.repeats import find_pool_id, find_viruses, listed_again, names_a_pool
 from reportgen.series.pools.results import read_results
 from reportgen.table.columns import Column
 from reportgen.table.guess.roles import find_roles
@@ -21,6 +22,8 @@ class PoolRows:
     result: Column
     positive: Bools
     estimator: str
+    viruses: tuple[str, ...]
+    """The columns that say what each row was tested for."""
 
 
 def as_sizes(settings: SeriesConfig, pools: PoolsConfig) -> SeriesConfig:
@@ -42,6 +45,14 @@ def read_pools(source: Source, settings: SeriesConfig, pools: PoolsConfig) -> Po
         other_dates=(),
         one_row_a_case=True,
     )
-    readings = read_readings(source, roles, sizes)
+    pool_id = find_pool_id(source.preview, roles)
+    by_id = pool_id and names_a_pool(pool_id) and settings.duplicates != "keep"
+    roles = replace(roles, ids=tuple(dict.fromkeys([*roles.ids, *filter(None, [pool_id])])))
+    readings = read_readings(source, roles, sizes.model_copy(update={"duplicates": "keep"}) if by_id else sizes)
     column = readings.rows[result]
-    return PoolRows(readings, column, read_results(readings, column, pools), pools.estimator)
+    positive, negative = read_results(readings, column, pools)
+    viruses = find_viruses(readings, pool_id, positive, negative, pools)
+    if pool_id and by_id:
+        readings.ledger.drop("retested", listed_again(readings, pool_id, viruses, positive, negative))
+    readings.ledger.drop("no_result", ~(positive | negative))
+    return PoolRows(readings, column, positive, pools.estimator, viruses)

@@ -13,16 +13,24 @@ from reportgen.table.columns import Column
 from reportgen.table.filters import holding
 from reportgen.table.readings import Readings
 
-SAYS_POSITIVE = re.compile(r"1(\.0+)?|true|y(es)?|\+(ve)?|pos(itiv[eo]?)?\.?|detected|present|confirmed")
-SAYS_NEGATIVE = re.compile(
+_POSITIVE = re.compile(r"1(\.0+)?|true|y(es)?|\+(ve)?|pos(itiv[eo]?)?\.?|detected|present|confirmed")
+_NEGATIVE = re.compile(
     r"0(\.0+)?|false|no?|[-–−](ve)?|neg(ativ[eo]?)?\.?|(not|no virus|none) detected|undetected|nd|absent"
 )
 MOST_UNEXPLAINED = 0.2
 """A result that more of the pools have than this is no oddity, and may be how the table says negative."""
 
 
-def read_results(readings: Readings, column: Column, settings: PoolsConfig) -> Bools:
-    """Whether each row is positive. Those that are no pool, or have no result, leave the ledger."""
+def says_positive(text: str) -> bool:
+    return bool(_POSITIVE.fullmatch(fold(text)))
+
+
+def says_negative(text: str) -> bool:
+    return bool(_NEGATIVE.fullmatch(fold(text)))
+
+
+def read_results(readings: Readings, column: Column, settings: PoolsConfig) -> tuple[Bools, Bools]:
+    """The positive rows and the negative ones. Those that are no pool leave the ledger."""
     ledger, sizes = readings.ledger, readings.values
     (wanted,) = settings.positive.values()
     positive = holding(column, wanted)
@@ -32,20 +40,20 @@ def read_results(readings: Readings, column: Column, settings: PoolsConfig) -> B
             f"A pool's size is a whole number of insects, but these are not:\n{examples}\n"
             "Correct them, or name another column in series.pools.size."
         )
-    ledger.drop("no_size", positive & (sizes == 0))
+    ledger.reopen("no_value")
+    ledger.drop("no_size", np.isnan(sizes) | (positive & (sizes == 0)))
     ledger.drop("no_pool", sizes == 0)
     if settings.negative is None:
-        negative = column.test(lambda text: SAYS_NEGATIVE.fullmatch(fold(text)))
+        negative = column.test(says_negative)
         _refuse_unexplained(column, ledger.kept, positive, negative, settings)
     else:
         negative = holding(column, settings.negative)
-    ledger.drop("no_result", ~(positive | negative))
-    if not ledger.kept.any():
+    if not (ledger.kept & (positive | negative)).any():
         raise InputError(
             f"None of the chosen rows of {readings.source.title} is a pool with a size above 0 and a result "
             f"in {column.name!r}. Check the file, and series.pools."
         )
-    return positive
+    return positive, negative & ~positive
 
 
 def _refuse_unexplained(
@@ -59,7 +67,7 @@ def _refuse_unexplained(
         if_positive = Answer("positive", {"series.pools.positive": {column.name: [*wanted, text]}})
         if_negative = Answer("negative", {"series.pools.negative": [*plain, text]})
         neither = Answer("neither, so they are left out", {"series.pools.negative": plain})
-        if SAYS_POSITIVE.fullmatch(fold(text)):
+        if says_positive(text):
             answers = [if_positive, if_negative, neither]
         elif not plain or (count > MOST_UNEXPLAINED * pools.sum() and not _is_open(text)):
             answers = [if_negative, *[if_positive] * bool(text), neither]

@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.arrays import Bools, Floats, Ints, take
 from reportgen.errors import InputError
 from reportgen.series.measure import Measure
+from reportgen.series.pools.estimate import imprecise
 from reportgen.series.record import Notice
 from reportgen.series.series import Breakdown, Pools, Series, Status
 from reportgen.table.cells import fold
@@ -58,7 +59,7 @@ def vector_index(abundance: Series, infection: Series) -> Series:
         breakdowns=tuple(_by_species(terms, ~unknown, exposure)),
         low=low,
         high=high,
-        pools=pools,
+        pools=replace(pools, imprecise=imprecise(np.where(partial, np.nan, value), pools.insects)),
     )
 
 
