@@ -58,7 +58,8 @@ def test_the_documented_commands_work(page, cli, tmp_path, suffolk_service):
     commands = [words[1:] for words in lines if words and words[0].endswith("reportgen")]
     assert len(commands) > 3
     for words in commands:
-        result = cli(*words, *(["--jobs", 1] if words[0] in ("run", "reproduce") else []))
+        # The PDFs of the same data are made above and in `tests/vecdyn`.
+        result = cli(*words, *(["--format", "html"] if words[0] == "run" and "--format" not in words else []))
         assert result.exit_code == 0, (words, result.output)
 
 

@@ -98,8 +98,8 @@ def test_a_steep_trend_does_not_tilt_the_profile():
 @pytest.mark.parametrize(("every", "n"), [("month", 60), ("week", 208), ("day", 800)])
 @pytest.mark.parametrize(("phi", "slope"), [(0.8, 0), (1, 0), (0.3, 0.5)])
 def test_trend_and_memory_are_no_cycle(every, n, phi, slope):
-    runs = [described(noise(n, phi, seed) + slope * np.arange(n), every).profiles[0] for seed in range(20)]
-    assert sum(profile.evident for profile in runs) <= 2
+    studies = [make_study(noise(n, phi, s) + slope * np.arange(n), every, transform="none") for s in range(20)]
+    assert sum(study.profiles[study.series.cycle].evident for study in studies) <= 2
 
 
 def test_a_daily_rhythm_is_no_weekly_cycle():

@@ -10,6 +10,7 @@ from hashlib import sha256
 import pytest
 
 import reportgen
+from reportgen.report.writers import pdf
 from tests.support import latest_files, monthly_frame, pdf_pages, write_project
 
 pytestmark = [
@@ -40,10 +41,13 @@ def run_until_killed(config, out, steps):
         os._exit(0)
 
 
-def test_after_50_kills_the_latest_report_is_whole_each_time(tmp_path):
+def test_after_50_kills_the_latest_report_is_whole_each_time(tmp_path, monkeypatch):
     chance, frame, folder = random.Random(5), monthly_frame(5), tmp_path / "o/demo"
     settings = {"report": {"formats": "html,pdf", "sections": []}}
     reportgen.run(write_project(tmp_path, frame, **settings), tmp_path / "o", jobs=1)
+    # Typesetting touches no file, so later runs take the first PDF, with a comment that makes each one differ.
+    first = (folder / "report.pdf").read_bytes()
+    monkeypatch.setattr(pdf, "write_pdf", lambda *_: first + f"%{frame.cases[4]}\n".encode())
     kills = 0
     while kills < 50 and frame.cases[4] < 300:
         frame.loc[4, "cases"] += 1
