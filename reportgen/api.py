@@ -79,6 +79,8 @@ def analyze(frame: pd.DataFrame | pd.Series, **settings: Any) -> Analysis:
     known = [*SeriesConfig.model_fields, *AnalysisConfig.model_fields]
     if unknown := [key for key in settings if key.partition(".")[0] not in known]:
         raise InputError("\n".join(f"analyze: `{key}` is not a key.{suggest(key, known)}" for key in unknown))
+    if isinstance(settings.get("value"), list | tuple):
+        raise InputError("analyze gives one series. Name one column as `value`, or use reportgen.run for several.")
     series_settings = validate(_part(settings, SeriesConfig), SeriesConfig)
     analysis_settings = validate(_part(settings, AnalysisConfig), AnalysisConfig)
     if series_settings.by:
@@ -87,7 +89,7 @@ def analyze(frame: pd.DataFrame | pd.Series, **settings: Any) -> Analysis:
     config = Config(source=SourceConfig(csv="the table"), series=series_settings)
     config = overridden(config, {f"series.{key}": value for key, value in settings.items() if "." in key})
     try:
-        (series,) = build_or_ask(config, lambda config: frame_source(table, config.series), 8 * table.size).groups
+        built = build_or_ask(config, lambda one: frame_source(table, one.series), 8 * table.size, may_group=False)
     except InputError as error:
         if "--set" in str(error):
             error.add_note(
@@ -95,6 +97,7 @@ def analyze(frame: pd.DataFrame | pd.Series, **settings: Any) -> Analysis:
                 "and series.where.COLUMN=LABEL is where={COLUMN: LABEL}."
             )
         raise
+    (series,) = built.groups
     return Analysis(series, here(make_report, Recipe(series, analysis_settings)).findings)
 
 

@@ -15,22 +15,23 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen.config.load import Job, load_job
 from reportgen.config.schema import Config
+from reportgen.config.series import SeriesConfig
 from reportgen.config.urls import shown_target
 from reportgen.errors import InputError
 from reportgen.parallel import Workers, all_cores, attempt, here, in_threads, in_turn
+from reportgen.questions import Question
 from reportgen.report.assets import gather_assets
-from reportgen.sources.fetch import fetching
 from reportgen.sources.fetched import Fetched
+from reportgen.sources.supply import Supply, fetching, unquoted
 from reportgen.store.delivery.courier import delivering
 from reportgen.store.fingerprint import fingerprint
 from reportgen.store.folder import OutputFolder
 from reportgen.store.outcome import Files, Outcome
 
 if TYPE_CHECKING:
-    from reportgen.report.cards import Card
-    from reportgen.report.look import Look
     from reportgen.series.build import Built
-    from reportgen.store.inputs import Product, Recipe
+    from reportgen.series.measures import Measures
+    from reportgen.store.inputs import Edition, Product, Recipe
     from reportgen.store.reproduce import Reproduction
 
 LARGE_SOURCE = 30_000_000
@@ -56,33 +57,51 @@ class Options:
 def run_job(job: Job, options: Options, workers: Workers) -> Outcome:
     config, folder, force = job.config, OutputFolder(options.out / job.name, job), options.force
     assets = gather_assets(config.report, job.folder)
-    with fetching(config, job.folder, offline=options.offline, force=force) as fetched:
-        made_from = fingerprint(job, fetched, assets)
+    with fetching(config, job.folder, offline=options.offline, force=force) as supply:
+        made_from = fingerprint(job, supply, assets)
         if not force and folder.path.is_dir():
             with folder.open():
                 if folder.holds(made_from):
                     return folder.outcome()
-        make = _share_out(workers, config, options, fetched.size)
-        built = build(config, fetched)
+        make = _share_out(workers, config, options, supply.size)
+        measures = build_all(config, supply, asking=options.asking)
 
         from reportgen.store.draft import Draft
 
         with folder.open():
-            draft = Draft(folder, fetched, assets, built)
+            draft = Draft(folder, supply, assets, measures)
             if not force:
                 if folder.holds(made_from):  # Another run has published meanwhile.
                     return folder.outcome()
-                draft.refuse_shrinkage(lambda series: build(config.model_copy(update={"series": series}), fetched))
+                draft.refuse_shrinkage(partial(_build_again, config, supply))
                 draft.keep_unchanged()
-            if len(draft.due) >= WORTH_WORKERS and options.jobs > 1:
+            if draft.reports_due >= WORTH_WORKERS and options.jobs > 1:
                 workers.start(options.jobs)
             draft.gather(in_threads(make, draft.recipes(), workers.count), shown=not options.batch)
-            if config.series.by:
-                draft.add(
-                    workers.call(make_overview, draft.cards, draft.failed, config.analysis.alpha, draft.look)
-                )
+            if measures.is_bulletin:
+                draft.add(workers.call(make_bulletin, draft.edition))
             draft.publish(made_from, even_if_same=force)
             return folder.outcome()
+
+
+def build_all(config: Config, supply: Supply, *, asking: bool = False) -> "Measures":
+    """With someone there to ask, a measure's question stops the run. Otherwise the other measures go on."""
+
+    def build_one(name: str, own: Config) -> "Built":
+        if name in supply.failed:
+            raise supply.failed[name]
+        with unquoted(own):
+            return build(own, supply.fetched[name])
+
+    with in_turn:
+        from reportgen.series.measures import build_measures
+
+    measures = build_measures(config, build_one)
+    supply.failed |= measures.failed
+    for error in measures.failed.values():
+        if asking and isinstance(error, Question):
+            raise error
+    return measures
 
 
 def build(config: Config, fetched: Fetched) -> "Built":
@@ -95,24 +114,29 @@ def build(config: Config, fetched: Fetched) -> "Built":
         )
 
 
+def _build_again(config: Config, supply: Supply, name: str, series: SeriesConfig) -> "Built":
+    return build(config.each_measure()[name].model_copy(update={"series": series}), supply.fetched[name])
+
+
 def make_report(recipe: "Recipe", call: Callable[..., Files] = here) -> "Product":
     """From values alone, so that any worker can do it. `call` may render in another process."""
     from reportgen.analysis.analyse import analyse
     from reportgen.report.render import render_report
 
-    findings = analyse(recipe.series, recipe.analysis)
+    findings = analyse(recipe.series, recipe.analysis, brief=recipe.brief)
     subject = recipe.subject(findings)
     files = call(render_report, subject, recipe.look) if recipe.look else {}
     return recipe.product(subject, files)
 
 
-def make_overview(cards: "list[Card]", failed: list[dict[str, Any]], alpha: float, look: "Look") -> Files:
+def make_bulletin(edition: "Edition") -> Files:
     from reportgen.analysis.groups import rank_groups
-    from reportgen.report.cards import Overview, ranked
-    from reportgen.report.render import render_overview
+    from reportgen.report.bulletin.members import assemble
+    from reportgen.report.render import render_bulletin
 
-    ranking = rank_groups([card.standing for card in cards], alpha)
-    return render_overview(Overview(ranked(cards, ranking), failed, alpha), look)
+    alpha = edition.config.analysis.alpha
+    whole = assemble(edition.members, partial(rank_groups, alpha=alpha), edition.failed, alpha)
+    return render_bulletin(whole, edition.look)
 
 
 def run(
@@ -192,10 +216,9 @@ def reproduce(path: Path, jobs: int) -> "Reproduction":
     config = rebuild.run.config
     with Workers() as workers:
         make = _share_out(workers, config, Options(path, jobs, cold=True))
-        cards = rebuild.gather(in_threads(make, rebuild.recipes(), workers.count))
-        if config.series.by:
-            failed = rebuild.run.manifest.failed
-            rebuild.add(workers.call(make_overview, cards, failed, config.analysis.alpha, rebuild.run.look))
+        edition = rebuild.gather(in_threads(make, rebuild.recipes(), workers.count))
+        if edition.members:
+            rebuild.add(workers.call(make_bulletin, edition))
     return rebuild.compare()
 
 
@@ -205,7 +228,7 @@ def _share_out(workers: Workers, config: Config, options: Options, size: int = 0
     Many reports go whole to the workers, as does one whose source takes long to read. For another single one, a
     worker loads the libraries that draw and typeset while this process loads those that read and fit.
     """
-    formats, many = config.report.formats, options.batch or config.series.by
+    formats, many = config.report.formats, options.batch or config.is_bulletin
     if options.scheduler:
         workers.join(options.scheduler)
     elif options.cold and options.jobs > 1:

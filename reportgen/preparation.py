@@ -2,24 +2,27 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
 from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.config.load import Job, load_job
+from reportgen.config.schema import Config
 from reportgen.config.urls import VARIABLE, is_url, with_variables
 from reportgen.config.write import config_text
 from reportgen.errors import InputError
-from reportgen.pipeline import build, make_report
+from reportgen.pipeline import build_all, make_bulletin, make_report
 from reportgen.report.assets import Assets, gather_assets
 from reportgen.report.look import Look
-from reportgen.sources.fetch import fetching
+from reportgen.sources.supply import fetching
 from reportgen.store.delivery.courier import check_recipients
 from reportgen.store.folder import disk_errors
 
 if TYPE_CHECKING:
     from reportgen.series.build import Built
+    from reportgen.series.measures import Measures
     from reportgen.series.series import Series
 
 
@@ -33,10 +36,10 @@ def write_config(
         raise InputError(f"{path} exists already. Choose another file with -o, or delete it first.")
     if path.suffix.lower() not in (".yaml", ".yml"):
         raise InputError(f"{path} must end in .yaml, or `reportgen run` would take it for data.")
-    built = _build(job, offline)
-    data = job.config.model_copy(update={"series": built.settings}).model_dump(mode="json", exclude_defaults=True)
-    stale_after = _stale_after(built.groups)
-    data["source"] = built.source | ({"stale_after": stale_after} if stale_after else {}) | data["source"]
+    measures = _build(job, offline)
+    data = _with_guesses(job.config, measures)
+    stale_after = _stale_after(tuple(series for built in measures.built.values() for series in built.groups))
+    data["source"] = ({"stale_after": stale_after} if stale_after else {}) | data["source"]
     variables = _make_portable(data, job, path.parent)
     with disk_errors(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -44,36 +47,74 @@ def write_config(
     return path, variables
 
 
+def _with_guesses(config: Config, measures: "Measures") -> dict[str, Any]:
+    """What all measures share stands once."""
+    data, read = config.model_dump(mode="json", exclude_defaults=True), config.read_measures()
+    found = {name: measures.built[name].settings.model_dump(mode="json", exclude_defaults=True) for name in read}
+    first, *others = found.values()
+    shared = {key: value for key, value in first.items() if all(other.get(key) == value for other in others)}
+    data["series"] = data.get("series", {}) | shared
+    for name, series in found.items():
+        block = data["measures"].setdefault(name, {}) if name else data
+        block["source"] = measures.built[name].source | block.get("source", {})
+        if name:
+            block["series"] = block.get("series", {}) | {key: series[key] for key in series if key not in shared}
+            data["measures"][name] = {key: value for key, value in block.items() if value}
+    if shared.get("by") and not config.series.by:
+        data["report"] = {"group_reports": False} | data.get("report", {})
+    return data
+
+
 def check_config(target: str, overrides: Mapping[str, Any], *, offline: bool) -> str:
     """Raise what a run would raise over the config or the data, or else say what series they give."""
     job = load_job(target, overrides)
-    config = job.config
-    assets = gather_assets(config.report, job.folder)
-    if config.deliver:
-        check_recipients(config.deliver)
-    groups = _build(job, offline).groups
-    series = max(groups, key=lambda group: group.rows.sum())
-    _try_out(series, job, assets)
-    counted = f"{len(groups):,} groups, the largest with " if config.series.by else ""
+    assets = gather_assets(job.config.report, job.folder)
+    if job.config.deliver:
+        check_recipients(job.config.deliver)
+    measures = _build(job, offline)
+    _try_out(measures, job.config, assets)
+    return "\n".join(f"{name and name + ': '}{_described(built)}" for name, built in measures.built.items())
+
+
+def _largest(built: "Built") -> "Series":
+    return max(built.groups, key=lambda group: group.rows.sum())
+
+
+def _described(built: "Built") -> str:
+    series = _largest(built)
+    counted = f"{len(built.groups):,} groups, the largest with " if built.settings.by else ""
     span = f"from {series.date(0)} to {series.date(len(series) - 1)}"
     guesses = "".join(f"\n  guessed {choice.key}: {choice.value}" for choice in series.about.choices)
     return f"{counted}{len(series):,} periods ({series.calendar.every}) {span}.{guesses}"
 
 
-def _build(job: Job, offline: bool) -> "Built":
-    with fetching(job.config, job.folder, offline=offline) as fetched:
-        return build(job.config, fetched)
+def _build(job: Job, offline: bool) -> "Measures":
+    with fetching(job.config, job.folder, offline=offline) as supply:
+        measures = build_all(job.config, supply)
+        measures.check()
+        return measures
 
 
-def _try_out(series: "Series", job: Job, assets: Assets) -> None:
-    """The user's own models and templates can fail only once they meet the data."""
-    report = job.config.report
+def _try_out(measures: "Measures", config: Config, assets: Assets) -> None:
+    """The user's own models and templates can fail only once they meet the data: here, its largest groups."""
+    report, configs = config.report, config.each_measure()
     own_text = report.template or report.background or report.conclusions or report.notes
-    if own_text or job.config.analysis.model_dump(exclude_defaults=True):
-        from reportgen.store.inputs import Recipe
+    if not (own_text or any(own.analysis.model_dump(exclude_defaults=True) for own in configs.values())):
+        return
+    from reportgen.store.entries import list_entries
+    from reportgen.store.inputs import Edition, Recipe
 
-        page_only = report.model_copy(update={"formats": ("html",) if own_text else ("json",)})
-        make_report(Recipe(series, job.config.analysis, Look(job.config.title, page_only, assets)))
+    reported = config.reports_on_groups(built.settings for built in measures.built.values())
+    report = report.model_copy(update={"formats": ("html",) if own_text else ("json",), "group_reports": reported})
+    few = {name: replace(built, groups=(_largest(built),)) for name, built in measures.built.items()}
+    look, members = Look(config.title, report, assets), []
+    for entry, series in list_entries(
+        replace(measures, built=few), config.model_copy(update={"report": report}), assets
+    ):
+        card = make_report(Recipe.of(entry, series, configs[entry.measure].analysis, look, None)).card
+        members += [(series, card)] if card else []
+    if members:
+        make_bulletin(Edition(members, [], config, look))
 
 
 def _stale_after(groups: "tuple[Series, ...]") -> str | None:
@@ -94,8 +135,10 @@ def _stale_after(groups: "tuple[Series, ...]") -> str | None:
 
 def _make_portable(data: dict[str, Any], job: Job, folder: Path) -> list[str]:
     """Make paths relative to the config, and put variables in place of secrets, as configs get shared."""
-    blocks = [(data["source"], ("csv", "ca_bundle")), (data.get("report", {}), ("logo", "font", "template"))]
-    blocks += [(covariate, ("file",)) for covariate in data["series"].get("covariates", {}).values()]
+    blocks: list[tuple[dict[str, Any], tuple[str, ...]]] = [(data.get("report", {}), ("logo", "font", "template"))]
+    for own in (data, *data.get("measures", {}).values()):
+        blocks.append((own.get("source", {}), ("csv", "ca_bundle")))
+        blocks += [(covariate, ("file",)) for covariate in own.get("series", {}).get("covariates", {}).values()]
     secrets: dict[str, str] = {}
     for block, key in ((block, key) for block, keys in blocks for key in keys if key in block):
         given = (job.folder / block[key]).absolute()

@@ -37,6 +37,8 @@ class Answer:
     """What the latest period would then be."""
     private: bool = False
     """Whether that must not be shown, as it could be one person's number."""
+    harmless: bool = False
+    """Whether it combines nothing and leaves nothing out, so that a run may take it unasked."""
 
     def __str__(self) -> str:
         words = ", giving ".join(filter(None, [self.meaning, self.gives]))

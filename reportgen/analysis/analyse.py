@@ -6,6 +6,8 @@ from functools import cache
 from threadpoolctl import ThreadpoolController
 
 from reportgen.analysis.description import describe
+from reportgen.analysis.findings.common import Skipped
+from reportgen.analysis.findings.models import Comparison, Models
 from reportgen.analysis.findings.whole import Findings
 from reportgen.analysis.forecast.outlook import forecast
 from reportgen.analysis.ignored import stretches
@@ -23,13 +25,21 @@ _libraries = cache(ThreadpoolController)
 _one_at_a_time = threading.Lock()
 
 
-def analyse(series: Series, settings: AnalysisConfig) -> Findings:
+def analyse(series: Series, settings: AnalysisConfig, *, brief: bool = False) -> Findings:
     """On one thread, since the way that BLAS splits a sum among several changes its last digits.
 
     That limit holds for the whole process while this runs. The lock lets each call restore what it found.
     """
     with _one_at_a_time, _libraries().limit(limits=1):
-        return _find(study_of(series, settings))
+        return (_in_brief if brief else _find)(study_of(series, settings))
+
+
+def _in_brief(study: Study) -> Findings:
+    """Only the latest period and the trend, for a line in a bulletin."""
+    models, skipped = Models({}, None, Comparison(0, {}, (), named=False)), Skipped("not_requested")
+    return Findings(
+        study.settings.alpha, study.scale, None, judge_latest(study), (), assess_trend(study), {}, models, skipped
+    )
 
 
 def _find(study: Study) -> Findings:

@@ -48,11 +48,8 @@ def _checked_duration(value: Any) -> str:
 _SCALAR: dict[str, Any] = {"type": ["string", "number", "boolean"]}
 
 Text = Annotated[str, BeforeValidator(_as_text), WithJsonSchema(_SCALAR)]
-Texts = Annotated[
-    tuple[Text, ...],
-    BeforeValidator(as_list),
-    WithJsonSchema({"anyOf": [_SCALAR, {"type": "array", "items": _SCALAR}]}),
-]
+SCALAR_OR_LIST = WithJsonSchema({"anyOf": [_SCALAR, {"type": "array", "items": _SCALAR}]})
+Texts = Annotated[tuple[Text, ...], BeforeValidator(as_list), SCALAR_OR_LIST]
 _DAY = WithJsonSchema({"type": ["string", "integer"]})
 FirstDay = Annotated[date, BeforeValidator(lambda value: _day_in(value, last=False)), _DAY]
 LastDay = Annotated[date, BeforeValidator(lambda value: _day_in(value, last=True)), _DAY]

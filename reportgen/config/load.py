@@ -15,8 +15,8 @@ from reportgen.config.validate import validate
 from reportgen.errors import InputError
 
 LARGEST_CONFIG = 1_000_000
-KEYED_BY_COLUMN = ("series.where.", "series.exclude.", "series.respell.", "series.sampled.", "series.replace.")
-"""What follows these is one name, even if it holds a dot."""
+KEYED_BY_COLUMN = re.compile(r"(measures\.[^.]*\.)?series\.(where|exclude|respell|sampled|replace|subtotals)\.")
+"""What follows this is one name, even if it holds a dot."""
 
 
 @dataclass(frozen=True)
@@ -102,14 +102,15 @@ def _name_of(target: str) -> str:
 
 
 def _override(document: Document, key: str, value: Any) -> None:
-    *parents, last = key.split(".", 2 if key.startswith(KEYED_BY_COLUMN) else -1)
+    keyed = KEYED_BY_COLUMN.match(key)
+    *parents, last = key.split(".", keyed[0].count(".") if keyed else -1)
     block = document.data
     for depth, parent in enumerate(parents, 1):
         if not isinstance(block.get(parent), dict):
             block[parent] = {}
             document.places[tuple(parents[:depth])] = "--set"
         block = block[parent]
-    if key in ("source.csv", "source.vecdyn") and value is not None:
+    if parents[-1:] == ["source"] and last in ("csv", "vecdyn") and value is not None:
         block.pop("vecdyn" if last == "csv" else "csv", None)
     block[last] = value
     path = (*parents, last)

@@ -15,7 +15,7 @@ from reportgen.config.schema import Config
 INTRODUCTION = """\
 # Config reference
 
-A config is a YAML file of blocks, of which only `source` is required. Paths are relative to the config.
+A config is a YAML file in which only `source` is required. Paths are relative to the config.
 An unknown or repeated key is an error, and all errors are listed at once with their lines. Values mean what was
 typed: `007` and `NO` stay text. `--set series.every=month` overrides any key; write a list as `[a, b]`.
 
@@ -33,6 +33,8 @@ BLOCKS = {
     "AnalysisConfig": "analysis",
     "IgnoredSpan": "analysis.ignore",
     "ModelConfig": "analysis.models.NAME",
+    "MeasureConfig": "measures.NAME",
+    "VectorIndexConfig": "measures.NAME.vector_index",
     "ReportConfig": "report",
     "DeliverConfig": "deliver",
 }
@@ -62,7 +64,7 @@ def reference_text() -> str:
 def _table(heading: str, block: dict[str, Any]) -> str:
     lines = [f"## {heading}", "", "| Key | Meaning | Default |", "|---|---|---|"]
     for key, field in block["properties"].items():
-        meaning, _, default = " ".join(field["description"].split()).partition(" Default: ")
+        meaning, _, default = " ".join(field["description"].split()).replace("|", r"\|").partition(" Default: ")
         if choices := _choices(field):
             meaning += f" Values: {', '.join(f'`{choice}`' for choice in choices)}."
         if field.get("default") not in (None, [], {}):

@@ -48,5 +48,7 @@ class ReportConfig(Block):
     """The PDF's page size."""
     template: Text | None = None
     """A Jinja file that extends `report.html` and overrides some of its blocks."""
+    group_reports: bool | None = None
+    """Whether each series of a bulletin also gets a report of its own. Default: yes, unless `by` was guessed."""
     keep_runs: PositiveInt | None = None
     """Delete all but this many of the newest runs. Default: keep every run."""

@@ -5,12 +5,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat, model_validator
 
-from reportgen.config.fields import Block, FirstDay, LastDay, Text, Texts
+from reportgen.config.fields import SCALAR_OR_LIST, Block, FirstDay, LastDay, Text, Texts
 from reportgen.errors import suggest
 
 Aggregate = Literal["sum", "mean", "median", "min", "max", "count"]
 Kind = Literal["amount", "level", "running_total", "share"]
 NAMED_SPACINGS = ("hour", "day", "week", "epiweek", "week52", "fortnight", "4week", "month", "quarter", "year")
+MOST_SUBTOTALS = 20
 
 
 def _checked_spacing(every: str) -> str:
@@ -69,8 +70,9 @@ class SeriesConfig(Block):
     """The dates' spelling in `strptime` codes, in quotes: `"%d/%m/%Y"`."""
     undated: Literal["drop", "above"] | None = None
     """Whether a value without a date is left out or takes the date `above` it. Default: `drop` a few, else ask."""
-    value: Text | None = None
-    """The column to report on. A line list, with one row a case, has none."""
+    value: Annotated[Text, SCALAR_OR_LIST] | None = None
+    """The column to report on, or a list of columns for a bulletin with a measure for each. A line list, with
+    one row a case, has none."""
     kind: Kind | None = None
     """What the values are. An `amount` adds over time and places: cases, sales, rain. A `level` is averaged
     over time, and over places only with `aggregate`: temperature, price. A `running_total` is differenced within
@@ -98,7 +100,9 @@ class SeriesConfig(Block):
     end: LastDay | None = None
     """The last day that the data covers. Later rows are left out."""
     by: Texts = ()
-    """Write a report for each group of these columns, and an overview."""
+    """Write a bulletin of the groups in these columns, and a report for each."""
+    subtotals: Annotated[dict[Text, Texts], Field(max_length=MOST_SUBTOTALS)] = {}
+    """Further rows for the bulletin, each of some labels of the first `by` column: `{City: [North, South]}`."""
     site: Texts | None = None
     """The column or columns that identify a trap or a place."""
     species: Texts | None = None

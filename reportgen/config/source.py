@@ -23,7 +23,7 @@ Vecdyn = Annotated[
 ]
 
 
-class SourceConfig(Block):
+class SourceKeys(Block):
     csv: Text | None = None
     """A file (text, Excel, Parquet or JSON, also gzipped or zipped), a pattern such as `data/traps-*.csv`, or an
     http(s) URL. In a URL, `${NAME}` is read from the environment."""
@@ -42,6 +42,8 @@ class SourceConfig(Block):
     ca_bundle: Text | None = None
     """A PEM file of certificates to trust, for a server or proxy that the system does not know."""
 
+
+class SourceConfig(SourceKeys):
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if (self.csv is None) == (self.vecdyn is None):

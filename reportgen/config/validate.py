@@ -69,7 +69,8 @@ def _word(path: KeyPath, details: ErrorDetails, document: Document, schema: type
     if kind in ("model_type", "dict_type"):
         return f"{place}: `{key or 'the config'}` should hold `key: value` pairs, but is {found!r}."
     if kind == "value_error":
-        return f"{place}: `{key}`: {str(details['ctx']['error']).rstrip('.')}.".replace("?.", "?")
+        problem = str(details["ctx"]["error"]).rstrip(".")
+        return f"{place}: {key and f'`{key}`: '}{problem}.".replace("?.", "?")
     wanted = details["msg"].replace("Input should", "it should").split(", unable")[0]
     near = suggest(str(found), re.findall("'(.*?)'", wanted)) if kind == "literal_error" else ""
     return f"{place}: `{key}` is {found!r}, but {wanted[0].lower()}{wanted[1:]}.{near}"

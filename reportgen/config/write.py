@@ -17,7 +17,7 @@ def config_text(data: dict[str, Any]) -> str:
     """Each key carries the first sentence of its documentation."""
     document = CommentedMap()
     for name, field in Config.model_fields.items():
-        if isinstance(data.get(name), dict):
+        if isinstance(data.get(name), dict) and name != "measures":
             document[name] = _block(data[name], (*get_args(field.annotation), field.annotation)[0])
         elif name in data:
             document[name] = data[name]

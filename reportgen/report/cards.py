@@ -1,105 +1,83 @@
-"""What the overview keeps of each group's report, and the overview's own `results.json`."""
+"""What a bulletin keeps of a series' findings. Runs store it, so that an unchanged one is not analysed again."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from typing import Literal
 
-from reportgen.analysis.findings.groups import Rank, Standing
-from reportgen.analysis.findings.latest import Latest, Usual
+from reportgen.analysis.findings.changes import Changes, Snapshot
+from reportgen.analysis.findings.groups import Standing
+from reportgen.analysis.findings.latest import Band, Latest, Usual
 from reportgen.analysis.findings.stale import Stale
 from reportgen.analysis.findings.trend import Trend
-from reportgen.arrays import Floats
-from reportgen.calendars import Calendar
-from reportgen.report.numbers import Quantity
-from reportgen.report.results import FORMAT, Results, plain
+from reportgen.report.results import Results, build_results
 from reportgen.report.subject import Subject
-from reportgen.series.record import About
 
-SPARKLINE_PERIODS = 160
+Rung = Literal["total", "subtotal", "group"]
+NEAR = 92
+"""The usual band is kept for so many periods on each side of the latest."""
+
+
+@dataclass(frozen=True)
+class Seat:
+    """A series' place in a bulletin."""
+
+    measure: str = ""
+    rung: Rung = "group"
+    folder: str = ""
+    """Of its own report, if it has one."""
+
+    @property
+    def leads(self) -> bool:
+        """Whether it is the bulletin's only total, whose results are then the bulletin's too."""
+        return self.rung == "total" and not self.measure
 
 
 @dataclass(frozen=True)
 class Card:
-    folder: str
-    about: About
-    calendar: Calendar
-    units: Quantity
-    observed: int
-    zeros: int
-    recent: Floats
+    seat: Seat
     latest: Latest | None
     trend: Trend
-    stale: Stale | None
-    rank: Rank = Rank(0, True, "", None)  # noqa: RUF009
-    """Among the others, once `ranked`."""
     shape: str | None = None
-    """The course, where it says more than the verdict on a steady trend. The overview then gives it instead."""
+    """The course, where it says more than the verdict on a steady trend."""
+    stale: Stale | None = None
+    changes: Changes | None = None
+    reached_before: bool = False
+    """Whether the last bulletin's value was at the threshold."""
+    results: Results | None = None
 
     @property
     def usual(self) -> Usual | None:
         return self.latest.usual if self.latest and isinstance(self.latest.usual, Usual) else None
 
     @property
-    def standing(self) -> Standing:
-        latest, score = self.latest, self.usual.score if self.usual else 0
-        date, status = (latest.date, latest.status) if latest else (None, "cannot tell")
-        return Standing(date, status, score, self.trend.verdict, self.trend.p_value)
+    def status(self) -> str:
+        return self.latest.status if self.latest else "cannot tell"
 
     @property
     def reached(self) -> bool:
         return bool(self.latest and self.latest.threshold and self.latest.threshold.reached)
 
     @property
-    def needs_action(self) -> bool:
-        """A group that stopped long before the others says nothing of the present."""
-        return self.reached and (self.rank.current or not self.stale)
+    def standing(self) -> Standing:
+        date, value = (self.latest.date, self.latest.value) if self.latest else (None, 0)
+        return Standing(date, self.status, value, self.usual, self.trend.verdict, self.trend.p_value)
 
 
-@dataclass(frozen=True)
-class Overview:
-    cards: list[Card]
-    failed: Sequence[dict[str, Any]]
-    """The `group` and the `error` of each."""
-    alpha: float
-
-
-def make_card(folder: str, subject: Subject) -> Card:
+def make_card(seat: Seat, subject: Subject, earlier: Snapshot | None = None) -> Card:
     """Without the long arrays, as there may be thousands of cards."""
-    series, findings, counts = subject.series, subject.findings, (subject.extent.observed, subject.extent.zeros)
-    about = About(series.about.label, group=series.about.group, origin=replace(series.about.origin, credits=()))
-    latest = findings.latest and replace(findings.latest, band=None, drivers={}, day=None)
-    trend = replace(findings.trend, line=None, settling=None, step=None, path=None)
-    shape = findings.trend.course if findings.trend.beyond_its_rate else None
-    recent = series.usable[-SPARKLINE_PERIODS:]
+    latest, trend = subject.findings.latest, subject.findings.trend
+    before = earlier.values.get(earlier.latest or "") if earlier else None
     return Card(
-        folder, about, series.calendar, subject.units, *counts, recent, latest, trend, subject.stale, shape=shape
+        seat,
+        latest and replace(latest, band=latest.band and _near(latest.band, latest.position), drivers={}, day=None),
+        replace(trend, line=None, settling=None, step=None, path=None),
+        trend.course if trend.beyond_its_rate else None,
+        subject.stale,
+        subject.changes,
+        bool(latest and latest.threshold and before is not None and before >= latest.threshold.value),
+        build_results(subject) if seat.leads else None,
     )
 
 
-def ranked(cards: Sequence[Card], ranking: Sequence[Rank]) -> list[Card]:
-    """Those that reached their threshold first, and otherwise in the order of the ranking."""
-    return sorted((replace(cards[one.index], rank=one) for one in ranking), key=lambda card: not card.needs_action)
-
-
-def overview_results(overview: Overview) -> Results:
-    origin, rows = overview.cards[0].about.origin, [_row(card) for card in overview.cards]
-    about = {"format": FORMAT, "alpha": overview.alpha, "sparkline_periods": SPARKLINE_PERIODS}
-    return plain(about | {"origin": _some(origin, "kind", "names"), "groups": rows, "failed": overview.failed})
-
-
-def _row(card: Card) -> Results:
-    units, latest = card.units, card.latest
-    series = {"every": card.calendar.every, "label": units.label, "whole_numbers": units.whole}
-    values = {"value": latest and latest.value, "usual": card.usual and card.usual.median}
-    trend = _some(card.trend, "course", "p_value", "change", "per", "percent", "may_be_seasonal")
-    return {"group": dict(card.about.group), **_some(card, "folder", "stale"), "current": card.rank.current} | {
-        "series": series | vars(units.measure) | _some(card, "observed", "zeros"),
-        "spread": units.spread,
-        "latest": _some(card.standing, "date", "status") | values,
-        "threshold": latest and latest.threshold,
-        "trend": trend | _some(card.rank, "verdict", "adjusted_p_value") | {"verdict_alone": card.trend.verdict},
-    }
-
-
-def _some(value: object, *names: str) -> Results:
-    return {name: getattr(value, name) for name in names}
+def _near(band: Band, position: int) -> Band:
+    kept = abs(band.positions - position) <= NEAR
+    return Band(*(getattr(band, field.name)[kept] for field in fields(band)))

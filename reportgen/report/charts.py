@@ -118,6 +118,8 @@ class Panel:
     """Words inside the plot area, each centred on its x and y."""
     units: Quantity | None = None
     """In which pointing gives the values. Without them they are bare numbers."""
+    reach: Sequence[float] = ()
+    """Further values that the axis must hold, so that several charts share a scale."""
 
 
 @dataclass(frozen=True)

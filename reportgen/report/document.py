@@ -57,6 +57,8 @@ class Cell:
     """What the download holds, as in `Formatted`."""
     folder: str = ""
     """Of the report that it links to."""
+    strong: bool = False
+    """Whether its row is a total."""
 
 
 @dataclass(frozen=True)

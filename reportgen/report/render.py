@@ -3,17 +3,17 @@
 import gc
 import threading
 from collections.abc import Sequence
-from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
 from reportgen.config.report import SECTIONS
-from reportgen.report import sections
-from reportgen.report.cards import Overview, overview_results
+from reportgen.report import bulletin, sections
+from reportgen.report.audience import BULLETIN_ONLY, without_texts_naming
+from reportgen.report.bulletin.files import all_series, bulletin_results
+from reportgen.report.bulletin.members import Bulletin
 from reportgen.report.document import Report
 from reportgen.report.look import Look
-from reportgen.report.results import build_results, dump_json
-from reportgen.report.sections import overview
+from reportgen.report.results import RESULT_NAMES, build_results, dump_json
 from reportgen.report.subject import Subject
 from reportgen.report.tables import dump_table, fitted_table, forecast_table, series_table
 from reportgen.report.wording import catalogue
@@ -22,6 +22,7 @@ from reportgen.report.writers.text import write_heading, write_text
 
 def render_report(subject: Subject, look: Look) -> dict[str, bytes]:
     series, findings, results = subject.series, subject.findings, build_results(subject)
+    look = without_texts_naming(look, BULLETIN_ONLY) if subject.folder else look
     return _write(sections.compose(subject, look), look, results | {"_formats": subject.say.formats}) | {
         "series.csv": dump_table(series_table(series)),
         "fitted.csv": dump_table(fitted_table(series, findings)),
@@ -30,11 +31,12 @@ def render_report(subject: Subject, look: Look) -> dict[str, bytes]:
     }
 
 
-def render_overview(groups: Overview, look: Look) -> dict[str, bytes]:
-    """The user's template is for the groups' reports."""
-    plain = replace(look, settings=look.settings.model_copy(update={"template": None}))
-    files = _write(overview.compose(groups, look.title), plain, {})
-    return files | {"results.json": dump_json(overview_results(groups))}
+def render_bulletin(whole: Bulletin, look: Look) -> dict[str, bytes]:
+    results = bulletin_results(whole)
+    if any(member.card.seat.folder for _, member in whole.each()):
+        look = without_texts_naming(look, RESULT_NAMES - results.keys() | {"group"})
+    files = _write(bulletin.compose(whole, look), look, results | {"_formats": whole.rosters[0].say.formats})
+    return files | {"all_series.csv": dump_table(all_series(whole)), "results.json": dump_json(results)}
 
 
 def prepare_rendering(formats: Sequence[str]) -> None:

@@ -8,10 +8,15 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
+from reportgen.analysis.findings.whole import Findings
 from reportgen.report.subject import Subject
 
 FORMAT = 1
 Results = dict[str, Any]
+RESULT_NAMES = {field.name for field in fields(Findings)} | {
+    *("series", "group", "selected", "comparison", "models_skipped", "changes", "stale", "data")
+}
+"""The keys of one series' results."""
 
 
 def build_results(subject: Subject) -> Results:

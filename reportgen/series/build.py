@@ -1,5 +1,6 @@
 """From a source to one series for each group, with every guess written down."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from reportgen.questions import Question, as_yaml
 from reportgen.series.assemble import Assembler
 from reportgen.series.covariates import read_covariates
 from reportgen.series.groups import split_groups
+from reportgen.series.measure import Measure
 from reportgen.series.plan import Clock, make_plan, set_clock
 from reportgen.series.pools.infection import pool_assembler
 from reportgen.series.pools.recognise import ask_about_pools
@@ -17,8 +19,10 @@ from reportgen.series.seasons import guess_season_start
 from reportgen.series.series import Series
 from reportgen.series.traps.visits import Traps
 from reportgen.table.credits import credited
+from reportgen.table.guess.combining import holds_quantities
 from reportgen.table.guess.ratios import through_its_parts
 from reportgen.table.guess.roles import find_roles
+from reportgen.table.guess.shape import depends
 from reportgen.table.readings import Readings, read_readings
 from reportgen.table.source import Source
 
@@ -34,6 +38,14 @@ class Built:
     """The config's block with every guess made explicit."""
     source: dict[str, str]
     """The keys of `source` that were detected and are worth writing down."""
+    together: SeriesConfig | None = None
+    """The settings that give the groups' rows as one series, if they can be combined."""
+    subtotals: tuple[Series, ...] = ()
+    total: Series | None = None
+
+    def each(self, change: Callable[[Series], Series]) -> "Built":
+        groups, subtotals = (tuple(map(change, some)) for some in (self.groups, self.subtotals))
+        return replace(self, groups=groups, subtotals=subtotals, total=self.total and change(self.total))
 
 
 def build_series(source: Source, settings: SeriesConfig) -> Built:
@@ -88,7 +100,22 @@ def _finish(assembler: Assembler, given: SeriesConfig) -> Built:
         )
         for series in groups
     )
-    return Built(finished, explicit, source.guesses)
+    return Built(finished, explicit, source.guesses, _together(readings, explicit, groups[0].measure))
+
+
+def _together(readings: Readings, settings: SeriesConfig, measure: Measure) -> SeriesConfig | None:
+    by = readings.roles.by
+    if not (by and measure.combines) or any(holds_quantities(readings, name) for name in by):
+        return None
+    update: dict[str, Any] = {"by": (), "subtotals": {}, "covariates": {}}
+    if readings.trap:
+        # Trap 1 of one zone is not trap 1 of the next.
+        keys = readings.keys
+        places = [
+            name for name in by if not (keys.describes_catch(name) or depends(keys.of(name)[0], [keys.site]))
+        ]
+        update["site"] = (*readings.roles.site, *places)
+    return settings.model_copy(update=update)
 
 
 def _assemble_all(assembler: Assembler) -> list[Series]:

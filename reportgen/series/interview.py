@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from reportgen.config.schema import Config
 from reportgen.errors import InputError
 from reportgen.questions import Answer, Question
 from reportgen.series.build import Built, build_series
+from reportgen.series.record import Choice
 from reportgen.series.series import Status
+from reportgen.series.wholes import with_wholes
 from reportgen.table.source import Source
 
 Settings = dict[str, Any]
@@ -20,22 +23,39 @@ BYTES_TRIED = 60_000_000
 """Each try reads the table again, so a large one gets few."""
 
 
-def build_or_ask(config: Config, open_source: Callable[[Config], Source], size: int) -> Built:
+def build_or_ask(
+    config: Config, open_source: Callable[[Config], Source], size: int, *, may_group: bool = True
+) -> Built:
     """`size` is the table's, in bytes."""
     sources: dict[str, Source] = {}
 
-    def build(settings: Mapping[str, Any]) -> Built:
-        amended = overridden(config, settings)
+    def source_for(amended: Config) -> Source:
         # Naming a value can only undo a wide table's reshaping, which no answer does.
         if (key := repr((amended.source, amended.series.date))) not in sources:
             sources[key] = open_source(amended)
-        return build_series(sources[key], amended.series)
+        return sources[key]
+
+    def build(settings: Mapping[str, Any]) -> Built:
+        amended = overridden(config, settings)
+        try:
+            return build_series(source_for(amended), amended.series)
+        except Question as question:
+            for answer in question.answers:
+                if answer.harmless and may_group:
+                    return _as_guessed(build({**settings, **answer.settings}))
+            raise
 
     try:
-        return build({})
+        built = build({})
     except Question as first:
         tries = min(max(BYTES_TRIED // max(size, 1), FEWEST_TRIES), MOST_TRIES)
         raise Interview(build, first, tries).all_questions() from None
+    return with_wholes(built, partial(build_series, source_for(config)))
+
+
+def _as_guessed(built: Built) -> Built:
+    choice = Choice("series.by", ", ".join(built.settings.by))
+    return built.each(lambda one: replace(one, about=replace(one.about, choices=(choice, *one.about.choices))))
 
 
 class Interview:

@@ -40,6 +40,11 @@ class Measure:
         return self.kind in ("amount", "running_total") and self.aggregate in ("sum", "count") and not self.per
 
     @property
+    def combines(self) -> bool:
+        """Whether several places make one total: amounts, rates and stocks such as beds, but no other levels."""
+        return bool(self.per) or self.kind in ("amount", "running_total") or self.aggregate == "sum"
+
+    @property
     def may_be_counts(self) -> bool:
         return self.kind != "level" or self.assumed
 

@@ -71,3 +71,8 @@ class About:
     choices: tuple[Choice, ...] = ()
     ledger: tuple[LedgerStep, ...] = ()
     notices: tuple[Notice, ...] = ()
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """The group, as two files that spell it in other capitals both know it."""
+        return tuple(name.casefold() for _, name in self.group)

@@ -5,15 +5,13 @@ This runs before a run decides that nothing has changed, so it imports no heavy 
 
 import glob
 import hashlib
-import re
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from datetime import UTC, date, datetime
 from pathlib import Path
 
 from reportgen.config.schema import Config
 from reportgen.config.source import SourceConfig
-from reportgen.config.urls import expanded, is_url, secrets_of, shown
+from reportgen.config.urls import expanded, is_url, shown
 from reportgen.errors import InputError, RunError, suggest
 from reportgen.sources import limits
 from reportgen.sources.fetched import Fetched, LocalFile, Origin, Stamp
@@ -21,19 +19,6 @@ from reportgen.sources.fetched import Fetched, LocalFile, Origin, Stamp
 Found = tuple[tuple[LocalFile, ...], Origin]
 HELD_BYTES = 32_000_000
 """Files are held in memory up to this size, which those of one pattern share."""
-SHORTEST_SECRET = 6
-
-
-@contextmanager
-def fetching(config: Config, folder: Path, *, offline: bool = False, force: bool = False) -> Iterator[Fetched]:
-    """Fetch for the work in the block. A download replaces the cached one only if that work succeeds.
-
-    So a login page or a cut file leaves the copy that `--offline` needs.
-    """
-    with ExitStack() as trial:
-        fetched = fetch(config, folder, offline=offline, force=force, trial=trial)
-        with _unquoted([config.source.csv, *fetched.covariate_files]):
-            yield fetched
 
 
 def fetch(
@@ -55,22 +40,6 @@ def fetch(
     else:
         files, origin = files_at(source.csv)
     return Fetched(files, origin, covariate_files)
-
-
-@contextmanager
-def _unquoted(places: list[str | None]) -> Iterator[None]:
-    """A message about a table quotes its cells, and a server's page of refusal may quote the token."""
-    try:
-        yield
-    except InputError as error:
-        secrets = [secret for place in places if place and is_url(place) for secret in secrets_of(place)]
-        message = str(error)
-        for secret in sorted(secrets, key=len, reverse=True):
-            if len(secret) >= SHORTEST_SECRET:
-                message = re.sub(re.escape(secret), "…", message, flags=re.IGNORECASE)
-        if message == str(error):
-            raise
-        raise InputError(message) from None
 
 
 def _local(place: str, folder: Path) -> Found:

@@ -17,8 +17,20 @@ def passed_limit(ends: str | None, stale_after: str | None) -> str | None:
 
 
 def find_attention(manifest: Manifest) -> tuple[str, ...]:
-    failed = [f"The group {_name(entry)} failed: {entry.error}" for entry in manifest.reports if entry.error]
-    return (*_stale([entry for entry in manifest.reports if entry.ends]), *failed)
+    groups = [entry for entry in manifest.reports if entry.rung == "group" and entry.ends]
+    stale = [
+        f"{name}: {reason}" if name else reason
+        for name in dict.fromkeys(
+            entry.measure for entry in groups if entry.measure not in manifest.failed_measures
+        )
+        for reason in _stale([entry for entry in groups if entry.measure == name])
+    ]
+    failed = [
+        f"The {'group' if entry.group else 'series'} {_name(entry, entry.measure)} failed: {entry.error}"
+        for entry in manifest.reports
+        if entry.error and entry.measure not in manifest.failed_measures
+    ]
+    return (*stale, *(f"A measure failed. {error}" for error in manifest.failed_measures.values()), *failed)
 
 
 def _stale(entries: Sequence[Entry]) -> Iterator[str]:
@@ -34,8 +46,8 @@ def _stale(entries: Sequence[Entry]) -> Iterator[str]:
         )
 
 
-def _name(entry: Entry) -> str:
-    return repr(", ".join(entry.group.values()))
+def _name(entry: Entry, *more: str) -> str:
+    return repr(", ".join(filter(None, [*entry.group.values(), *more])) or entry.rung)
 
 
 def _end(entry: Entry) -> str:

@@ -1,14 +1,12 @@
 """One run while it is being put together: which reports to make, which to keep, and the manifest."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
+from functools import partial
 
-from reportgen.analysis.staleness import find_stale
-from reportgen.config.schema import Config
 from reportgen.config.series import SeriesConfig
 from reportgen.errors import InputError, ReportgenError
 from reportgen.parallel import WorkersGoneError
@@ -18,17 +16,16 @@ from reportgen.report.cards import Card
 from reportgen.report.look import Look
 from reportgen.report.results import dump_json
 from reportgen.series.build import Built
-from reportgen.series.series import Series
-from reportgen.sources.fetched import Fetched, Origin
+from reportgen.series.measures import Measures
+from reportgen.sources.supply import Supply
 from reportgen.store import inputs
-from reportgen.store.attention import passed_limit
-from reportgen.store.fingerprint import place_digest, portable_config, source_digests, undated
+from reportgen.store.entries import list_entries
+from reportgen.store.fingerprint import place_digest, portable_config, source_digests
 from reportgen.store.folder import OutputFolder
-from reportgen.store.inputs import Product, Recipe
-from reportgen.store.manifest import FORMAT, Entry, Manifest, digest, digest_of, digests, failures, versions
+from reportgen.store.inputs import Edition, Product, Recipe
+from reportgen.store.manifest import FORMAT, Entry, Manifest, failures, versions
 from reportgen.store.outcome import Files
 from reportgen.store.previous import PreviousRun
-from reportgen.store.slugs import make_slugs
 from reportgen.store.stored import StoredRun
 
 log = logging.getLogger("reportgen")
@@ -37,48 +34,50 @@ log = logging.getLogger("reportgen")
 class Draft:
     """The folder must be open throughout."""
 
-    def __init__(self, folder: OutputFolder, fetched: Fetched, assets: Assets, built: Built) -> None:
-        self._folder, self._groups = folder, built.groups
-        self._config = config = portable_config(folder.job, fetched, built.settings)
-        self._sources = source_digests(folder.job, fetched)
-        self.look = Look(config.title, config.report, assets)
-        self._previous = None
-        if folder.latest:
-            with suppress(InputError):
-                self._previous = PreviousRun(
-                    StoredRun(folder.path, folder.latest), folder.job, config, built.groups, self._sources
-                )
-        self._entries = _entries(built.groups, config, assets)
+    def __init__(self, folder: OutputFolder, supply: Supply, assets: Assets, measures: Measures) -> None:
+        self._folder, job = folder, folder.job
+        self._config = config = portable_config(
+            job, supply, {name: one.settings for name, one in measures.built.items()}
+        )
+        self._sources, self._read = source_digests(job, supply), job.config.read_measures()
+        self._failed = {name: str(error) for name, error in measures.failed.items()}
+        listed = list_entries(measures, config, assets)
+        self._entries, self._series = [entry for entry, _ in listed], [series for _, series in listed]
+        self._look = Look(config.title, config.report, assets)
+        self._last = folder.latest and StoredRun(folder.path, folder.latest)
+        self._previous: dict[str, PreviousRun] = {}
+        for name, built in measures.built.items() if self._last else ():
+            with suppress(InputError, KeyError):
+                self._previous[name] = PreviousRun(self._last, name, job, config, built.groups, self._sources)  # type: ignore[arg-type]
         self._cards: dict[int, Card] = {}
-        self.due = list(range(len(built.groups)))
-        """The groups whose reports are to be made."""
+        self._pack: Files = {}
+        self.due = list(range(len(listed)))
+        """The series that are to be analysed."""
 
-    def refuse_shrinkage(self, build: Callable[[SeriesConfig], Built]) -> None:
-        if self._previous:
-            self._previous.refuse_shrinkage(build)
+    def refuse_shrinkage(self, build: Callable[[str, SeriesConfig], Built]) -> None:
+        for name in self._previous.keys() & self._read.keys():
+            self._previous[name].refuse_shrinkage(partial(build, name))
 
     def keep_unchanged(self) -> None:
-        """Take over the last report of each group for which all that it was made from is the same."""
-        if self._previous and self._folder.whole and self._config.series.by:
-            for index, entry in enumerate(self._entries):
-                if card := self._previous.card(entry):
-                    self._cards[index] = card
-                    self.add(self._previous.report_of(entry), entry.folder)
-            self.due = [index for index in self.due if index not in self._cards]
+        """Take over the last report of each series for which all that it was made from is the same."""
+        for index, entry in enumerate(self._entries if self._folder.whole else ()):
+            previous = self._previous.get(entry.measure)
+            if previous and entry.folder and (card := previous.card(entry)):
+                self._cards[index] = card
+                self._add_report(previous.report_of(entry), entry)
+        self.due = [index for index in self.due if index not in self._cards]
 
     @property
-    def cards(self) -> list[Card]:
-        return [self._cards[index] for index in sorted(self._cards)]
-
-    @property
-    def failed(self) -> list[dict[str, Any]]:
-        return failures(self._entries)
+    def reports_due(self) -> float:
+        """The work ahead, in whole reports."""
+        return sum(inputs.BRIEF_SHARE if self._entries[index].packed else 1 for index in self.due)
 
     def recipes(self) -> Iterator[Recipe]:
+        configs = self._config.each_measure()
         for index in self.due:
-            series, entry = self._groups[index], self._entries[index]
-            earlier = self._previous.baseline(entry) if self._previous else None
-            yield Recipe(series, self._config.analysis, self.look, entry.folder, entry.stale, earlier)
+            entry = self._entries[index]
+            earlier = previous.baseline(entry) if (previous := self._previous.get(entry.measure)) else None
+            yield Recipe.of(entry, self._series[index], configs[entry.measure].analysis, self._look, earlier)
 
     def gather(self, products: Iterable[Product | Exception], *, shown: bool) -> None:
         """Take what came of each recipe. A group's failure stops the run only if no group is left."""
@@ -89,11 +88,16 @@ class Draft:
                     errors.append(product)
                     self._fail(index, product)
                 else:
-                    self.add(product.files, self._entries[index].folder)
+                    self._add_report(product.files, self._entries[index])
                     self._cards |= {index: product.card} if product.card else {}
                 advance(done)
-        if len(errors) == len(self._entries):
+        if all(entry.error for entry in self._entries if entry.rung == "group"):
             raise errors[0]
+
+    @property
+    def edition(self) -> Edition:
+        members = [(self._series[index], self._cards[index]) for index in sorted(self._cards)]
+        return Edition(members, failures(self._entries, self._failed), self._config, self._look)
 
     def add(self, files: Files, folder: str = "") -> None:
         for name, content in files.items():
@@ -102,8 +106,9 @@ class Draft:
     def publish(self, fingerprint: str, *, even_if_same: bool) -> None:
         """A group that fails is tried on every run, but failing as before makes no new one."""
         config, now = self._config.model_dump(mode="json"), datetime.now(UTC)
-        self.add({inputs.CONFIG: dump_json(config)})
-        self.add(self.look.assets, inputs.ASSETS)
+        entries = (*self._entries, *self._keep_failed_measures())
+        self.add({inputs.CONFIG: dump_json(config)} | inputs.packed(self._pack))
+        self.add(self._look.assets, inputs.ASSETS)
         manifest = Manifest(
             format=FORMAT,
             run=self._folder.next_run(now),
@@ -112,13 +117,30 @@ class Draft:
             config=config,
             versions=versions(),
             sources=self._sources,
-            reports=tuple(self._entries),
+            reports=entries,
             files=self._folder.staged,
             place=place_digest(self._folder.job),
+            failed_measures=self._failed,
         )
         last = self._folder.latest if self._folder.whole else None
         if even_if_same or not last or replace(manifest, run=last.run, time=last.time) != last:
             self._folder.publish(manifest)
+
+    def _add_report(self, files: Files, entry: Entry) -> None:
+        if entry.packed:
+            self._pack |= {
+                entry.folder + name: content for name, content in files.items() if name in inputs.OF_A_SERIES
+            }
+        else:
+            self.add(files, entry.folder)
+
+    def _keep_failed_measures(self) -> Iterator[Entry]:
+        """Their last good reports stay, and are what the next good ones are compared with."""
+        taken = {entry.folder for entry in self._entries}
+        for entry in self._last.manifest.reports if self._last else ():
+            if self._last and entry.measure in self._failed and entry.folder not in taken:
+                self._add_report(self._last.files_in(entry.folder), entry)
+                yield replace(entry, error=self._failed[entry.measure])
 
     def _fail(self, index: int, error: Exception) -> None:
         """Record a group's failure, and keep its last good report."""
@@ -130,24 +152,5 @@ class Draft:
         self._entries[index] = replace(
             entry, error=str(error) if expected else f"Unexpected {type(error).__name__}."
         )
-        if self._previous:
-            self.add(self._previous.report_of(entry), entry.folder)
-
-
-def _entries(groups: Sequence[Series], config: Config, assets: Assets) -> list[Entry]:
-    shared = digest_of(config.model_dump(mode="json", exclude={"source"}), digests(assets), versions())
-    slugs = make_slugs([[value for _, value in series.about.group] for series in groups])
-    entries = [
-        _entry(series, f"groups/{slug}/" if config.series.by else "", shared)
-        for series, slug in zip(groups, slugs, strict=True)
-    ]
-    stale = find_stale(groups, [passed_limit(entry.ends, config.source.stale_after) for entry in entries])
-    return [replace(entry, stale=found) for entry, found in zip(entries, stale, strict=True)]
-
-
-def _entry(series: Series, folder: str, shared: str) -> Entry:
-    sampled = series.sampled
-    ends = str(series.calendar.start(series.first + sampled[-1:] + 1)[0]) if len(sampled) else None
-    content = inputs.dump(replace(series, about=replace(series.about, origin=Origin("frame"))))
-    key = digest_of(shared, digest(content), undated(series.about.origin))
-    return Entry(folder, dict(series.about.group), key, int(series.rows.sum()), len(sampled), ends)
+        if previous := self._previous.get(entry.measure):
+            self._add_report(previous.report_of(entry), entry)

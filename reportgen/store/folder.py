@@ -63,8 +63,8 @@ class OutputFolder:
         """Whether the latest run was made from just this, is whole, and has not turned stale since."""
         if not (self.latest and self.whole and self.latest.fingerprint == fingerprint) or self.latest.failed:
             return False
-        stale_after = self.job.config.source.stale_after
-        return all(entry.overdue == passed_limit(entry.ends, stale_after) for entry in self.latest.reports)
+        limits = {name: own.source.stale_after for name, own in self.job.config.each_measure().items()}
+        return all(one.overdue == passed_limit(one.ends, limits.get(one.measure)) for one in self.latest.reports)
 
     def outcome(self) -> Outcome:
         assert self.latest
@@ -72,9 +72,24 @@ class OutputFolder:
         return Outcome(self.path, paths, self._changed, find_attention(self.latest), self._restored)
 
     def stage(self, name: str, content: bytes) -> None:
-        with disk_errors(self.path):
-            write_durably(self._scratch / "run" / name, content)
         self._staged[name] = digest(content)
+        with disk_errors(self.path):
+            if not self._link_to_last(name):
+                write_durably(self._scratch / "run" / name, content)
+
+    def _link_to_last(self, name: str) -> bool:
+        """A group's file that is as in the last run takes no more room, where the disk has hard links."""
+        if not (self.latest and name.startswith("groups/") and self.latest.files.get(name) == self._staged[name]):
+            return False
+        old, new = self._runs / self.latest.run / name, self._scratch / "run" / name
+        with suppress(OSError):
+            if old.resolve() == self.path.resolve() / old.relative_to(self.path) and read_checked(
+                old, self._staged[name]
+            ):
+                new.parent.mkdir(parents=True, exist_ok=True)
+                new.hardlink_to(old)
+                return True
+        return False
 
     @property
     def staged(self) -> dict[str, str]:

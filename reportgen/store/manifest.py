@@ -4,12 +4,12 @@ import json
 import platform
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -30,7 +30,7 @@ class Entry:
     """One series' report within a run."""
 
     folder: str
-    """Empty, or `groups/SLUG/`."""
+    """Empty, or such as `groups/SLUG/`."""
     group: dict[str, str]
     key: str
     """A digest of all that the report was made from."""
@@ -40,6 +40,10 @@ class Entry:
     """The moment at which the last sampled period ends."""
     stale: Stale | None = None
     error: str | None = None
+    measure: str = ""
+    rung: Literal["total", "subtotal", "group"] = "group"
+    packed: bool = False
+    """Whether it has no report of its own, so that its inputs are kept in one file with those of the others."""
 
     @property
     def overdue(self) -> str | None:
@@ -60,17 +64,23 @@ class Manifest:
     files: dict[str, str]
     place: str | None = None
     """A digest of the source's path or URL, of which `config` shows only a part."""
+    failed_measures: dict[str, str] = field(default_factory=dict)
+    """The error of each measure that gave no series."""
 
     @property
     def failed(self) -> list[dict[str, Any]]:
-        return failures(self.reports)
+        return failures(self.reports, self.failed_measures)
 
     def dump(self) -> bytes:
         return (json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n").encode()
 
 
-def failures(entries: Iterable[Entry]) -> list[dict[str, Any]]:
-    return [{"group": entry.group, "error": entry.error} for entry in entries if entry.error]
+def failures(entries: Iterable[Entry], measures: Mapping[str, str]) -> list[dict[str, Any]]:
+    lone = (entry for entry in entries if entry.error and entry.measure not in measures)
+    return [
+        *({"measure": name, "group": {}, "error": error} for name, error in measures.items()),
+        *({"measure": entry.measure, "group": entry.group, "error": entry.error} for entry in lone),
+    ]
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The last published run, as far as a new one may build on it and be measured against it."""
+"""One measure of the last published run, as far as a new run may build on it and be measured against it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -23,28 +23,42 @@ from reportgen.store.stored import StoredRun
 
 SAME_MEANING = {
     "source": {"csv", "delimiter", "encoding", "stale_after", "refresh_after", "ca_bundle"},
-    "series": {"label", "unit", "end", "season_start", "covariates"},
+    "series": {"label", "unit", "end", "season_start", "covariates", "subtotals"},
 }
 """The only keys of these blocks that can be edited without changing what a period's value means."""
 
 
 class PreviousRun:
     def __init__(
-        self, run: StoredRun, job: Job, config: Config, groups: Sequence[Series], sources: dict[str, str]
+        self,
+        run: StoredRun,
+        measure: str,
+        job: Job,
+        config: Config,
+        groups: Sequence[Series],
+        sources: dict[str, str],
     ) -> None:
         """All but `run` are the new run's, the config with guesses resolved. A damaged group counts as absent."""
-        self._run, self._config, self._groups = run, config, groups
+        self._run, self._groups = run, groups
+        self._config, self._before = config.each_measure()[measure], run.config.each_measure()[measure]
         self._same_bytes = sources == run.manifest.sources
-        self._entries = {frozenset(entry.group.items()): entry for entry in run.manifest.reports}
+        self._entries = {_identity(entry): entry for entry in run.manifest.reports if entry.measure == measure}
         self._series: dict[str, Series] = {}
-        for entry in run.manifest.reports:
+        for entry in self._entries.values():
             with suppress(InputError):
-                self._series[entry.folder] = run.series(entry.folder)
-        self._guessed = _unequal(_meaning(job.config), _meaning(config))
+                self._series |= {entry.folder: run.series(entry.folder)} if entry.rung == "group" else {}
+        self._guessed = _unequal(_meaning(job.config.each_measure()[measure]), _meaning(self._config))
         self._differing = self._differing_keys()
-        moved = run.manifest.place not in (place_digest(job), None) or run.config.source.csv != config.source.csv
+        moved = (
+            run.manifest.place not in (place_digest(job), None)
+            or self._before.source.csv != self._config.source.csv
+        )
+        # A measure that is made from others changes its meaning with theirs.
+        derived = measure not in job.config.read_measures() and run.config.measures != config.measures
         upgraded = run.manifest.versions.get("build") != versions()["build"]
-        self._comparable = not (self._differing or ((moved or upgraded) and self._mostly_other_values()))
+        self._comparable = not (
+            self._differing or ((moved or derived or upgraded) and self._mostly_other_values())
+        )
 
     def card(self, entry: Entry) -> Card | None:
         """This group's, if all that its report was made from is the same."""
@@ -79,14 +93,14 @@ class PreviousRun:
             return
         if self._differing:
             try:
-                now = build(self._run.config.series.model_copy(update={"end": end, "covariates": {}})).groups
+                now = build(self._before.series.model_copy(update={"end": end, "covariates": {}})).groups
             except InputError:
                 if self._differing - self._guessed or "series.every" in self._differing:
                     return
         refuse_shrinkage(before, now, end)
 
     def _counterpart(self, entry: Entry) -> Entry | None:
-        return self._entries.get(frozenset(entry.group.items()))
+        return self._entries.get(_identity(entry))
 
     def _mostly_other_values(self) -> bool:
         """A file of another name may be this week's export, or one of another disease, and another release may
@@ -98,13 +112,17 @@ class PreviousRun:
 
     def _differing_keys(self) -> set[str]:
         """The keys that give the values another meaning now. A guess that only one run had to make is none."""
-        old, new = _meaning(self._run.config), _meaning(self._config)
+        old, new = _meaning(self._before), _meaning(self._config)
         guessed = self._guessed | {one.key for series in self._series.values() for one in series.about.choices}
         differing = _unequal(old, new)
         ids = old.get("source.vecdyn", ()), new.get("source.vecdyn", ())
         if all(ids) and set(ids[0]) <= set(ids[1]):
             differing.discard("source.vecdyn")  # Next year's dataset is more of the same.
         return {key for key in differing if not (key in guessed and None in (old.get(key), new.get(key)))}
+
+
+def _identity(entry: Entry) -> object:
+    return entry.rung, frozenset(entry.group.items())
 
 
 def _meaning(config: Config) -> dict[str, Any]:

@@ -10,8 +10,7 @@ from typing import Any
 
 from reportgen.config.document import KeyPath
 from reportgen.errors import InputError
-from reportgen.report.cards import Card
-from reportgen.store.inputs import Product, Recipe
+from reportgen.store.inputs import Edition, Product, Recipe
 from reportgen.store.manifest import MANIFEST, digest, read_manifest, versions
 from reportgen.store.outcome import Files
 from reportgen.store.stored import StoredRun
@@ -49,27 +48,28 @@ class Rebuild:
         self.run = StoredRun(path, manifest)
         # A failed group has only the report that it kept from an earlier run, and is not rebuilt.
         self._entries = [entry for entry in manifest.reports if not entry.error]
+        self._series = [self.run.series(entry.folder) for entry in self._entries]
         self._digests: dict[str, str] = {}
         self._numbers: list[str] = []
         self._keys: set[str] = set()
         self._roundings = 0
 
     def recipes(self) -> Iterator[Recipe]:
-        run = self.run
-        for entry in self._entries:
-            folder = entry.folder
-            yield Recipe(
-                run.series(folder), run.config.analysis, run.look, folder, entry.stale, run.earlier(folder)
-            )
+        run, configs = self.run, self.run.config.each_measure()
+        for entry, series in zip(self._entries, self._series, strict=True):
+            if entry.measure not in configs:
+                raise InputError(f"{run.path / MANIFEST} names a measure that the run's config does not have.")
+            yield Recipe.of(entry, series, configs[entry.measure].analysis, run.look, run.earlier(entry.folder))
 
-    def gather(self, products: Iterable[Product | Exception]) -> list[Card]:
-        cards = []
-        for entry, product in zip(self._entries, products, strict=True):
+    def gather(self, products: Iterable[Product | Exception]) -> Edition:
+        members = []
+        for entry, series, product in zip(self._entries, self._series, products, strict=True):
             if isinstance(product, Exception):
                 raise product
-            self.add(product.files, entry.folder)
-            cards.append(product.card)
-        return list(filter(None, cards))
+            if not entry.packed:
+                self.add(product.files, entry.folder)
+            members += [(series, product.card)] if product.card else []
+        return Edition(members, self.run.manifest.failed, self.run.config, self.run.look)
 
     def add(self, files: Files, folder: str = "") -> None:
         outputs = (name for name in files if not name.startswith("inputs/"))

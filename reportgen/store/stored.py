@@ -31,6 +31,8 @@ class StoredRun:
     manifest: Manifest
 
     def read_if_intact(self, name: str) -> bytes | None:
+        if name not in self.manifest.files and name != inputs.PACK:
+            return self._pack.get(name)
         path = self.path.resolve() / name
         if name not in self.manifest.files or path.resolve() != path or not path.is_file():
             return None
@@ -68,15 +70,17 @@ class StoredRun:
 
     def said(self, folder: str) -> Snapshot:
         def verdicts(results: Any) -> tuple[str, str, str | None]:
-            return results["latest"]["status"], results["trend"]["verdict"], results["trend"].get("course")
+            status = results["latest"]["status"] if results["latest"] else "cannot tell"
+            return status, results["trend"]["verdict"], results["trend"].get("course")
 
-        said, values = self._load(folder + "results.json", verdicts), complete_values(self.series(folder))
+        name = folder + (inputs.CARD if folder + inputs.CARD in self._pack else "results.json")
+        said, values = self._load(name, verdicts), complete_values(self.series(folder))
         return Snapshot(values, next(reversed(values), None), *said)
 
     def earlier(self, folder: str) -> Snapshot | None:
         """The report that this one was compared with, if any."""
         name = folder + inputs.EARLIER
-        return self._load(name, self._snapshot) if name in self.manifest.files else None
+        return self._load(name, self._snapshot) if name in self.manifest.files or name in self._pack else None
 
     def _snapshot(self, data: dict[str, Any]) -> Snapshot:
         """Format 1 kept even values of another meaning, which it told apart by a digest."""
@@ -101,7 +105,11 @@ class StoredRun:
     @cached_property
     def _names(self) -> list[str]:
         """Sorted, so that the files of a folder stand together."""
-        return sorted(self.manifest.files)
+        return sorted([*self.manifest.files, *self._pack])
+
+    @cached_property
+    def _pack(self) -> Files:
+        return inputs.unpacked(self.read_if_intact(inputs.PACK) or b"")
 
 
 def _with_measure(series: dict[str, Any]) -> dict[str, Any]:

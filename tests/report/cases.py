@@ -515,19 +515,3 @@ OVER, UNDER = ({"latest.threshold": Threshold(100, reached, reached)} for reache
 LATE = {"latest.date": "2007-08-01"}
 STOPPED = {"latest.date": "2007-01-01", "stale": Stale("2007-01-01", None, "2007-09-01")}
 WEAK = RISE | {"trend.p_value": 0.04}
-OVERVIEWS = {
-    "thresholds lead": [FAR | UNDER, FAR | UNDER, USUAL | OVER, OVER, OVER | RISE],
-    "one at its threshold, and a late one": [FAR | UNDER, OVER, OVER | LATE],
-    "only late ones at their threshold": [UNDER, OVER | LATE | FALL, OVER | LATE | FALL],
-    "old alarms": [USUAL, USUAL, FAR | OVER | STOPPED, STOPPED | {"stale.ordinary": True}],
-    "all stale": [FAR | {"stale": Stale("2007-09-01", "6 weeks")} | FALL],
-    "names with commas": [OVER | {"series.about.group": (("zone", name), ("age", "old"))} for name in "AB"],
-    "one far below": [USUAL, {"latest.status": "far below usual"}],
-    "two far below": [{"latest.status": "far below usual"}] * 2,
-    "a turn, and an unsteady fall": [RISE | course("rose, then fell", turn=99), course("fell"), RISE],
-    "many rising": [RISE | USUAL] * 6,
-    "one trend by chance": [WEAK, {"series.value": 0 * VALUES}],
-    "two trends by chance": [WEAK, WEAK, {}],
-    "too short": [UNJUDGED | {"trend.verdict": "too short", "trend.p_value": None}],
-    "nothing complete": [{"latest": None, "description": None, "series.about.group": (("zone", ""),)}],
-}

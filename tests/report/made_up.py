@@ -15,10 +15,8 @@ from reportgen.analysis.findings.latest import Band, Latest, SeasonTiming, ToDat
 from reportgen.analysis.findings.models import Checks, Comparison, Fit, Models, Term
 from reportgen.analysis.findings.trend import Path, Settling, Trend
 from reportgen.analysis.findings.whole import Findings
-from reportgen.analysis.groups import rank_groups
 from reportgen.analysis.scale import Scale
 from reportgen.config.analysis import ModelConfig
-from reportgen.report.cards import Overview, make_card, ranked
 from reportgen.report.charts import Chart
 from reportgen.report.document import Badge, Bullets, Cell, Cluster, DataTable, Paragraph, Tile
 from reportgen.report.subject import Subject
@@ -127,15 +125,6 @@ def _with(whole, steps, value):
     update = {step: _with(getattr(whole, step), rest, value)}
     assert is_dataclass(whole) or isinstance(whole, BaseModel)
     return replace(whole, **update) if is_dataclass(whole) else whole.model_copy(update=update)
-
-
-def groups(changes, failed=()):
-    subjects = [
-        varied({"series.about.group": (("zone", name),)} | one)
-        for name, one in zip("ABCDEF", changes, strict=False)
-    ]
-    cards = [make_card(f"groups/{index}/", subject) for index, subject in enumerate(subjects)]
-    return Overview(ranked(cards, rank_groups([card.standing for card in cards], 0.05)), failed, 0.05)
 
 
 def walk(blocks):

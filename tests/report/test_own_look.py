@@ -154,13 +154,23 @@ def test_the_numbers_of_a_table_in_markdown_are_plain_in_its_download(make):
     assert downloads(html)[0][1:] == [["a", "27", "007"], ["b", "-1234.5", "1,5"], ["c", "'-x", "'+1+1"]]
 
 
-def test_a_template_does_not_apply_to_the_overview(make):
-    frame = pd.concat([monthly_frame(3).assign(zone=zone) for zone in "ab"])
-    page = make(frame, {"by": "zone"}, EXTENDS + "{% block footer %}Ours: {{ latest.date }}{% endblock %}")[
+@pytest.mark.parametrize(
+    ("footer", "on_bulletin", "on_group"),
+    [
+        ("the unit", "the unit", "the unit"),
+        ("{{ latest.value }}", "8", "4"),
+        ("{{ group.zone }}", None, "a"),
+        ("{{ groups | length }}", "2", None),
+    ],
+)
+def test_a_template_goes_on_the_pages_that_have_its_variables(make, footer, on_bulletin, on_group):
+    frame = pd.concat([monthly_frame(3).assign(zone=zone, cases=4) for zone in "ab"])
+    page = make(frame, {"by": "zone"}, EXTENDS + f"{{% block footer %}}Ours: {footer}{{% endblock %}}")[
         "report.html"
     ]
-    assert "Ours" not in page.read_text("utf-8")
-    assert "Ours: 2015-03-01" in (page.parent / "groups/a/report.html").read_text("utf-8")
+    for path, expected in ((page, on_bulletin), (page.parent / "groups/a/report.html", on_group)):
+        text = path.read_text("utf-8")
+        assert f"Ours: {expected}" in text if expected else "Ours" not in text
 
 
 def test_sections_are_chosen_and_ordered_and_markdown_has_live_figures(make):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 from html import unescape
 
 import jinja2
@@ -12,11 +13,12 @@ import pytest
 import reportgen
 from reportgen.analysis.groups import rank_groups
 from reportgen.config.report import ReportConfig
-from reportgen.report.cards import Card, Overview, make_card, ranked
+from reportgen.report.bulletin.members import assemble
+from reportgen.report.cards import Card, Seat, make_card
 from reportgen.report.charts import Chart
 from reportgen.report.look import Look
 from reportgen.report.periods import MONTHS
-from reportgen.report.render import render_overview
+from reportgen.report.render import render_bulletin
 from reportgen.report.sections import summary
 from reportgen.report.subject import Subject
 from reportgen.report.writers.figure import draw_figure
@@ -104,11 +106,11 @@ def test_page_ones_chart_can_be_drawn_as_a_whole_figure(report):
         assert low <= subject.findings.latest.value <= high
 
 
-def test_a_card_that_was_stored_gives_the_same_overview(report):
-    card = make_card("groups/a/", Subject(report[0]._series, report[0].findings))
-    look = Look(None, ReportConfig(formats="html"), {})
+def test_a_card_that_was_stored_gives_the_same_bulletin(report):
+    card = make_card(Seat(folder="groups/a/"), Subject(report[0]._series, report[0].findings))
+    look, rank = Look(None, ReportConfig(formats="html"), {}), partial(rank_groups, alpha=0.05)
     fresh, stored = (
-        render_overview(Overview(ranked([one], rank_groups([one.standing], 0.05)), [], 0.05), look)
+        render_bulletin(assemble([(report[0]._series, one)], rank, [], 0.05), look)
         for one in (card, load(Card, json.loads(dump(card))))
     )
     assert fresh == stored and not re.findall(BLEMISH, fresh["summary.txt"].decode().partition("\n")[2])

@@ -9,16 +9,18 @@ import numpy as np
 import pytest
 
 from reportgen.config.report import SECTIONS, ReportConfig
-from reportgen.report.cards import overview_results
+from reportgen.report.bulletin import compose as compose_bulletin
+from reportgen.report.bulletin.files import bulletin_results
 from reportgen.report.document import kept
 from reportgen.report.look import Look
-from reportgen.report.render import render_overview, render_report
-from reportgen.report.sections import OWN_TEXTS, overview, summary
+from reportgen.report.render import render_bulletin, render_report
+from reportgen.report.sections import OWN_TEXTS, summary
 from reportgen.report.wording import Wording, catalogue
 from reportgen.series.series import Status
 from reportgen.table.ledger import LedgerStep
-from tests.report.cases import OVERVIEWS, SECTION_CASES, SHARE, SUMMARY, marked
-from tests.report.made_up import SUBJECT, groups, lines, varied
+from tests.report.bulletins import BULLETINS
+from tests.report.cases import SECTION_CASES, SHARE, SUMMARY, marked
+from tests.report.made_up import SUBJECT, lines, varied
 
 SNAPSHOTS = Path(__file__).with_name("wording")
 WRITTEN = ["summary", *(name for name in SECTIONS if name not in OWN_TEXTS)]
@@ -30,13 +32,17 @@ def words_of(section, subject):
     return [summary.dateline(subject)] * (section == "summary") + list(lines(kept(blocks)))
 
 
+def all_words(report):
+    yield from (report.title, report.dateline, *lines(report.front))
+    for section in report.sections:
+        yield from (f"# {section.heading}", *lines(section.blocks))
+
+
 def snapshot(section):
     """The first case in full, and of each other the sentences that no earlier case has."""
-    if section == "overview":
-        made = {name: groups(changes) for name, changes in OVERVIEWS.items()}
-        made["one failed"] = groups([{}], [{"group": {"zone": "North, upper"}, "error": "It broke."}])
-        reports = {name: overview.compose(one, None) for name, one in made.items()}
-        cases = {name: [one.title, one.dateline, *lines(one.front)] for name, one in reports.items()}
+    if section == "bulletin":
+        reports = {name: compose_bulletin(make(), PAGE) for name, make in BULLETINS.items()}
+        cases = {name: list(all_words(one)) for name, one in reports.items()}
     else:
         changes = {"as made up": {}} | SECTION_CASES.get(section, {})
         cases = {name: words_of(section, varied(change)) for name, change in changes.items()}
@@ -48,7 +54,7 @@ def snapshot(section):
     return text
 
 
-@pytest.mark.parametrize("section", [*WRITTEN, "overview"])
+@pytest.mark.parametrize("section", [*WRITTEN, "bulletin"])
 def test_a_section_reads_as_in_its_snapshot(section):
     path, text = SNAPSHOTS / f"{section}.txt", snapshot(section)
     if os.environ.get("UPDATE_SNAPSHOTS"):
@@ -60,7 +66,7 @@ def test_the_snapshots_hold_every_sentence(monkeypatch):
     """So a sentence with a misspelt value cannot wait for a rare report, and none is left over."""
     said, fill = set(), Wording.vformat
     monkeypatch.setattr(Wording, "vformat", lambda say, text, *values: said.add(text) or fill(say, text, *values))
-    for section in [*WRITTEN, "overview"]:
+    for section in [*WRITTEN, "bulletin"]:
         snapshot(section)
     render_report(SUBJECT, PAGE)
     unsaid = {name for name, entry in catalogue().items() if not said.issuperset(np.atleast_1d(entry))}
@@ -99,21 +105,21 @@ def test_stale_data_is_said_first_and_nothing_passes_for_the_present(case):
     )
 
 
-def test_the_overview_leads_with_the_groups_at_their_threshold():
-    made = groups(OVERVIEWS["thresholds lead"])
-    files = render_overview(made, PAGE)
+def test_the_bulletin_leads_with_the_groups_at_their_threshold():
+    made = BULLETINS["thresholds lead"]()
+    files = render_bulletin(made, PAGE)
     opening = files["summary.txt"].decode().split("\n\n")[1]
-    assert opening.startswith("In September 2007, 3 groups reached the action threshold of 100 cases: D, E and C.")
-    assert re.findall(r'report.html">(\w)<', files["report.html"].decode()) == list("DECAB")
-    assert [row["group"]["zone"] for row in overview_results(made)["groups"]] == list("DECAB")
+    assert opening.startswith("Dengue reached the action threshold of 100 in D (112), E (112) and C (112) in Sep")
+    assert re.findall(r'report.html">(\w)<', files["report.html"].decode())[:5] == list("CDEAB")
+    assert [row["group"]["zone"] for row in bulletin_results(made)["groups"]] == list("DECAB")
 
 
-def test_the_overview_takes_no_old_alarm_for_a_new_one():
-    made = groups([{"latest.threshold": None} | one for one in OVERVIEWS["old alarms"]])
-    text = render_overview(made, TEXT)["summary.txt"].decode()
-    assert "none of the 2 groups that could be judged was far above usual" in text
+def test_the_bulletin_takes_no_old_alarm_for_a_new_one():
+    made = BULLETINS["old alarms"]()
+    text = render_bulletin(made, TEXT)["summary.txt"].decode()
+    assert "None of the 2 series that could be judged was far from usual" in text
     assert "The data of C is out of date" in text and "reached" not in text
-    assert [bool(row["stale"]) for row in overview_results(made)["groups"]] == [False, False, True, True]
+    assert [bool(row["stale"]) for row in bulletin_results(made)["groups"]] == [False, False, True, True]
 
 
 def test_the_residual_check_is_not_called_ljung_box():

@@ -33,7 +33,7 @@ def test_thin_and_empty_groups_get_honest_short_reports(tmp_path):
     assert "None recorded" in pdf_pages(outcome.paths["report.pdf"])[0]
 
 
-def test_45_groups_each_get_their_own_numbers_and_a_corrected_overview(cli, tmp_path):
+def test_45_groups_each_get_their_own_numbers_and_a_corrected_bulletin(cli, tmp_path):
     frames = {f"s{n:02}": monthly_frame(60, seed=n, slope=0.02 * n) for n in range(45)}
     frames["s07"].loc[59, "cases"] = 2000
     outcome = reportgen.run(write_project(tmp_path, stack(**frames), series=BY), tmp_path / "o", jobs=2)
@@ -88,10 +88,12 @@ def test_only_the_group_whose_data_changed_is_rebuilt(cli, tmp_path, monkeypatch
     frames["b"].loc[40, "cases"] += 1
     analysed, real = [], analyse.analyse
     monkeypatch.setattr(
-        analyse, "analyse", lambda series, settings: analysed.append(series.about.group) or real(series, settings)
+        analyse,
+        "analyse",
+        lambda series, *rest, **more: analysed.append(series.about.group) or real(series, *rest, **more),
     )
     outcome = reportgen.run(write_project(tmp_path, stack(**frames), series=BY), tmp_path / "o", jobs=1)
-    assert analysed == [(("site", "b"),)]
+    assert analysed == [(), (("site", "b"),)]
     assert results_of(outcome, "b")["changes"]["revised"] == 1
     assert cli("reproduce", outcome.folder, "--jobs", 1).exit_code == 0
 
@@ -138,5 +140,5 @@ def test_dask_and_the_local_pool_give_the_same_bytes(cli, tmp_path):
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
     ) as cluster:
         remote = reportgen.run(config, tmp_path / "dask", scheduler=cluster.scheduler_address)
-        assert cluster.scheduler.n_tasks == 4
+        assert cluster.scheduler.n_tasks == 5
     assert latest_files(tmp_path / "output/demo") == latest_files(remote.folder)

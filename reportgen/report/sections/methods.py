@@ -9,6 +9,7 @@ from reportgen.report.sections.data import zeroed
 from reportgen.report.sections.memory import has_gaps
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording, joined
+from reportgen.series.series import Series
 from reportgen.sources.fetched import Credit, Origin
 
 
@@ -19,7 +20,7 @@ def write(subject: Subject, say: Wording) -> Parts:
     say = say.about(families=[say(f"family.{family}") for family in sorted(families, reverse=True)])
     members = [say(f"member.{member}") for member in (forecast.members if forecast else ())]
     blocks: list[Part] = [say.paragraph(conditions, system=subject.periods.week_system, members=members)]
-    credits = [_credit(credit, say) for credit in origin.credits]
+    credits = [credit_words(credit, say) for credit in origin.credits]
     blocks += [say.paragraph({"headings.datasets": credits}, "heading"), Bullets(credits, small=True)]
     cited = sorted(say(name) for said, met in conditions.items() if met and say.has(name := f"reference.{said}"))
     made = say.those({"made": True, "rebuild": origin.kind != "frame"})
@@ -42,6 +43,16 @@ def source(origin: Origin, say: Wording) -> str:
     return say.those(conditions, origin=origin, last=names and names[-1])
 
 
+def on_the_values(series: Series) -> dict[str, Any]:
+    measure = series.measure
+    return {
+        f"pools.{measure.estimator}": measure.estimator,
+        "pools.limits": measure.estimator,
+        "pools.index": measure.is_vector_index,
+        "catch_interval": series.low is not None and not measure.is_infection_rate,
+    }
+
+
 def _on_the_data(subject: Subject) -> dict[str, Any]:
     periods, extent, description = subject.periods, subject.extent, subject.findings.description
     joint = description and isinstance(memory := description.memory, Memory) and isinstance(memory.ljung_box, Test)
@@ -50,10 +61,7 @@ def _on_the_data(subject: Subject) -> dict[str, Any]:
     return {
         "gathered_weeks" if periods.week_system else "gathered_from" if anchored else "gathered": True,
         "rate": measure.per_words and not measure.estimator,
-        f"pools.{measure.estimator}": measure.estimator,
-        "pools.limits": measure.estimator,
-        "pools.index": measure.is_vector_index,
-        "catch_interval": subject.series.low is not None and not measure.is_infection_rate,
+        **on_the_values(subject.series),
         "gaps": extent.not_sampled,
         "partial": extent.partial,
         "zeroed" if zeroed(subject) else "interpolated": extent.filled,
@@ -102,7 +110,7 @@ def _on_trend_and_forecast(subject: Subject) -> dict[str, Any]:
     }
 
 
-def _credit(credit: Credit, say: Wording) -> str:
+def credit_words(credit: Credit, say: Wording) -> str:
     """Each field is a sentence, whether or not its publisher ended it with a point."""
     say = say.about(credit=credit)
     fields = [

@@ -1,27 +1,32 @@
 """Page one's notes on the data, and on what has changed in it since the last report."""
 
+import numpy as np
+
 from reportgen.report.numbers import column_words, listing
 from reportgen.report.periods import weekday
 from reportgen.report.sections.data import notice, zeroed
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording, joined
+from reportgen.series.record import About
 
 
 def brief(subject: Subject) -> str:
-    say, about = subject.say.about("quality"), subject.series.about
+    say = subject.say.about("quality")
+    return joined(_coverage(subject, say), _ignored(subject, say), cautions(subject.series.about, say))
+
+
+def cautions(about: About, say: Wording) -> str:
     dropped = [
         say(f"dropped.{step.code}", count=step.rows_in - step.rows_out)
         for step in about.ledger
         if say.has(f"dropped.{step.code}") and step.rows_in > step.rows_out
     ]
+    used = about.ledger[-1].rows_out if about.ledger else np.inf
     # A few repeated rows are ordinary, and are left to the section on the data.
-    notes = [
-        note for note in about.notices if note.code != "repeats" or 3 * note.count >= about.ledger[-1].rows_out
-    ]
-    cautions = [notice(note, say, "caution") for note in notes if say.has(f"caution.{note.code}")]
+    notes = [note for note in about.notices if note.code != "repeats" or 3 * note.count >= used]
+    warnings = [notice(note, say, "caution") for note in notes if say.has(f"caution.{note.code}")]
     mixed = [column_words(note.column) for note in notes if note.code == "mixed"]
-    coverage = _coverage(subject, say), _ignored(subject, say)
-    return joined(*coverage, *dropped, *cautions, say.those({"mixed": mixed}, columns=mixed))
+    return joined(*dropped, *warnings, say.those({"mixed": mixed}, columns=mixed))
 
 
 def _coverage(subject: Subject, say: Wording) -> str:

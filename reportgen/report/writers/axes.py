@@ -41,7 +41,7 @@ def thinned_ticks(chart: Chart) -> Iterator[Labels]:
 def y_axis(panel: Panel) -> Axis:
     if panel.y:
         return panel.y
-    values = np.concatenate([mark.points[1:].ravel() for mark in panel.marks])
+    values = np.concatenate([panel.reach, *(mark.points[1:].ravel() for mark in panel.marks)])
     return value_axis(values, min(max(panel.height // 30, 1), 6), zero=panel.zero)
 
 

@@ -15,7 +15,16 @@ from reportgen.table.guess.kind import ANSWERS
 from reportgen.table.guess.shape import is_numeric, spread_texts
 from reportgen.table.guess.totals import WHOLE
 from reportgen.table.guess.value_column import COUNT_ROWS
-from reportgen.table.guess.vocabulary import EFFORT, INDICATOR, PARTITION, POPULATION, is_bare, mentions, says
+from reportgen.table.guess.vocabulary import (
+    EFFORT,
+    INDICATOR,
+    PARTITION,
+    PLACE,
+    POPULATION,
+    is_bare,
+    mentions,
+    says,
+)
 from reportgen.table.readings import Readings
 from reportgen.table.running import find_steps
 from reportgen.table.spacing import evenness
@@ -96,8 +105,8 @@ def refuse_without_evidence(crowding: Crowding, settings: SeriesConfig) -> None:
     adds = (kind in ("amount", "running_total") and not divided) or bool(readings.roles.effort)
     if kind is None and not readings.keys.shape.keyed:
         raise _which_kind(crowding)
-    for name in sorted(crowding.pooled, key=lambda name: not _holds_quantities(readings, name)):
-        if not adds or _holds_quantities(readings, name) or not _divides_one_amount(readings, name, settings):
+    for name in sorted(crowding.pooled, key=lambda name: not holds_quantities(readings, name)):
+        if not adds or holds_quantities(readings, name) or not _divides_one_amount(readings, name, settings):
             raise _which_rows(crowding, name, adds)
     if kind is None and crowding.over_time:
         raise _which_kind(crowding)
@@ -105,7 +114,7 @@ def refuse_without_evidence(crowding: Crowding, settings: SeriesConfig) -> None:
         _refuse_repeats(crowding, kind)
 
 
-def _holds_quantities(readings: Readings, name: str) -> bool:
+def holds_quantities(readings: Readings, name: str) -> bool:
     """Whether a column's labels are different things measured, or the days on which figures were issued."""
     column = readings.rows[name]
     texts = spread_texts(column, 20)
@@ -138,8 +147,10 @@ def _which_rows(crowding: Crowding, name: str, adds: bool) -> Question:
     labels = sorted(counts, key=lambda text: (not WHOLE.fullmatch(text), is_missing(text), order[text]))
     answers = [Answer(f"only {text or 'the unlabelled rows'}", {f"series.where.{name}": text}) for text in labels]
     answers = answers[:MOST_CHOICES]
-    answers.append(Answer("a report for each", {"series.by": [*readings.roles.by, name]}))
-    different = _holds_quantities(readings, name)
+    different, roles = holds_quantities(readings, name), readings.roles
+    places = (name in roles.site or mentions(name, PLACE)) and not (different or adds or roles.by)
+    each = {"series.by": [*roles.by, name]}
+    answers.append(Answer("a report for each", each, harmless=places and kind in ("level", "share")))
     if adds:
         answers.append(
             Answer(

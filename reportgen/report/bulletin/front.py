@@ -1,0 +1,184 @@
+"""What needs action, then the total and what is new, then the table."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from reportgen.report.bulletin import data, table, trend
+from reportgen.report.bulletin.members import Bulletin, Member, Roster
+from reportgen.report.bulletin.naming import MOST_URGENT, naming, series_names
+from reportgen.report.document import Badge, Cluster, Paragraph, Parts
+from reportgen.report.numbers import listing
+from reportgen.report.sections.summary import status_badge
+from reportgen.report.wording import Wording, joined
+
+MOST_DESCRIBED = 4
+
+
+def write(bulletin: Bulletin) -> Parts:
+    say, rosters = bulletin.say, bulletin.rosters
+    yield Cluster("badges", list(badges(bulletin)))
+    yield Paragraph(joined(_stale(bulletin), *_action(bulletin), data.failures(bulletin)), "headline")
+    totals = [
+        _total(roster, one, bulletin.newest.newest)
+        for roster in rosters
+        if (one := roster.total if bulletin.by else roster.lead)
+    ]
+    yield Paragraph(
+        joined(*totals[:MOST_DESCRIBED]), "finding", say("lead.total" if bulletin.by else "lead.latest")
+    )
+    yield Paragraph(_lesser(bulletin), "finding", say("lead.also"))
+    yield Paragraph(_changes(bulletin), "finding", say("lead.changes"))
+    if not bulletin.several:
+        yield Paragraph(trend.sentences(rosters[0]), "finding", say("lead.trend"))
+    yield Paragraph(data.brief(bulletin), "finding", say("lead.data"))
+    yield table.describe(bulletin)
+    series = [roster.lead.series for roster in rosters]
+    key = {
+        "table.key.interval": bulletin.several and bulletin.by and any(one.low is not None for one in series),
+        "table.key.pools": any(one.pools for one in series),
+    }
+    yield say.paragraph(key, "small")
+
+
+def badges(bulletin: Bulletin) -> Iterator[Badge]:
+    """The gravest first. Stale data raises no alarm."""
+    say, live = bulletin.say, [roster for roster in bulletin.rosters if not roster.stale]
+    members = [member for roster in live for member in roster.members]
+    statuses = sorted({member.card.status for member in members if member.alarming})
+    reached = any(member.needs_action for member in members)
+    if reached:
+        yield Badge(say("badge.threshold"), "far above usual")
+    yield from (status_badge(status, None, say) for status in statuses)
+    if len(live) < len(bulletin.rosters):
+        yield Badge(say("badge.stale"), "stale")
+    if bulletin.failed:
+        yield Badge(say("badge.incomplete"), "stale")
+    elif len(live) == len(bulletin.rosters) and not (reached or statuses):
+        judged = any(member.card.usual for member in members)
+        yield Badge(say("badge.calm"), "usual") if judged else status_badge("cannot tell", None, say)
+
+
+def _stale(bulletin: Bulletin) -> str:
+    old = [roster for roster in bulletin.rosters if roster.stale]
+    if len(old) == len(bulletin.rosters):
+        return bulletin.say("stale.all")
+    return joined(*(roster.say("stale.measure") for roster in old))
+
+
+def _action(bulletin: Bulletin) -> Iterator[str]:
+    """Thresholds reached, then alarms, then the calm. A period is named once."""
+    rosters, said = bulletin.rosters, ""
+    alarms = [(roster, side, _far(roster, side)) for side in ("above", "below") for roster in rosters]
+    reached = [
+        (one, "reached", _by_value(member for member in one.groups if member.needs_action)) for one in rosters
+    ]
+    missed = [
+        (roster, "missed", _by_value(one for one in roster.groups if one.rank.current and one.card.latest)[:1])
+        for roster, _, found in reached
+        if roster.threshold is not None and not found
+    ]
+    for roster, name, found in (one for one in (*reached, *alarms, *missed) if one[2]):
+        say = roster.say.about(when=roster.say("same_period")) if roster.newest == said else roster.say
+        # Beside several measures, the table has the figures of an alarm.
+        figure = "plain" if name in ("reached", "missed") else "name" if bulletin.several else "usual"
+        yield _named(name, found, figure, say) if bulletin.by else _alone(name, found[0], say)
+        said = roster.newest
+    if not any(found for *_, found in alarms):
+        yield _calm(bulletin, bulletin.say.about(when=bulletin.say("same_period")) if said else bulletin.say)
+
+
+def _by_value(members: Iterable[Member]) -> list[Member]:
+    return sorted(members, key=lambda member: (not member.rank.current, -member.card.standing.value))
+
+
+def _far(roster: Roster, side: str) -> list[Member]:
+    members = [*roster.groups, *filter(None, [roster.total])]
+    return [one for one in members if one.alarming and one.card.status == f"far {side} usual"]
+
+
+def _alone(name: str, member: Member, say: Wording) -> str:
+    return say(f"{name}.alone", value=member.latest_figure, usual=member.card.usual)
+
+
+def _named(name: str, members: Sequence[Member], figure: str, say: Wording) -> str:
+    def names(some: Iterable[Member], figure: str) -> str:
+        words = [
+            say(
+                f"figure.{figure}",
+                name=one.name or say("the_total" if one.card.seat.rung == "total" else "unnamed"),
+                value=one.latest_figure,
+                usual=one.units.value(one.card.usual.median if one.card.usual else None),
+                date=one.card.standing.date,
+            )
+            for one in some
+        ]
+        return listing(words, most=MOST_URGENT)
+
+    now = names((one for one in members if one.rank.current), figure)
+    late = names((one for one in members if not one.rank.current), "late")
+    return joined(say.those({f"{name}.named": now}, names=now), say.those({f"{name}.late": late}, names=late))
+
+
+def _calm(bulletin: Bulletin, say: Wording) -> str:
+    judged = [member for _, member in bulletin.each() if member.rank.current and member.card.usual]
+    doubtful = any(member.card.status.startswith("far") for member in judged)
+    return say("unjudged" if not judged else "calm_but" if doubtful else "calm", count=len(judged))
+
+
+def _lesser(bulletin: Bulletin) -> str:
+    """Departures that are no alarm."""
+    say, current = bulletin.say, [pair for pair in bulletin.each() if pair[1].rank.current]
+    judged = sum(bool(member.card.usual) for _, member in current)
+    doubtful = [pair for pair in current if pair[1].card.status.startswith("far") and not pair[1].rank.alarm]
+    above = [pair for pair in current if pair[1].card.status == "above usual"]
+    return joined(
+        naming("doubtful", series_names(bulletin, doubtful), say.about(judged=judged)),
+        naming("raised", series_names(bulletin, above), say),
+    )
+
+
+def _total(roster: Roster, member: Member, newest: str) -> str:
+    latest, usual, units = member.card.latest, member.card.usual, member.units
+    if not latest:
+        return ""
+    usual = None if latest.status == "cannot tell" else usual
+    before = latest.previous if latest.adjacent else None
+    move = "first" if not before else "up" if latest.value > before.value else "down"
+    if before and units.value(before.value) == units.value(latest.value):
+        move = "near"
+    now = units.amount(latest.value).replace(units.value(latest.value), member.latest_figure, 1)
+    when = roster.say("same_period") if latest.date == newest else roster.periods.during(latest.date)
+    say = roster.say.about(now=now, when=when)
+    say = say.about(
+        before=before and member.figure(latest.position - 1),
+        standing=usual and say.about("summary")(f"standing.{latest.status}"),
+        span=usual and units.between(usual.low, usual.high),
+    )
+    reached = member.card.reached and member.card.seat.rung == "total"
+    return joined(say(f"total.{'judged' if usual else 'plain'}.{move}"), say.those({"total.reached": reached}))
+
+
+def _changes(bulletin: Bulletin) -> str:
+    say, known = bulletin.say, [(*pair, changes) for pair in bulletin.each() if (changes := pair[1].card.changes)]
+    compared = [one for one in known if one[2].comparable]
+    if not compared:
+        return say.those({"changes.incomparable": known})
+    moves: dict[str, list[tuple[Roster, Member]]] = {key: [] for key in ("reached", "left", "far", "calmed")}
+    for roster, member, changes in (one for one in compared if one[1].recent):
+        was_far, card = changes.earlier_status == "far above usual", member.card
+        far = card.status == "far above usual"
+        happened = (
+            card.reached > card.reached_before,
+            card.reached < card.reached_before,
+            far > was_far,
+            far < was_far,
+        )
+        for key, did in zip(moves, happened, strict=True):
+            moves[key] += [(roster, member)] * did
+    added = max(changes.added for *_, changes in compared)
+    revised, removed = (sum(getattr(changes, key) for *_, changes in compared) for key in ("revised", "removed"))
+    opening = "added" if added else "none_added" if revised or removed else "none"
+    return joined(
+        say(f"changes.{opening}", count=added),
+        *(naming(f"changes.{key}", series_names(bulletin, found), say) for key, found in moves.items()),
+        say.those({"changes.revised": revised, "changes.removed": removed}),
+    )

@@ -1,0 +1,128 @@
+"""All of a config's measures, on one calendar. One that fails leaves the others standing."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from reportgen.calendars import Calendar
+from reportgen.config.measures import VectorIndexConfig
+from reportgen.config.schema import Config
+from reportgen.errors import InputError, ReportgenError
+from reportgen.questions import Answer, Question
+from reportgen.series.build import Built
+from reportgen.series.pools.vector_index import vector_index
+from reportgen.series.series import Series
+from reportgen.table.cells import fold
+from reportgen.table.guess.vocabulary import readable
+
+
+@dataclass(frozen=True)
+class Measures:
+    """By name, in the config's order."""
+
+    built: dict[str, Built]
+    failed: dict[str, ReportgenError]
+
+    @property
+    def is_bulletin(self) -> bool:
+        return "" not in self.built or bool(self.built[""].settings.by)
+
+    def check(self) -> None:
+        """Raise the first failure."""
+        for error in self.failed.values():
+            raise error
+
+
+def build_measures(config: Config, build: Callable[[str, Config], Built]) -> Measures:
+    configs, read = config.each_measure(), config.read_measures()
+    built, failed = dict[str, Built](), dict[str, ReportgenError]()
+    for name in sorted(configs, key=lambda name: name not in read):
+        index = None if name in read else config.measures[name].vector_index
+        try:
+            one = _index(index, configs[name], built) if index else build(name, configs[name])
+            built[name] = _named(one, name, configs[name]) if name else one
+        except ReportgenError as error:
+            failed[name] = _addressed(error, name) if name else error
+        if len(built) > 1:
+            _refuse_other_shapes(built)
+    measures = Measures({name: built[name] for name in configs if name in built}, failed)
+    if not built:
+        measures.check()
+    return measures
+
+
+def _addressed(error: ReportgenError, name: str) -> ReportgenError:
+    """With hints that set this measure's keys, and no other's."""
+
+    def own(question: Question) -> Question:
+        answers = [
+            replace(one, settings={f"measures.{name}.{key}": value for key, value in one.settings.items()})
+            for one in question.answers
+        ]
+        return Question(f"{name}: {question.text}", answers, map(own, question.others))
+
+    if isinstance(error, Question):
+        return own(error)
+    message = str(error)
+    for opening in ("--set ", "--set '"):
+        for block in ("series.", "source."):
+            message = message.replace(opening + block, f"{opening}measures.{name}.{block}")
+    return type(error)(f"{name}: {message}")
+
+
+def _named(built: Built, name: str, config: Config) -> Built:
+    """A measure goes by its name, unless its own label says that and more, or the name is just its column's."""
+    if (
+        config.series.label
+        or name == config.series.value
+        or fold(name) in fold(built.groups[0].about.label).split()
+    ):
+        return built
+    label = readable(name)
+    return built.each(lambda series: replace(series, about=replace(series.about, label=label, title=label)))
+
+
+def _refuse_other_shapes(built: Mapping[str, Built]) -> None:
+    (first, one), *_, (last, other) = built.items()
+    if len(one.settings.by) != len(other.settings.by):
+        raise InputError(f"The measures {first} and {last} have different groups. Name them with series.by.")
+    calendars: list[Calendar] = [one.groups[0].calendar, other.groups[0].calendar]
+    if calendars[0] != calendars[1]:
+        everies = [calendar.every for calendar in sorted(calendars, key=lambda calendar: calendar.per_year)]
+        # Weeks that begin on different days can still be laid on a calendar that is neither's.
+        choices = everies if everies[0] != everies[1] else ["epiweek", "month"]
+        raise Question(
+            f"All measures share one calendar, but {first} and {last} have different periods.",
+            [Answer(f"by {every}", _every_for_all(every, built)) for every in choices],
+        )
+
+
+def _every_for_all(every: str, built: Mapping[str, Built]) -> dict[str, str]:
+    return {f"measures.{name}.series.every": every for name in built} | {"series.every": every}
+
+
+def _index(parts: VectorIndexConfig, config: Config, built: Mapping[str, Built]) -> Built:
+    """For the groups that both measures have."""
+    for _, name in parts:
+        if name not in built:
+            raise InputError(f"It needs the measure {name}, which failed.")
+    caught, tested = built[parts.abundance], built[parts.infection]
+
+    def paired(catches: tuple[Series, ...], tests: tuple[Series, ...]) -> tuple[Series, ...]:
+        known = {series.about.key: series for series in tests}
+        return tuple(vector_index(one, known[one.about.key]) for one in catches if one.about.key in known)
+
+    groups = paired(caught.groups, tested.groups)
+    if not groups:
+        raise InputError(f"No group is in both {parts.abundance} and {parts.infection}. Check their spelling.")
+    total = vector_index(caught.total, tested.total) if caught.total and tested.total else None
+    shared = {key: getattr(caught.settings, key) for key in ("by", "every", "season_start")}
+    index = Built(
+        groups,
+        config.series.model_copy(update=shared),
+        {},
+        None,
+        paired(caught.subtotals, tested.subtotals),
+        total,
+    )
+    label = config.series.label
+    return index.each(lambda one: replace(one, about=replace(one.about, label=label or one.about.label)))
