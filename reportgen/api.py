@@ -59,7 +59,11 @@ class Analysis:
         return self._render("json")["summary.txt"].decode()
 
     def _repr_html_(self) -> str:
-        page = escape(self._render("html")["report.html"].decode())
+        # Without a base of its own, the page's links to its sections would load the notebook into the frame.
+        page = (
+            self._render("html")["report.html"].decode().replace("<head>", '<head><base href="about:srcdoc">', 1)
+        )
+        page = escape(page)
         return f'<iframe title="Report" srcdoc="{page}" style="width:100%;height:760px;border:0"></iframe>'
 
     def _render(self, form: str) -> dict[str, bytes]:

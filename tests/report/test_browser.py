@@ -202,6 +202,15 @@ def test_printing_keeps_the_folded_charts_each_with_its_title_and_the_colour_of_
     assert not re.search("Download|Backto", "".join(texts))
 
 
+def test_in_a_notebook_a_link_to_a_section_stays_in_the_report(tab, tmp_path):
+    (tmp_path / "notebook.html").write_text(
+        reportgen.analyze(summers().tail(3), value="cases")._repr_html_(), "utf-8"
+    )
+    tab.goto((tmp_path / "notebook.html").as_uri())
+    tab.frame_locator("iframe").get_by_role("link", name="Methods and sources").click()
+    tab.frames[1].wait_for_url("about:srcdoc#methods")
+
+
 def test_a_page_is_accessible_and_needs_no_script(browser, page, folder):
     page.goto(url := (folder / "groups/south/report.html").as_uri())
     violations = Axe().run(page).response["violations"]

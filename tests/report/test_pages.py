@@ -104,6 +104,8 @@ def test_page_ones_chart_can_be_drawn_as_a_whole_figure(report):
         (figure := draw_figure(chart, "#1f5f8b")).draw_without_rendering()
         low, high = figure.axes[0].get_ylim()
         assert low <= subject.findings.latest.value <= high
+        bands = [mark.points[1:] for mark in chart.panels[0].marks if mark.label == "usual range"]
+        assert all(low <= np.nanmin(band) and np.nanmax(band) <= high for band in bands)
 
 
 def test_a_card_that_was_stored_gives_the_same_bulletin(report):
