@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.config.load import Job, load_job
+from reportgen.config.report import OWN_FILES
 from reportgen.config.schema import Config
 from reportgen.config.urls import VARIABLE, is_url, with_variables
 from reportgen.config.write import config_text
@@ -135,7 +136,7 @@ def _stale_after(groups: "tuple[Series, ...]") -> str | None:
 
 def _make_portable(data: dict[str, Any], job: Job, folder: Path) -> list[str]:
     """Make paths relative to the config, and put variables in place of secrets, as configs get shared."""
-    blocks: list[tuple[dict[str, Any], tuple[str, ...]]] = [(data.get("report", {}), ("logo", "font", "template"))]
+    blocks: list[tuple[dict[str, Any], tuple[str, ...]]] = [(data.get("report", {}), OWN_FILES)]
     for own in (data, *data.get("measures", {}).values()):
         blocks.append((own.get("source", {}), ("csv", "ca_bundle")))
         blocks += [(covariate, ("file",)) for covariate in own.get("series", {}).get("covariates", {}).values()]

@@ -7,6 +7,7 @@ from threadpoolctl import ThreadpoolController
 
 from reportgen.analysis.description import describe
 from reportgen.analysis.findings.common import Skipped
+from reportgen.analysis.findings.latest import SeasonTiming, Untimed
 from reportgen.analysis.findings.models import Comparison, Models
 from reportgen.analysis.findings.whole import Findings
 from reportgen.analysis.forecast.outlook import forecast
@@ -14,6 +15,8 @@ from reportgen.analysis.ignored import stretches
 from reportgen.analysis.latest.judge import judge_latest
 from reportgen.analysis.latest.timing import time_seasons
 from reportgen.analysis.models.compare import fit_models
+from reportgen.analysis.sites import describe_sampling, describe_sites
+from reportgen.analysis.species import compose_years, describe_species
 from reportgen.analysis.study import Study, study_of
 from reportgen.analysis.trend.covariates import link_covariates
 from reportgen.analysis.trend.events import assess_events
@@ -43,16 +46,22 @@ def _in_brief(study: Study) -> Findings:
 
 
 def _find(study: Study) -> Findings:
+    seasons = time_seasons(study.series) if any(cycle.name == "year" for cycle in study.evident) else ()
     return Findings(
         alpha=study.settings.alpha,
         scale=study.scale,
         description=describe(study),
         latest=judge_latest(study),
-        timing=time_seasons(study.series) if any(cycle.name == "year" for cycle in study.evident) else (),
+        timing=tuple(one for one in seasons if isinstance(one, SeasonTiming)),
+        untimed=tuple(one for one in seasons if isinstance(one, Untimed)),
         trend=assess_trend(study),
         covariates=link_covariates(study),
         models=fit_models(study),
         forecast=forecast(study),
         events=assess_events(study),
         ignored=stretches(study.reported, study.ignored),
+        sampling=describe_sampling(study.reported),
+        species=describe_species(study),
+        composition=compose_years(study.reported),
+        sites=describe_sites(study.reported),
     )

@@ -10,6 +10,8 @@ from reportgen.config.fields import Block, Text, as_list
 
 BUILT_IN = Path(__file__).parent.parent / "templates"
 SECTIONS = tomllib.loads((BUILT_IN / "sections.toml").read_text("utf-8"))
+OWN_FILES: tuple[str, ...] = ("logo", "font", "outlines", "template")
+"""The keys that name a file."""
 SectionId: TypeAlias = Literal[tuple(SECTIONS)]  # type: ignore[valid-type]
 
 
@@ -44,6 +46,8 @@ class ReportConfig(Block):
     """The colour of headings and main lines, in quotes."""
     font: Text | None = None
     """A TTF or OTF file for characters that the built-in font lacks, such as Japanese or Thai."""
+    outlines: Text | None = None
+    """A GeoJSON file of boundaries, coasts or roads to draw under the map of the sites."""
     paper: Annotated[Literal["A4", "Letter"], BeforeValidator(lambda name: str(name).capitalize())] = "A4"
     """The PDF's page size."""
     template: Text | None = None

@@ -11,7 +11,7 @@ from reportgen.errors import InputError
 
 Assets = dict[str, bytes]
 LARGEST_ASSET = 50_000_000
-ENDINGS = {"logo": (".png", ".jpg", ".jpeg", ".svg"), "font": (".ttf", ".otf")}
+ENDINGS = {"logo": (".png", ".jpg", ".jpeg", ".svg"), "font": (".ttf", ".otf"), "outlines": (".geojson", ".json")}
 # Text without Jinja's braces: a computed address cannot be known before the page is made.
 LINKED_FILE = re.compile(
     r"""(\bsrc\s*=\s*["']|<link\b[^>]*?\bhref\s*=\s*["']|\burl\(\s*["']?)(?!data:|#)([^"'(){}<>]+)(?=["')])"""

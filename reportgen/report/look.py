@@ -18,6 +18,11 @@ class Look:
         return path and data_url(path, self.assets[asset_name(key, path)])
 
     @property
+    def outlines(self) -> bytes | None:
+        path = self.settings.outlines
+        return self.assets[asset_name("outlines", path)] if path else None
+
+    @property
     def template(self) -> str | None:
         """The name of the user's template among the assets."""
         return self.settings.template and asset_name("template", self.settings.template)

@@ -26,6 +26,8 @@ class Subject:
     stale: Stale | None = None
     folder: str = ""
     """For one of a bulletin's reports, `groups/SLUG/`."""
+    outlines: bytes | None = None
+    """The user's GeoJSON file, for a map."""
 
     @cached_property
     def extent(self) -> Extent:
@@ -42,6 +44,12 @@ class Subject:
             # The limits of a smooth series' forecast must not round to one number.
             spread = min(spread, max(spread / 10, *(2 * (one.hi80 - one.lo80) for one in self.forecast.periods)))
         return Quantity(self.series.about.label, self.series.measure, spread, self.extent.whole_numbers)
+
+    @cached_property
+    def catch_units(self) -> Quantity:
+        """Of the sites' means, which are per collection where the series is a plain total."""
+        work = self.series.fieldwork
+        return Quantity(self.series.about.label, work.measure if work else self.series.measure)
 
     @cached_property
     def say(self) -> Wording:

@@ -21,9 +21,10 @@ from reportgen.series.measure import Measure
 from reportgen.series.notices import row_notices
 from reportgen.series.plan import Plan
 from reportgen.series.record import About, Notice
-from reportgen.series.series import Breakdown, Series, SiteMix, Status
+from reportgen.series.series import Breakdown, Fieldwork, Series, SiteMix, Status
 from reportgen.series.site_mix import find_site_mix
-from reportgen.series.traps.visits import Traps
+from reportgen.series.traps.fieldwork import Collections
+from reportgen.series.traps.visits import Traps, Visits
 from reportgen.series.traps.zeros import zero_notices
 from reportgen.table import filters
 from reportgen.table.columns import Column
@@ -95,6 +96,7 @@ class Assembler:
             site_mix=self._site_mix(grid, totals, efforts),
             low=low,
             high=high,
+            fieldwork=self._fieldwork(grid, visits, group, caught, measure) if visits else None,
             only_species=self._only_species(kept),
         )
 
@@ -117,6 +119,13 @@ class Assembler:
     def _only_species(self, kept: Ints) -> str:
         found = self._species.counts(kept) if self._species and self.traps else {}
         return next(iter(found)) if len(found) == 1 else ""
+
+    def _fieldwork(
+        self, grid: Grid, visits: Visits, group: Group, caught: Amounts, measure: Measure
+    ) -> Fieldwork | None:
+        assert self.traps
+        collections = Collections(self.readings, self.plan, self.traps, grid, visits, group.rows, caught)
+        return collections.fieldwork(measure, self._sites, self._species)
 
     def _site_mix(self, grid: Grid, totals: Amounts, efforts: Amounts | None) -> SiteMix | None:
         """Where no row means zero, a site without one was not left out."""

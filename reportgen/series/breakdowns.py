@@ -19,8 +19,13 @@ MOST_PARTS = 5_000
 
 def site_names(readings: Readings) -> Column | None:
     """Each row's site, by as few of the columns as tell the sites apart."""
-    columns = [readings.rows[name].folded for name in readings.roles.site]
-    codes, examples = combine([readings.keys.site], len(readings.rows))
+    roles = readings.roles
+    # In a list of individuals, a position may be somebody's home.
+    listed = roles.one_row_a_case or not roles.value
+    columns = [readings.rows[name].folded for name in roles.site if not (listed and mentions(name, COORDINATE))]
+    codes, examples = combine(
+        [one.codes for one in columns] if listed else [readings.keys.site], len(readings.rows)
+    )
     if not 1 < len(examples) <= MOST_PARTS:
         return None
     varying = [column for column in columns if len({column.at(row) for row in examples} - {""}) > 1] or columns

@@ -72,6 +72,66 @@ class SiteMix:
 
 
 @dataclass(frozen=True)
+class SiteCatches:
+    """Beside the `cells`, which always have an effort, each array has an entry for each of their names."""
+
+    cells: Breakdown
+    collections: Ints
+    se: Floats
+    low: Floats
+    high: Floats
+    """Of the catch per effort over the whole record."""
+    latitude: Floats
+    longitude: Floats
+    """NaN where not known."""
+    swapped: Bools
+
+
+@dataclass(frozen=True)
+class OwnRecord:
+    """One species in each period."""
+
+    total: Floats
+    exposure: Floats
+    site_mix: SiteMix | None
+    unrecorded: bool
+    """Whether some collections are no effort for it, as their datasets never record it."""
+
+
+@dataclass(frozen=True)
+class SpeciesCatch:
+    name: str
+    total: float
+    sites: int
+    first: str
+    absent_before: bool
+    own: OwnRecord | None
+    """For the main species."""
+
+
+@dataclass(frozen=True)
+class Fieldwork:
+    """The collections behind a series of trap data."""
+
+    measure: Measure
+    """Of the sites' and species' values: the series' own, or the catch per collection if that has no effort."""
+    collections: int
+    effort: float
+    first: str
+    last: str
+    """Days."""
+    total: Floats
+    """The catch of each period."""
+    site_count: int
+    methods: dict[str, dict[str, int]]
+    sexes_and_stages: dict[str, dict[str, int]]
+    """For each such column, its collections or rows of each kind."""
+    sites: SiteCatches | None
+    species: tuple[SpeciesCatch, ...]
+    """The commonest first, where there are several."""
+
+
+@dataclass(frozen=True)
 class Series:
     """Every array has one entry for each period, with no period skipped."""
 
@@ -98,6 +158,7 @@ class Series:
     """For an infection rate or a vector index."""
     only_species: str = ""
     """Of a catch that has no breakdown by species, because it is all of this one."""
+    fieldwork: Fieldwork | None = None
 
     def __len__(self) -> int:
         return len(self.value)
@@ -154,6 +215,22 @@ class Series:
         """The main cycle: the day for readings within a day, otherwise the longest that the record shows."""
         cycles = self.cycles
         return cycles[0 if self.calendar.subdaily else -1] if cycles else None
+
+    def of_species(self, name: str) -> "Series":
+        """One of the main species as a series of its own."""
+        assert self.fieldwork
+        (own,) = (one.own for one in self.fieldwork.species if one.name == name and one.own)
+        measure, sampled = self.fieldwork.measure, own.exposure > 0
+        value = own.total / np.where(sampled, own.exposure, np.nan)
+        status = np.where(self.status == Status.PARTIAL, Status.PARTIAL, Status.OBSERVED)
+        return Series(
+            *(self.calendar, self.first, value, np.where(sampled, status, Status.NOT_SAMPLED), self.rows),
+            *(About(name), measure),
+            effort=own.exposure * measure.times if measure.per else None,
+            total=own.total if measure.per else None,
+            season_start=self.season_start,
+            site_mix=own.site_mix,
+        )
 
     def dates(self, positions: Ints) -> list[str]:
         """ISO dates of periods, which may lie beyond the end."""

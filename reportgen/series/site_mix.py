@@ -44,7 +44,7 @@ def find_site_mix(
     adds = bool((total < 0).any()) or not measure.has_true_zero
     if not total.any() or not weight.any() or (adds and not (efforts or averaged)):
         return None
-    levels = (_added_levels if adds else _multiplied_levels)(period, site, total, weight)
+    levels = (_added_levels if adds else multiplied_levels)(period, site, total, weight)
     weights = np.bincount(period, weight, periods)
     effect = _divided(
         np.bincount(period, weight * levels[site], periods),
@@ -65,7 +65,7 @@ def _renewals(period: Ints, site: Ints) -> tuple[int, ...]:
     return tuple(found.tolist()) if len(found) <= MOST_RENEWALS else ()
 
 
-def _multiplied_levels(period: Ints, site: Ints, total: np.ndarray, weight: np.ndarray) -> Floats:
+def multiplied_levels(period: Ints, site: Ints, total: np.ndarray, weight: np.ndarray) -> Floats:
     prior = PRIOR_VISITS * total.mean()
     by_site, by_period = np.bincount(site, total) + prior, np.bincount(period, total)
     levels = np.ones(len(by_site))

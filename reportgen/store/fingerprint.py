@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from reportgen.config.load import Job
+from reportgen.config.report import OWN_FILES
 from reportgen.config.schema import Config
 from reportgen.config.series import SeriesConfig
 from reportgen.config.urls import is_url, shown, without_passwords
@@ -46,7 +47,7 @@ def portable_config(job: Job, supply: Supply, found: Mapping[str, SeriesConfig])
 
     `found` holds the measures' settings with their guesses.
     """
-    config, files = job.config, {key: getattr(job.config.report, key) for key in ("logo", "font", "template")}
+    config, files = job.config, {key: getattr(job.config.report, key) for key in OWN_FILES}
     blocks = {
         name: _portable_blocks(own, supply.fetched.get(name), found.get(name, own.series))
         for name, own in config.each_measure().items()

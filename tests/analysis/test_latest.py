@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from benchmarks.alert_calibration import CELLS, fresh_counts, simulate
 from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.description import Point
-from reportgen.analysis.findings.latest import Driver, SeasonTiming, Threshold, ToDate
+from reportgen.analysis.findings.latest import Driver, SeasonTiming, Threshold, ToDate, Untimed
 from reportgen.analysis.latest.judge import judge_latest
 from reportgen.analysis.latest.timing import time_seasons
 from reportgen.analysis.nan_statistics import quantiles
@@ -38,7 +38,7 @@ def assert_sound(values, every):
     """Whether it was judged against a baseline."""
     latest, series = judge(values, every, threshold=1), make_series(values, every, measure=CASES)
     assert (latest is None) == np.isnan(series.value).all()
-    assert all(t.onset <= t.end and t.length > 0 for t in time_seasons(series))
+    assert all(isinstance(t, Untimed) or (t.onset <= t.end and t.length > 0) for t in time_seasons(series))
     assert latest is None or np.isfinite(floats(asdict(latest))).all()
     if latest is None or isinstance(usual := latest.usual, Skipped):
         return False
@@ -295,27 +295,41 @@ def test_threshold_counts_observed_periods_in_a_row():
     assert judge([12, 3], threshold=10).threshold == Threshold(10, False, 0)
 
 
+def reasons(series):
+    return [getattr(one, "reason", "timed") for one in time_seasons(series)]
+
+
 def test_timing_of_complete_seasons_only():
     timing = time_seasons(make_series([*SUMMER[6:], *SUMMER, *SUMMER[:9]], start="2000-07-01"))
-    assert timing == (SeasonTiming(2001, "2001-05-01", Point("2001-07-01", 40), "2001-08-01", 4),)
+    whole = SeasonTiming(2001, "2001-05-01", Point("2001-07-01", 40), "2001-08-01", 4)
+    assert timing == (Untimed(2000, "begun"), whole, Untimed(2002, "unfinished"))
 
 
 def test_a_trapping_season_is_complete_once_the_traps_have_stopped():
     values = np.array(SUMMER * 4, float)
     values[values == 0] = NAN
     values[12 + 6] = NAN
-    assert [timing.year for timing in time_seasons(make_series(values[3:-2], start="2000-04-01"))] == [
-        2000,
-        2002,
-        2003,
-    ]
+    assert reasons(make_series(values[3:-2], start="2000-04-01")) == ["timed", "gaps", "timed", "timed"]
+
+
+def test_a_season_is_not_timed_on_too_little_sampling():
+    def trapped(months, effort=(9, 9, 9)):
+        values = np.tile(np.where(np.isin(np.arange(12), months), SUMMER, NAN), 3)
+        efforts = np.repeat(effort, 12) * 1.0
+        return reasons(make_series(values, start="2000-01-01", effort=efforts, total=values * efforts))
+
+    assert trapped(range(3, 10)) == ["timed"] * 3
+    assert trapped(range(3, 10), effort=(9, 2, 9)) == ["timed", "little_effort", "timed"]
+    assert trapped([4, 6, 8]) == ["few_periods"] * 3
+    assert trapped(range(5, 11)) == ["cut_short"] * 3
+    assert trapped([2, 3, 4, 7, 8, 9]) == ["gaps"] * 3
 
 
 def test_no_timing_where_a_season_has_no_beginning():
     assert time_seasons(make_series(classic("ldeaths").iloc[:, -1])) == ()
     assert time_seasons(make_series(np.array(SUMMER * 3) - 5)) == ()
     assert time_seasons(make_series(SUMMER * 3, measure=Measure(unit="°C"))) == ()
-    assert time_seasons(make_series(np.array(SUMMER * 3) // 30, measure=CASES)) == ()
+    assert reasons(make_series(np.array(SUMMER * 3) // 30, measure=CASES)) == ["few_counted"] * 3
 
 
 @pytest.mark.realdata

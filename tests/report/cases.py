@@ -21,6 +21,7 @@ from reportgen.series.record import Choice, Notice, NoticeCode
 from reportgen.series.series import Pools, Status
 from reportgen.sources.fetched import Credit, Origin
 from reportgen.table.ledger import LedgerStep, StepCode
+from tests.report import fieldwork_cases
 from tests.report.made_up import AHEAD, DESCRIPTION, EFFECT, LATEST, SHORT, SLOTS, SUBJECT, VALUES, varied
 from tests.support import make_series
 
@@ -343,6 +344,7 @@ SEASON = {
     "winters unsampled": marked(Status.NOT_SAMPLED, range(12)) | {"description.decomposition.bridged": 12},
     "one gap, and no alarm": {"description.decomposition.bridged": 1, "latest.usual.fired": 0},
     "a level far below, and a past mean": {"latest.usual.far_low": 4, "latest.past_mean": PastMean(3, 25, 448)},
+    "seasons that are not timed": fieldwork_cases.UNTIMED,
     "many seasons": {"timing": SUBJECT.findings.timing * 11},
     "weekly": cycle("week") | {"latest.usual.neighbours": 0},
     "daily": cycle("day"),
@@ -507,7 +509,8 @@ METHODS |= {name: pooled(18, 5, name) for name in ("mle", "mir")} | {"an index":
 SECTION_CASES = {
     **{"summary": SUMMARY, "history": HISTORY, "season": SEASON, "trend": TREND, "memory": MEMORY},
     **{"covariates": COVARIATES, "outlook": OUTLOOK, "models": MODELS, "checks": CHECKED, "data": DATA},
-    "methods": METHODS,
+    **{"species": fieldwork_cases.SPECIES, "sites": fieldwork_cases.SITES},
+    "methods": METHODS | fieldwork_cases.SAMPLED,
 }
 
 FAR, USUAL = {"latest.status": "far above usual"}, {"latest.status": "usual"}

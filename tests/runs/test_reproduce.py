@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 import reportgen
 from reportgen.pipeline import reproduce
-from tests.support import ROOT, command, forge, latest_files, monthly_frame, write_project
+from tests.support import ROOT, command, forge, latest_files, monthly_frame, weekly_frame, write_project
 
 LOGO = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20"><rect width="40" height="20"/></svg>'
 
@@ -56,9 +56,9 @@ def test_a_run_is_rebuilt_with_its_source_template_and_logo_deleted(cli, tmp_pat
         assert (result.exit_code, "identical" in result.output) == (0, True)
 
 
-def test_trap_data_is_rebuilt_from_only_the_sites_that_the_report_names(cli, tmp_path):
-    cli("run", ROOT / "configs/simulated-traps.yaml", "--format", "json", "--jobs", 1)
-    folder = tmp_path / "output/simulated-traps"
+def test_cases_by_place_are_rebuilt_from_only_the_places_that_the_report_names(cli, tmp_path):
+    cli("run", write_project(tmp_path, weekly_frame(40, "abcdefgh")))
+    folder = tmp_path / "output/demo"
     (sites,) = [
         part
         for part in json.loads((folder / "inputs/series.json").read_bytes())["breakdowns"]

@@ -143,3 +143,14 @@ class SeasonTiming:
     end: str
     length: int
     """In periods, from onset to end."""
+
+
+UntimedReason = Literal["unfinished", "begun", "few_periods", "gaps", "little_effort", "few_counted", "cut_short"]
+
+
+@dataclass(frozen=True)
+class Untimed:
+    """A season that was sampled, but not enough to say when it came."""
+
+    year: int
+    reason: UntimedReason

@@ -34,7 +34,8 @@ OTHER_PACE = 1.25
 IN_A_YEAR: dict[Per, float] = {"month": 12, "week": DAYS_A_YEAR / 7, "day": DAYS_A_YEAR, "hour": 24 * DAYS_A_YEAR}
 
 
-def assess_trend(study: Study) -> Trend:
+def assess_trend(study: Study, brief: bool = False) -> Trend:
+    """A `brief` one has the same verdict and course, but neither `recent` nor `settling`."""
     study = at_recent_sites(study)
     n = len(study.at)
     moves = n > 1 and varies(study.on_scale)
@@ -45,7 +46,7 @@ def assess_trend(study: Study) -> Trend:
             sample = take_sample(study.series, study.at, study.on_scale[study.at], Waves({}))
             trend = with_course(trend, level_of(study, sample))
     elif moves:
-        trend = _assess(study, seasonal_sample(study))
+        trend = _assess(study, seasonal_sample(study), brief)
     else:
         trend = Trend("no clear trend", "constant", n, n < thresholds.SHORT_RECORD_POINTS)
     return replace(trend, like_with_like=study.series.site_mix is not None)
@@ -70,8 +71,8 @@ def seasonal_sample(study: Study) -> Sample:
     return sample
 
 
-def _assess(study: Study, sample: Sample) -> Trend:
-    trend = _test(study, sample, regress(sample.values, sample.line, sample.seasonal))
+def _assess(study: Study, sample: Sample, brief: bool) -> Trend:
+    trend = _test(study, sample, regress(sample.values, sample.line, sample.seasonal), brief)
     level = level_of(study, sample)
     if trend.evidence != "exact":
         step = find_recent_step(level, study.settings.alpha) or find_step(
@@ -79,12 +80,12 @@ def _assess(study: Study, sample: Sample) -> Trend:
         )
         trend = replace(trend, step=step)
     trend = with_course(trend, level)
-    return replace(trend, recent=_lately(trend, level, sample), vague=_vague(trend, study))
+    return replace(trend, recent=None if brief else _lately(trend, level, sample), vague=_vague(trend, study))
 
 
-def _test(study: Study, sample: Sample, ols: Any) -> Trend:
+def _test(study: Study, sample: Sample, ols: Any, brief: bool) -> Trend:
     series, alpha, plain = study.series, study.settings.alpha, Coefficient.first_of(ols)
-    rounding, ends = rounding_error(sample.values), _settling_ends(sample)
+    rounding, ends = rounding_error(sample.values), _settling_ends(sample)[-1 if brief else 0 :]
     if exact := rms(ols.resid) <= rounding:
         plain = Coefficient(plain.value if abs(plain.value) > 100 * rounding else 0.0, 0.0, plain.df)
     fits = [plain] if exact else sample.pooled(sample.line, ends=ends)

@@ -14,6 +14,7 @@ OWN_TEXTS = ("background", "conclusions", "notes")
 
 def compose(subject: Subject, look: Look) -> Report:
     """A section with nothing to say is left out. Page one is all that the data files need."""
+    subject = replace(subject, outlines=look.outlines) if look.outlines else subject
     about = subject.series.about
     title, group = look.title or about.title or about.label, ", ".join(name for _, name in about.group)
     sections = (_section(name, subject, look) for name in dict.fromkeys(look.settings.sections) if look.has_pages)

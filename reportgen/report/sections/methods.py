@@ -5,6 +5,7 @@ from typing import Any
 from reportgen.analysis.findings.common import Skipped, Test
 from reportgen.analysis.findings.description import Decomposition, Memory
 from reportgen.report.document import Bullets, Paragraph, Part, Parts
+from reportgen.report.numbers import listing
 from reportgen.report.sections.data import zeroed
 from reportgen.report.sections.memory import has_gaps
 from reportgen.report.subject import Subject
@@ -12,14 +13,18 @@ from reportgen.report.wording import Wording, joined
 from reportgen.series.series import Series
 from reportgen.sources.fetched import Credit, Origin
 
+MOST_NAMED = 8
+
 
 def write(subject: Subject, say: Wording) -> Parts:
     origin, forecast = subject.series.about.origin, subject.forecast
     families = {fit.spec.family for fit in subject.fits.values()} - {"gaussian"}
     conditions = _on_the_data(subject) | _on_the_models(subject, bool(families)) | _on_trend_and_forecast(subject)
+    conditions |= _on_species_and_sites(subject)
     say = say.about(families=[say(f"family.{family}") for family in sorted(families, reverse=True)])
     members = [say(f"member.{member}") for member in (forecast.members if forecast else ())]
-    blocks: list[Part] = [say.paragraph(conditions, system=subject.periods.week_system, members=members)]
+    blocks: list[Part] = [Paragraph(sampling(subject, say))]
+    blocks.append(say.paragraph(conditions, system=subject.periods.week_system, members=members))
     credits = [credit_words(credit, say) for credit in origin.credits]
     blocks += [say.paragraph({"headings.datasets": credits}, "heading"), Bullets(credits, small=True)]
     cited = sorted(say(name) for said, met in conditions.items() if met and say.has(name := f"reference.{said}"))
@@ -50,6 +55,37 @@ def on_the_values(series: Series) -> dict[str, Any]:
         "pools.limits": measure.estimator,
         "pools.index": measure.is_vector_index,
         "catch_interval": series.low is not None and not measure.is_infection_rate,
+    }
+
+
+def sampling(subject: Subject, say: Wording) -> str:
+    """What was done in the field, as far as the columns tell."""
+    if not (work := subject.findings.sampling):
+        return ""
+    measure, species = subject.catch_units.measure, subject.findings.species
+    conditions = {
+        "sampling.collections" if work.first < work.last else "sampling.one_day": work.collections,
+        "sampling.sites": work.sites,
+        "sampling.effort" if measure.trapped else "sampling.column": measure.per not in ("", "collection"),
+    }
+    told = [say.those(conditions, work=work, efforts=subject.catch_units.efforts(work.effort))]
+    for column, kinds in work.methods.items():
+        named = [say("sampling.kind", name=name, count=count) for name, count in kinds.items()]
+        uniform = list(kinds.values()) == [work.collections]
+        names = listing(kinds if uniform else named, most=MOST_NAMED)
+        told.append(say("sampling.method", column=column, names=names))
+    for column, texts in work.sexes_and_stages.items():
+        told.append(say("sampling.catch", column=column, names=listing(texts), count=len(texts)))
+    zeros = next((notice.count for notice in subject.series.about.notices if notice.code == "implied_zeros"), 0)
+    return joined(*told, say.those({"sampling.species": len(species), "sampling.zeros": zeros}))
+
+
+def _on_species_and_sites(subject: Subject) -> dict[str, Any]:
+    sites, tested = subject.findings.sites, [one.own.trend.p_value for one in subject.findings.species if one.own]
+    return {
+        "each_species": len(tested) > 1 and any(p is not None for p in tested) and len(tested),
+        "each_site": any(site.low is not None for site in sites),
+        "timing": subject.findings.timing,
     }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.analysis.findings.description import Decomposition, Profile
 from reportgen.report.charts import BAND, Chart, Mark, Panel
 from reportgen.report.document import Cluster, Paragraph, Parts, kept
-from reportgen.report.numbers import first_upper, number
+from reportgen.report.numbers import first_upper, listing, number
 from reportgen.report.sections import usual
 from reportgen.report.sections.shared import cycle_axis
 from reportgen.report.subject import Subject
@@ -25,9 +25,17 @@ def write(subject: Subject, say: Wording) -> Parts:
         for one in subject.findings.timing
     ]
     yield say.table("timing", rows, on_paper=slice(-10, None))
+    yield Paragraph(_why_untimed(subject, say), "small")
     if isinstance(split := description.decomposition, Decomposition) and subject.evident_cycles:
         yield _decomposition(subject, split, say.about(split=split, often=say(f"often.{split.cycle}")))
     yield from usual.write(subject, say.about("usual"))
+
+
+def _why_untimed(subject: Subject, say: Wording) -> str:
+    years: dict[str, list[str]] = {}
+    for one in subject.findings.untimed:
+        years.setdefault(one.reason, []).append(subject.periods.season(one.year))
+    return " ".join(say(f"untimed.{why}", years=listing(some, most=8)) for why, some in years.items())
 
 
 def _pattern(subject: Subject, profile: Profile, say: Wording, first: bool) -> Parts:

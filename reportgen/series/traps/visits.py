@@ -63,23 +63,31 @@ class Traps:
 
     def catch(self, rows: Ints, kept: Ints) -> Floats:
         """What the collection of each of these rows caught, among the `kept` rows."""
-        found, within = np.unique(self.collection[np.r_[rows, kept]], return_inverse=True)
-        return np.nan_to_num(gather(within[len(rows) :], self._readings.values[kept], len(found), "sum"))[
-            within[: len(rows)]
-        ]
+        made, own = np.unique(self.collection[rows], return_inverse=True)
+        within = np.searchsorted(made, codes := self.collection[kept])
+        within[np.r_[made, -1][within] != codes] = len(made)
+        return np.nan_to_num(gather(within, self._readings.values[kept], len(made) + 1, "sum"))[own]
 
     def visits(self, group: Group) -> Visits:
         """The group may be the union of several, as a total is."""
-        readings, dataset = self._readings, self._readings.keys.survey
+        dataset = self._readings.keys.survey
         everywhere = span = self._visits[_in_any(self._at_place, self._place[group.rows])]
         if self._selective:
             span = span[
                 np.isin(dataset[span], dataset[self._records[_in_any(self._of_catch, self._catch[group.rows])]])
             ]
-        made = self._one_each(span[readings.sampled[span] & (self.effort(span) > 0)])
-        caught = np.isin(self.collection[made], self.collection[group.rows[self._kept[group.rows]]])
+        return self._among(span, everywhere, group.rows)
+
+    def looking_for(self, visits: Visits, rows: Ints) -> Visits:
+        """Those of a group's collections whose datasets record the species of these rows."""
+        dataset = self._readings.keys.survey
+        return self._among(visits.span[np.isin(dataset[visits.span], dataset[rows])], visits.span, rows)
+
+    def _among(self, span: Ints, everywhere: Ints, rows: Ints) -> Visits:
+        made = self._one_each(span[self._readings.sampled[span] & (self.effort(span) > 0)])
+        caught = np.isin(self.collection[made], self.collection[rows[self._kept[rows]]])
         # A collection whose catch was not written down is no zero.
-        unknown = np.isin(self.collection[made], self.collection[group.rows[self._unknown[group.rows]]])
+        unknown = np.isin(self.collection[made], self.collection[rows[self._unknown[rows]]])
         left_out = len(self._one_each(everywhere)) - len(self._one_each(span))
         return Visits(made[caught | ~unknown], made[~caught & ~unknown], span, left_out)
 

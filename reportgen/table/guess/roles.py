@@ -15,6 +15,8 @@ from reportgen.table.guess.date_parts import join_date
 from reportgen.table.guess.shape import depends, is_numeric, is_whole, label_columns, spread_texts
 from reportgen.table.guess.value_column import guess_value
 from reportgen.table.guess.vocabulary import (
+    LATITUDE,
+    LONGITUDE,
     SEX_OR_STAGE,
     is_identifier,
     is_method,
@@ -70,6 +72,8 @@ class Roles:
     """Columns with a text for each row or each few rows. They tell rows apart, and are never shown."""
     other_dates: tuple[str, ...] = ()
     """Columns spelt like the date, which may be the other end of each row's span."""
+    coordinates: tuple[str, ...] = ()
+    """The sites' latitude and longitude. Never those of a list of individuals, which may be their homes."""
 
     one_row_a_case: bool = False
 
@@ -78,7 +82,7 @@ class Roles:
         needed = [*self.date, self.value, *self.where, *self.exclude, *self.sampled, *self.by, self.effort]
         needed += self.covariates.values()
         others = [*self.site, self.set_on, self.emptied_on, *self.method, *self.species, *self.catch]
-        others += [*self.units, *self.dataset, *self.labels, *self.ids, *self.other_dates]
+        others += [*self.units, *self.dataset, *self.labels, *self.ids, *self.other_dates, *self.coordinates]
         if self.vecdyn and source.origin.kind != "vecdyn":
             others += present(source, (name for names in CREDIT_COLUMNS.values() for name in names))
         return [name for name in needed if name], [name for name in others if name]
@@ -124,6 +128,8 @@ def find_roles(source: Source, settings: SeriesConfig) -> Roles:
     if species:
         found |= {"species": species[:1], "catch": tuple(dict.fromkeys([*species, *found.get("catch", ())]))}
     found["catch"] = tuple(name for name in found.get("catch", ()) if name not in site)
+    if found.get("site") and value and settings.aggregate != "count" and not found.get("one_row_a_case"):
+        found["coordinates"] = _coordinates(source, found["site"])
     return Roles(
         *(date, value, vecdyn, where, exclude, sampled, by, effort, covariates),
         set_on=next(iter(present(source, ("sample_start_date", "start_date", "set_date", "date_set"))), None),
@@ -132,6 +138,12 @@ def find_roles(source: Source, settings: SeriesConfig) -> Roles:
         dataset=present(source, DATASET if vecdyn else DATASET[:2]),
         **found,
     )
+
+
+def _coordinates(source: Source, site: tuple[str, ...]) -> tuple[str, ...]:
+    """Of several pairs, as of a study and of its samples, the one that tells the sites apart."""
+    found = [[name for name in (*site, *source.names) if mentions(name, axis)] for axis in (LATITUDE, LONGITUDE)]
+    return (found[0][0], found[1][0]) if all(found) and found[0][0] != found[1][0] else ()
 
 
 def _trap_date(source: Source, names: tuple[str, ...]) -> tuple[str, ...]:

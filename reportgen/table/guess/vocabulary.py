@@ -34,7 +34,8 @@ PLACE = _set(
     "site trap station location region county district state country city store shop branch plot zone province "
     "area borough geo"
 )
-COORDINATE = _set("lat latitude lon long lng longitude")
+LATITUDE, LONGITUDE = _set("lat latitude"), _set("lon long lng longitude")
+COORDINATE = LATITUDE | LONGITUDE
 SPECIES = _set("species spp sp taxon taxa")
 SEX_OR_STAGE = _set("sex gender stage")
 ILLNESS = _set("disease diseases pathogen virus diagnosis condition cause")
