@@ -75,7 +75,7 @@ class Recipe:
     def product(self, subject: Subject, files: Files) -> "Product":
         """A report's files, if it has any, with the inputs to keep beside them."""
         card = make_card(self.seat, subject, self.earlier) if self.seat else None
-        kept = {SERIES: _keep_used(self.series, subject.findings), EARLIER: self.earlier, CARD: card}
+        kept = {SERIES: _keep_used(self.series, subject.findings, bool(card)), EARLIER: self.earlier, CARD: card}
         stored = {name: dump(value) for name, value in kept.items() if (files or card) and value is not None}
         return Product(subject.findings, files | stored, card)
 
@@ -117,8 +117,11 @@ def load(kind: type[Stored], data: Any) -> Stored:
     return _adapter(kind).validate_python(data)  # type: ignore[arg-type]
 
 
-def _keep_used(series: Series, findings: Findings) -> Series:
-    """Without the sites' and species' values that the report did not use, since output folders get shared."""
+def _keep_used(series: Series, findings: Findings, in_bulletin: bool) -> Series:
+    """Without the sites' and species' values that the report did not use, since output folders get shared.
+
+    Those of trap data are all used, and stay in its `fieldwork`.
+    """
     latest = findings.latest
     if latest is None:
         return replace(series, breakdowns=())
@@ -126,7 +129,9 @@ def _keep_used(series: Series, findings: Findings) -> Series:
     kept = []
     for parts in series.breakdowns:
         shown = {driver.name for driver in latest.drivers.get(parts.kind, ())}
-        if not shown:
+        if in_bulletin and parts.kind == "species":
+            shown |= {parts.names[part] for part in parts.part[parts.period == latest.position]}
+        elif not shown:
             continue
         # The other parts were ranked against those shown, so their values are needed, but not their names.
         rows = np.isin(parts.period, used)
