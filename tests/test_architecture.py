@@ -2,6 +2,7 @@
 
 import ast
 from collections import Counter
+from functools import cache
 
 import pytest
 
@@ -44,8 +45,14 @@ HOMES = {
 MODULES = [path for path in sorted((ROOT / "reportgen").rglob("*.py")) if not path.name.startswith("__")]
 
 
+@cache
+def definitions_and_imports(path):
+    nodes = ast.walk(ast.parse(path.read_text("utf-8")))
+    return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom | ast.ClassDef)]
+
+
 def imports_of(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+    for node in definitions_and_imports(path):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -69,8 +76,8 @@ def test_every_module_belongs_to_a_layer():
 
 
 def test_no_class_name_is_defined_twice():
-    trees = [ast.parse(path.read_text("utf-8")) for path in (ROOT / "reportgen").rglob("*.py")]
-    names = Counter(node.name for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
+    nodes = [node for path in (ROOT / "reportgen").rglob("*.py") for node in definitions_and_imports(path)]
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
     assert names["Series"] == 1
     assert [name for name, count in names.items() if count > 1] == []
 

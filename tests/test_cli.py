@@ -28,15 +28,6 @@ def test_help_a_config_error_and_an_unchanged_run_import_no_heavy_library(cli, t
         assert (status, "click" in modules, modules & HEAVY) == (code, True, set())
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_a_run_leaves_no_temporary_files(tmp_path, jobs):
-    (tmp_path / "tmp").mkdir()
-    config = write_project(tmp_path, monthly_frame(3), report={"formats": "pdf"})
-    environment = os.environ | {"TMPDIR": str(tmp_path / "tmp")}
-    subprocess.run(command("run", config, "--jobs", jobs), cwd=tmp_path, env=environment, check=True)
-    assert (tmp_path / "output/demo/report.pdf").exists() and not list((tmp_path / "tmp").iterdir())
-
-
 def test_a_bare_file_gives_every_output_file(cli, tmp_path):
     monthly_frame().to_csv(tmp_path / "traps.csv", index=False)
     result = cli("run", "traps.csv", "--jobs", 1)

@@ -1,14 +1,31 @@
+import pickle
 from datetime import datetime
 
 import pytest
 
 import reportgen
+from reportgen.analysis import analyse
 from reportgen.store import attention
 from tests.support import monthly_frame, write_project
 
 
+@pytest.fixture(scope="session")
+def analyse_once():
+    """The tests of what is stored and published analyse the same few series hundreds of times."""
+    found, real = {}, analyse.analyse
+
+    def once(*arguments):
+        if (key := pickle.dumps(arguments)) not in found:
+            found[key] = real(*arguments)
+        return found[key]
+
+    return once
+
+
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, monkeypatch, analyse_once):
+    monkeypatch.setattr(analyse, "analyse", analyse_once)
+
     def run(frame=None, force=False, **blocks):
         config = write_project(tmp_path / "project", monthly_frame() if frame is None else frame, **blocks)
         return reportgen.run(config, tmp_path / "out", jobs=1, force=force)

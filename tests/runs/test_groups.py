@@ -135,6 +135,8 @@ def test_dask_and_the_local_pool_give_the_same_bytes(cli, tmp_path):
     with distributed.LocalCluster(
         n_workers=1,
         threads_per_worker=2,
+        processes=False,
+        protocol="tcp",
         host="127.0.0.1",
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},

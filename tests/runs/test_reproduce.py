@@ -22,7 +22,8 @@ def folder(tmp_path):
     return reportgen.run(config, tmp_path / "out", jobs=1).folder
 
 
-def test_the_bytes_are_the_same_in_any_folder_zone_locale_and_number_of_jobs(tmp_path):
+def test_the_bytes_are_the_same_in_any_folder_zone_locale_and_number_of_jobs_and_no_temporary_file_stays(tmp_path):
+    (temporary := tmp_path / "tmp").mkdir()
     places = {"a": ("UTC", "C", "1"), "deeper/b": ("Asia/Tokyo", "de_DE.UTF-8", "2")}
     for place, (zone, locale, jobs) in places.items():
         shutil.copytree(ROOT / "configs", tmp_path / place)
@@ -30,9 +31,10 @@ def test_the_bytes_are_the_same_in_any_folder_zone_locale_and_number_of_jobs(tmp
         subprocess.run(
             command("run", "simulated-traps.yaml", "--jobs", jobs),
             cwd=tmp_path / place,
-            env=environment,
+            env=environment | {"TMPDIR": str(temporary)},
             check=True,
         )
+        assert not list(temporary.iterdir())
     first, second = (latest_files(tmp_path / place / "output/simulated-traps") for place in places)
     assert {"report.html", "report.pdf", "results.json"} <= first.keys()
     assert first == second

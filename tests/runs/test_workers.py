@@ -18,6 +18,7 @@ from tests.support import latest_files, monthly_frame, weekly_frame, write_proje
 SCRIPT = """
 import gc, logging, os, signal, sys, threading, warnings
 from concurrent.futures import ThreadPoolExecutor
+gc.set_threshold(100_000)  # Only for speed.
 import matplotlib, psutil, statsmodels.api, threadpoolctl
 import reportgen
 
