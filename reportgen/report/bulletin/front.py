@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from reportgen.analysis.findings.latest import Latest
 from reportgen.report.bulletin import data, table, trend
 from reportgen.report.bulletin.members import Bulletin, Member, Roster
 from reportgen.report.bulletin.naming import MOST_URGENT, naming, series_names
@@ -17,14 +18,7 @@ def write(bulletin: Bulletin) -> Parts:
     say, rosters = bulletin.say, bulletin.rosters
     yield Cluster("badges", list(badges(bulletin)))
     yield Paragraph(joined(_stale(bulletin), *_action(bulletin), data.failures(bulletin)), "headline")
-    totals = [
-        _total(roster, one, bulletin.newest.newest)
-        for roster in rosters
-        if (one := roster.total if bulletin.by else roster.lead)
-    ]
-    yield Paragraph(
-        joined(*totals[:MOST_DESCRIBED]), "finding", say("lead.total" if bulletin.by else "lead.latest")
-    )
+    yield Paragraph(joined(*_totals(bulletin)), "finding", say("lead.total" if bulletin.by else "lead.latest"))
     yield Paragraph(_lesser(bulletin), "finding", say("lead.also"))
     yield Paragraph(_changes(bulletin), "finding", say("lead.changes"))
     if not bulletin.several:
@@ -136,19 +130,26 @@ def _lesser(bulletin: Bulletin) -> str:
     )
 
 
-def _total(roster: Roster, member: Member, newest: str) -> str:
-    latest, usual, units = member.card.latest, member.card.usual, member.units
-    if not latest:
-        return ""
+def _totals(bulletin: Bulletin) -> Iterator[str]:
+    said = ""
+    for roster in bulletin.rosters[:MOST_DESCRIBED]:
+        member = roster.total if bulletin.by else roster.lead
+        if member and (latest := member.card.latest):
+            when = roster.say("same_period") if latest.date == said else roster.periods.during(latest.date)
+            yield _total(member, latest, roster.say.about(when=when))
+            said = latest.date
+
+
+def _total(member: Member, latest: Latest, say: Wording) -> str:
+    usual, units = member.card.usual, member.units
     usual = None if latest.status == "cannot tell" else usual
     before = latest.previous if latest.adjacent else None
     move = "first" if not before else "up" if latest.value > before.value else "down"
     if before and units.value(before.value) == units.value(latest.value):
         move = "near"
     now = units.amount(latest.value).replace(units.value(latest.value), member.latest_figure, 1)
-    when = roster.say("same_period") if latest.date == newest else roster.periods.during(latest.date)
-    say = roster.say.about(now=now, when=when)
     say = say.about(
+        now=now,
         before=before and member.figure(latest.position - 1),
         standing=usual and say.about("summary")(f"standing.{latest.status}"),
         span=usual and units.between(usual.low, usual.high),

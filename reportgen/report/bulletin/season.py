@@ -40,9 +40,11 @@ def write(bulletin: Bulletin, _: Look) -> Parts:
         ),
         "season.some": len(shown) < len(lines) and len(lines),
     }
-    yield bulletin.say.paragraph(conditions, "small", shown=len(shown))
-    rows = [[_chart(bulletin, one, line, numbers, tops[one.name]) for one in rosters] for line in shown]
-    yield from (Cluster("thirds", row) for row in (rows if bulletin.several else [[row[0] for row in rows]]))
+    charts = [_chart(bulletin, one, line, numbers, tops[one.name]) for line in shown for one in rosters]
+    across = len(rosters) if bulletin.several and bulletin.by else 3
+    first, *rest = (Cluster("thirds", charts[at : at + across]) for at in range(0, len(charts), across))
+    yield Cluster("together", [bulletin.say.paragraph(conditions, "small", shown=len(shown)), first])
+    yield from rest
 
 
 def _has_values(member: Member, numbers: Ints) -> bool:

@@ -84,7 +84,7 @@ def _whole(roster: Roster, member: Member | None) -> Cell:
     shown, norm = status.lines, usual and say("cell.usual", usual=usual)
     if usual and member.needs_action and not member.card.stale:  # One badge is enough.
         shown, norm = shown[:1], say("cell.against", status=member.card.status, usual=usual)
-    details = " · ".join(filter(None, [norm, not member.series.measure.is_vector_index and sample]))
+    details = " · ".join(filter(None, [norm, None if member.series.measure.is_vector_index else sample]))
     raw = {"": value.raw if value else None, **(span.raw if span else {})}
     raw |= {"usual": usual.raw[""] if usual else None} | {key or "status": one for key, one in status.raw.items()}
     lines: list[str | Badge | Chart] = [first, *shown, *filter(None, [details])]

@@ -2,15 +2,15 @@
 
 from reportgen.report.bulletin.members import Bulletin, Roster
 from reportgen.report.bulletin.naming import group_names, naming
-from reportgen.report.document import Paragraph, Parts
+from reportgen.report.document import Bullets, Parts
 from reportgen.report.look import Look
 from reportgen.report.wording import joined
 
 
 def write(bulletin: Bulletin, _: Look) -> Parts:
     """With one measure this stands on page one, and without groups in its table."""
-    for roster in bulletin.rosters if bulletin.several and bulletin.by else ():
-        yield Paragraph(sentences(roster), "finding", roster.label)
+    if bulletin.several and bulletin.by:
+        yield Bullets([roster.say("trend.measure", sentences=sentences(roster)) for roster in bulletin.rosters])
 
 
 def sentences(roster: Roster) -> str:
