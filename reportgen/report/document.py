@@ -60,6 +60,9 @@ class Cell:
     strong: bool = False
     """Whether its row is a total."""
 
+    def __bool__(self) -> bool:
+        return bool(self.lines)
+
 
 @dataclass(frozen=True)
 class DataTable:

@@ -15,7 +15,6 @@ from statsmodels.tsa.stattools import acf
 
 import reportgen
 from reportgen.config.report import ReportConfig
-from reportgen.report.bulletin import front
 from reportgen.report.charts import Chart
 from reportgen.report.document import DataTable
 from reportgen.report.look import Look
@@ -26,7 +25,6 @@ from reportgen.report.writers.figure import draw_figure
 from reportgen.report.writers.lettering import FONTS
 from reportgen.report.writers.page_tables import paper_rows, split_columns
 from reportgen.series.series import Status
-from tests.report.bulletins import bulletin
 from tests.report.cases import MODELS, TRAPS, marked
 from tests.report.made_up import varied, walk
 from tests.support import classic
@@ -159,9 +157,8 @@ def test_every_kind_of_chart_can_be_drawn_as_a_whole_figure():
     label = "_Cost $5 to $10, US$_a_b, " + "and a title row that goes on " * 4
     changes = TRAPS | MODELS["levels"] | marked(Status.PARTIAL, [43]) | {"series.about.label": label}
     charts = [chart for some in charts_of(varied(changes)).values() for chart in some]
-    table = next(block for block in front.write(bulletin([{}] * 30)) if hasattr(block, "rows"))
     assert len(charts) == 20
-    for chart in [*charts, table.rows[0][-2].lines[0]]:
+    for chart in charts:
         figure = draw_figure(chart, "#0b6e4f")
         figure.draw_without_rendering()
         texts = [figure.get_suptitle(), *(axes.get_ylabel() for axes in figure.axes), figure.axes[-1].get_xlabel()]

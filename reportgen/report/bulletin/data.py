@@ -47,10 +47,14 @@ def brief(bulletin: Bulletin) -> str:
     going = [line for line in lines if line not in stopped]
     notes = [naming("data.stopped", [line.name for line in stopped], say)]
     for roster in bulletin.rosters:
-        say = roster.say.about(measure=roster.label)
+        say = roster.say
         behind = [line.members[roster.name] for line in going if roster.name in line.members]
         names = group_names(roster, (one for one in behind if not one.rank.current))
-        notes.append(naming("data.behind", names, say) if roster.newest else say("data.empty"))
+        notes.append(
+            naming(f"data.behind.{'several' if bulletin.several else 'alone'}", names, say)
+            if roster.newest
+            else say("data.empty")
+        )
         notes.append(naming("data.absent", [line.name for line in going if roster.name not in line.members], say))
         if roster.total and (latest := roster.total.card.latest) and latest.recent_effort:
             effort = roster.total.series.effort

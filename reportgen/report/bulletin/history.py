@@ -10,12 +10,15 @@ from reportgen.report.numbers import MISSING, Formatted, first_upper
 from reportgen.report.wording import Wording
 from reportgen.series.series import Status
 
-PERIODS, ROWS_ON_PAPER = 6, 20
+MOST_PERIODS, FEWEST_PERIODS, ROWS_ON_PAPER = 6, 3, 16
+ROOM = 72
+"""The characters that a row's figures may take."""
 
 
 def write(bulletin: Bulletin, _: Look) -> Parts:
-    numbers = bulletin.newest.number + np.arange(1 - PERIODS, 1)
-    say, periods = bulletin.say, bulletin.newest.periods
+    say, periods, last = bulletin.say, bulletin.newest.periods, bulletin.newest.number
+    widest = max(len(_cell(member, last, say)) for roster in bulletin.rosters for member in roster.members)
+    numbers = last + np.arange(1 - min(max(ROOM // (widest + 2), FEWEST_PERIODS), MOST_PERIODS), 1)
     header = [first_column(bulletin), *map(periods.short, periods.calendar.iso(numbers))]
 
     def table(caption: str, listed: list[tuple[Cell | str, Member]]) -> DataTable:

@@ -17,7 +17,7 @@ from reportgen.report.wording import Wording, wording_for
 from reportgen.series.series import Series
 
 FEW_GROUPS = 15
-"""Up to so many stand in the order of their names, after those that need action. A weekly reader knows them."""
+"""Up to so many stand in the order of their names, after those that need action. More stand by size."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +121,11 @@ class Roster:
         """If the newest groups are stale, all are."""
         return next((member.card.stale for member in self.groups if member.rank.current), None)
 
-    @property
+    @cached_property
+    def judged(self) -> bool:
+        return any(member.card.usual for member in self.members)
+
+    @cached_property
     def threshold(self) -> float | None:
         limits = (member.card.latest.threshold for member in self.groups if member.card.latest)
         return next((limit.value for limit in limits if limit), None)
@@ -197,8 +201,9 @@ class Bulletin:
         few = sum(line.rung == "group" for line in found.values()) <= FEW_GROUPS
 
         def order(line: Line) -> tuple[object, ...]:
-            place = min(one.rank.place for one in line.members.values())
-            rest = (*line.urgency, line.name.casefold() if few else place) if line.rung == "group" else ()
+            first = next(iter(line.members.values()))
+            size = (self.rosters[0].name not in line.members, not first.rank.current, -first.card.standing.value)
+            rest = (*line.urgency, line.name.casefold() if few else size) if line.rung == "group" else ()
             return get_args(Rung).index(line.rung), *rest
 
         return sorted(found.values(), key=order)

@@ -9,9 +9,9 @@ from reportgen.report.wording import Wording
 MOST_NAMED, MOST_URGENT = 6, 12
 
 
-def naming(sentence: str, names: Sequence[str], say: Wording) -> str:
+def naming(sentence: str, names: Sequence[str], say: Wording, most: int = MOST_NAMED) -> str:
     """The sentence about these, if there are any."""
-    return say.those({sentence: len(names)}, names=listing(names, most=MOST_NAMED))
+    return say.those({sentence: len(names)}, names=listing(names, most=most))
 
 
 def group_names(roster: Roster, members: Iterable[Member]) -> list[str]:

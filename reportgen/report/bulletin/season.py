@@ -1,5 +1,7 @@
 """Small charts of groups by measures: this season over the usual band, on shared scales."""
 
+from itertools import chain
+
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
@@ -10,7 +12,7 @@ from reportgen.report.document import Cluster, Parts
 from reportgen.report.look import Look
 from reportgen.series.series import Status
 
-MOST_CHARTS = 27
+MOST_CHARTS, ACROSS_PAGE = 27, 3
 HEIGHT = 70
 SHARED_WITHIN = 12
 """A series whose peak is this many times under the highest would be a flat line on a shared scale."""
@@ -20,7 +22,7 @@ WHOLE_RECORD = 160
 def write(bulletin: Bulletin, _: Look) -> Parts:
     rosters, numbers = bulletin.rosters, _window(bulletin)
     lines = [line for line in bulletin.lines if any(_has_values(one, numbers) for one in line.members.values())]
-    shown = lines[: max(MOST_CHARTS // len(rosters), 1)]
+    shown = lines[: max(MOST_CHARTS // len(rosters) // ACROSS_PAGE, 1) * ACROSS_PAGE]
     if not shown:
         return
     tops = {roster.name: _shared_range(roster, shown, numbers) for roster in rosters}
@@ -40,9 +42,12 @@ def write(bulletin: Bulletin, _: Look) -> Parts:
         ),
         "season.some": len(shown) < len(lines) and len(lines),
     }
-    charts = [_chart(bulletin, one, line, numbers, tops[one.name]) for line in shown for one in rosters]
-    across = len(rosters) if bulletin.several and bulletin.by else 3
-    first, *rest = (Cluster("thirds", charts[at : at + across]) for at in range(0, len(charts), across))
+    grid = [[_chart(bulletin, one, line, numbers, tops[one.name]) for line in shown] for one in rosters]
+    # Three measures stand side by side. Any other number of them follow one another.
+    runs = grid if bulletin.by and len(rosters) != ACROSS_PAGE else [[*chain(*zip(*grid, strict=True))]]
+    first, *rest = (
+        Cluster("thirds", run[at : at + ACROSS_PAGE]) for run in runs for at in range(0, len(run), ACROSS_PAGE)
+    )
     yield Cluster("together", [bulletin.say.paragraph(conditions, "small", shown=len(shown)), first])
     yield from rest
 

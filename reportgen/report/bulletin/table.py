@@ -1,13 +1,9 @@
 """The table of groups by measures, for the latest period."""
 
-from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from reportgen.report.bulletin.members import Bulletin, Line, Member, Roster
-from reportgen.report.bulletin.season import MOST_CHARTS
-from reportgen.report.charts import Axis, Chart, Mark, Panel
+from reportgen.report.charts import Chart
 from reportgen.report.document import Badge, Cell, DataTable
 from reportgen.report.numbers import MISSING, Formatted, column_words, first_upper, listing
 from reportgen.report.sections.summary import status_badge
@@ -15,8 +11,6 @@ from reportgen.report.sections.uncertainty import interval
 from reportgen.report.wording import joined
 
 ROWS_ON_PAPER = 40
-SPARK_PERIODS, MOST_SPARKS = 160, 400
-Filler = Callable[[Roster, Member], Any]
 
 
 def describe(bulletin: Bulletin) -> DataTable:
@@ -34,10 +28,9 @@ def describe(bulletin: Bulletin) -> DataTable:
         ]
     else:
         listed = [(_linked(_heading(bulletin, one), one.lead), one, one.lead) for one in rosters]
-    columns: dict[str, Filler] = {"status": _status, "value": _value, "interval": _interval, "usual": _usual}
-    columns |= {"sample": _sample} | ({"spark": _spark} if MOST_CHARTS < len(listed) <= MOST_SPARKS else {})
-    filled = {key: [fill(*row[1:]) for row in listed] for key, fill in (columns | {"trend": _trend}).items()}
-    filled = {key: [cell or MISSING for cell in cells] for key, cells in filled.items() if any(cells)}
+    columns = {"value": _value, "interval": _interval, "usual": _usual, "status": _status, "sample": _sample}
+    found = {key: [fill(*row[1:]) for row in listed] for key, fill in (columns | {"trend": _trend}).items()}
+    filled = {key: [cell or MISSING for cell in cells] for key, cells in found.items() if any(cells)}
     header = [first_column(bulletin), *(say(f"table.column.{key}") for key in filled)]
     caption = say("table.groups", axis=rosters[0].lead.units.axis) if bulletin.by else say("table.alone")
     return abridged(bulletin, caption, header, [*zip([row[0] for row in listed], *filled.values(), strict=True)])
@@ -102,7 +95,7 @@ def _status(roster: Roster, member: Member) -> Cell:
         lines.append(Badge(say("cell.doubtful", status=card.status), card.status.removeprefix("far ")))
     elif card.usual and card.status == "cannot tell" and not card.stale:
         lines.append(Badge(say.about("summary")("badge.uncertain")))
-    elif date:
+    elif date and (roster.judged or card.stale):
         lines.append(status_badge(card.status, card.stale, say))
     if card.stale and card.usual and roster.is_current(member):
         lines.append(say("cell.was", status=card.status))
@@ -145,19 +138,10 @@ def _sample(roster: Roster, member: Member) -> Formatted | None:
     )
 
 
-def _spark(roster: Roster, member: Member) -> Cell:
-    recent, name = member.series.usable[-SPARK_PERIODS:], member.name
-    x, last = np.linspace(0, 1, len(recent)), np.flatnonzero(np.isfinite(recent))[-1:]
-    marks = [Mark("line", x, recent, size=1), Mark("dots", x[last], recent[last], size=4.5)]
-    return Cell(
-        [Chart(name, roster.say("cell.spark", name=name), Axis(0, 1), [Panel("", marks, 28)], size="spark")], {}
-    )
-
-
-def _trend(roster: Roster, member: Member) -> Cell:
-    say, trend, verdict, rate = roster.say, member.card.trend, member.card.shape or member.rank.verdict, []
+def _trend(roster: Roster, member: Member) -> Formatted | None:
+    say, trend, verdict = roster.say, member.card.trend, member.card.shape or member.rank.verdict
+    raw = {"": verdict, "adjusted p": member.rank.adjusted_p_value}
     if verdict in ("rising", "falling") and trend.change:
         size = member.units.change(abs(trend.change.estimate), trend.percent, bare=True)
-        rate = [say("cell.rate", size=size, each=say(f"per.{trend.per}"))]
-    raw = {"": verdict, "adjusted p": member.rank.adjusted_p_value}
-    return Cell([MISSING if member.only_zeros else verdict, *rate], raw)
+        return Formatted(say("cell.rate", verdict=verdict, size=size, each=say(f"per.{trend.per}")), raw)
+    return None if member.only_zeros else Formatted(verdict, raw)

@@ -1,7 +1,9 @@
 """The long run of each group, with steady trends corrected for their number."""
 
-from reportgen.report.bulletin.members import Bulletin, Roster
-from reportgen.report.bulletin.naming import group_names, naming
+from functools import partial
+
+from reportgen.report.bulletin.members import FEW_GROUPS, Bulletin, Roster
+from reportgen.report.bulletin.naming import MOST_NAMED, group_names, naming
 from reportgen.report.document import Bullets, Parts
 from reportgen.report.look import Look
 from reportgen.report.wording import joined
@@ -14,12 +16,14 @@ def write(bulletin: Bulletin, _: Look) -> Parts:
 
 
 def sentences(roster: Roster) -> str:
+    """Of many groups, the largest are named."""
+    name = partial(naming, most=MOST_NAMED if len(roster.groups) <= FEW_GROUPS else 3)
     say, groups = roster.say, sorted(roster.groups, key=lambda member: -abs(member.card.standing.value))
     total = roster.total and (roster.total.card.shape or roster.total.card.trend.course)
     whole = say.those({"trend.total": total and total != "no clear change"}, course=total)
     plain = [one for one in groups if not one.card.shape]
     courses = [
-        naming(
+        name(
             "trend.course",
             group_names(roster, (one for one in groups if one.card.shape == shape)),
             say.about(course=shape),
@@ -27,12 +31,12 @@ def sentences(roster: Roster) -> str:
         for shape in dict.fromkeys(one.card.shape for one in groups if one.card.shape)
     ]
     if not (tested := sum(one.rank.verdict != "too short" for one in groups)):
-        return joined(whole, *courses, say("trend.too_short"))
+        return joined(whole, *courses) or say("trend.too_short")
     ways = [
-        naming(f"trend.{way}", group_names(roster, (one for one in plain if one.rank.verdict == way)), say)
+        name(f"trend.{way}", group_names(roster, (one for one in plain if one.rank.verdict == way)), say)
         for way in ("rising", "falling")
     ]
     dropped = group_names(roster, (one for one in plain if one.rank.verdict != one.card.trend.verdict))
     level = sum(one.rank.verdict == "no clear trend" for one in plain)
     rest = say.those({"trend.others": level} if any(ways) or courses else {"trend.none": tested})
-    return joined(whole, *ways, *courses, rest, naming("trend.dropped", dropped, say))
+    return joined(whole, *ways, *courses, rest, name("trend.dropped", dropped, say))
