@@ -10,7 +10,7 @@ from reportgen.arrays import Bools, Floats, Ints, take
 from reportgen.errors import InputError
 from reportgen.series.measure import Measure
 from reportgen.series.pools.estimate import imprecise
-from reportgen.series.record import Notice
+from reportgen.series.record import About, Notice
 from reportgen.series.series import Breakdown, Pools, Series, Status
 from reportgen.table.cells import fold
 
@@ -41,7 +41,8 @@ def vector_index(abundance: Series, infection: Series) -> Series:
     terms = _terms(abundance, infection, at, tested_at)
     caught, pools = terms.catch.sum(axis=1), _pools_at(infection, tested_at)
     untested = np.where(np.isnan(terms.share), terms.catch, 0).sum(axis=1)
-    unknown = np.isnan(abundance.value[at]) | ((caught > 0) & (untested == caught))
+    invented = (abundance.status[at] == Status.FILLED) & (abundance.value[at] > 0)
+    unknown = np.isnan(abundance.value[at]) | invented | ((caught > 0) & (untested == caught))
     value = np.where(unknown, np.nan, np.nansum(terms.catch * terms.share, axis=1))
     partial = (abundance.status[at] == Status.PARTIAL) | ((value == 0) & (untested > MOST_UNTESTED * caught))
     status = np.select([unknown, partial], [int(Status.NOT_SAMPLED), int(Status.PARTIAL)], abundance.status[at])
@@ -50,7 +51,7 @@ def vector_index(abundance: Series, infection: Series) -> Series:
     notices = (*terms.notices, *_gap_notices(unknown & (caught > 0), ~unknown & (untested > 0)))
     return Series(
         *(abundance.calendar, int(numbers[0]), value, status, abundance.rows[at] + pools.tested),
-        about=replace(abundance.about, label=LABEL, title=LABEL, notices=(*notices, *infection.about.notices)),
+        about=_about(abundance.about, infection.about, notices),
         measure=Measure("amount", "", "sum", measure.per, measure.times, estimator=infection.measure.estimator),
         effort=exposure * measure.times,
         total=value * exposure,
@@ -76,6 +77,13 @@ def _refuse_mismatch(abundance: Series, infection: Series) -> None:
             f"The catches and the pools must have the same periods, but their {abundance.calendar.every} and "
             f"{infection.calendar.every} differ. Set series.every for both, such as epiweek."
         )
+
+
+def _about(catches: About, pools: About, own: tuple[Notice, ...]) -> About:
+    """The rows that it accounts for are the catches'. What either table mixes, the index may keep apart."""
+    notices = (*own, *(note for note in (*catches.notices, *pools.notices) if note.code != "mixed"))
+    origin = replace(catches.origin, names=tuple(dict.fromkeys([*catches.origin.names, *pools.origin.names])))
+    return replace(catches, label=LABEL, title=LABEL, origin=origin, notices=notices)
 
 
 def _exposure(abundance: Series) -> Floats:
