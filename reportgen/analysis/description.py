@@ -27,7 +27,7 @@ def describe(study: Study) -> Description | None:
     return Description(
         summary=_summarise(reported, at),
         moving_average=_moving_average(reported, study.settings.moving_average),
-        years=_years(reported, at),
+        years=_years(reported, np.union1d(at, np.flatnonzero(reported.imprecise))),
         profiles=tuple(study.profiles.values()),
         decomposition=decompose(study),
         memory=measure_memory(values, reported.calendar, alpha),
@@ -96,4 +96,5 @@ def _year(series: Series, year: int, at: Ints, complete: bool) -> Year:
         worked = at[(series.effort[at] > 0) & ~np.isnan(series.total[at])]
         total, effort = float(series.total[worked].sum()), float(series.effort[worked].sum())
         mean = total / float(series.exposure[worked].sum()) if effort else mean
-    return Year(year, len(at), complete, mean, total, effort, _point(series, at[values.argmax()]))
+    peak = at[np.nan_to_num(series.usable[at], nan=-np.inf).argmax()]
+    return Year(year, len(at), complete, mean, total, effort, _point(series, peak))

@@ -92,6 +92,11 @@ def observed(series: Series) -> Floats:
     return np.where(filled & (interpolated | (series.value != 0)), np.nan, series.usable)
 
 
+def whole_values(series: Series) -> Floats:
+    """What can be the latest value: the observed ones, and those that are too imprecise for a fit."""
+    return np.where(series.imprecise, series.value, observed(series))
+
+
 def counted(series: Series, at: Ints) -> bool:
     """Whether these periods' totals are numbers of things. A level or a bare share is not, even if whole."""
     totals = (series.value if series.total is None else series.total)[at]

@@ -56,7 +56,7 @@ class Pools:
     unused: Ints
     """The pools that lack a size or a result, and are in none of the other counts."""
     imprecise: Bools
-    """Where few insects give a value beyond any that many ever gave. It is reported, but never fitted."""
+    """Where so few insects were tested that the value would mislead. It is reported, but never fitted."""
 
 
 @dataclass(frozen=True)

@@ -502,7 +502,8 @@ SUMMARY |= {
     "every pool positive": pooled(4, 4),
     "an index with nothing caught": index(0, 0),
 }
-HISTORY["pools"] = pooled(18, 5)
+SUMMARY["no infection ever"] = pooled(18, 0) | FLAT | {"latest.value": 0}
+HISTORY |= {"pools": pooled(18, 5, imprecise=[44]), "pools, twice of few": pooled(18, 5, imprecise=[3, 4])}
 DATA |= {name: pooled(18, 5, name, imprecise=[3]) for name in ("firth", "mle", "mir")}
 DATA |= {"an index": index(18, 5, imprecise=[3, 4]), "a catch with its interval": TRAPS | INTERVALS}
 METHODS |= {name: pooled(18, 5, name) for name in ("mle", "mir")} | {"an index": index(18, 5)}

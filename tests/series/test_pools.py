@@ -133,6 +133,7 @@ def test_a_result_that_may_be_the_positives_or_the_negatives_is_asked_about(rena
 
 def test_a_season_without_a_positive_is_no_question():
     assert values(only(pools().assign(result="Negative"), **MIR)) == [0] * 4
+    assert values(only(pools().replace("Negative", "Pending"), **MIR)) == [50] * 4
 
 
 @pytest.mark.parametrize("column", ["virus", "assay kit"])

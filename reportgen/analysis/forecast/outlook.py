@@ -11,7 +11,7 @@ from reportgen.analysis.forecast.combine import Combined, combine, never_negativ
 from reportgen.analysis.forecast.histories import longest_history, look_back
 from reportgen.analysis.forecast.named import from_model, most_origins, obstacle
 from reportgen.analysis.forecast.off_season import never_sampled, season_is_over
-from reportgen.analysis.study import Study, counted, observed
+from reportgen.analysis.study import Study, counted, observed, whole_values
 from reportgen.analysis.thresholds import FEWEST_TO_MODEL
 from reportgen.arrays import Floats, Ints
 from reportgen.calendars import Calendar
@@ -48,7 +48,7 @@ def forecast(study: Study) -> Forecast | Skipped:
 
 def _plan(study: Study, values: Floats) -> _Plan:
     series, settings, known = study.series, study.settings, np.flatnonzero(~np.isnan(values))
-    last, reported = int(known[-1]), int(np.flatnonzero(~np.isnan(observed(study.reported)))[-1])
+    last, reported = int(known[-1]), int(np.flatnonzero(~np.isnan(whole_values(study.reported)))[-1])
     horizon = settings.horizon or min(_natural_horizon(series.calendar), (last - int(known[0]) + 1) // 2)
     next_season = not settings.horizon and season_is_over(look_back(study, values, np.array([reported]), horizon))
     spec = settings.models[settings.forecast_model] if settings.forecast_model else None

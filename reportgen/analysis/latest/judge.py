@@ -20,7 +20,7 @@ from reportgen.analysis.latest.pooled_tests import unless_too_uncertain
 from reportgen.analysis.latest.to_date import season_to_date
 from reportgen.analysis.latest.whole_day import study_by_day
 from reportgen.analysis.nan_statistics import ratio
-from reportgen.analysis.study import Study, observed
+from reportgen.analysis.study import Study, observed, whole_values
 from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS, THIN_EFFORT
 from reportgen.arrays import Floats, Ints, take
 from reportgen.series.off_season import off_season
@@ -28,8 +28,7 @@ from reportgen.series.series import Series
 
 
 def judge_latest(study: Study) -> Latest | None:
-    series, settings = study.reported, study.settings
-    values = np.where(series.imprecise, series.value, observed(series))
+    series, settings, values = study.reported, study.settings, whole_values(study.reported)
     known = np.flatnonzero(~np.isnan(values))
     if not len(known):
         return None

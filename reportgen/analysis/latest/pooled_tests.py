@@ -31,12 +31,13 @@ def allowing_for_sample(usual: Usual, series: Series, latest: int) -> Usual:
 
 
 def unless_too_uncertain(status: LatestStatus, usual: Usual, series: Series, latest: int) -> LatestStatus:
-    """A value outside the range says nothing if its interval holds all of that range, or if it is a bound."""
+    """No status is given that the interval, or a value that is only a lower bound, cannot bear out."""
     if not series.pools or series.low is None or series.high is None:
         return status
     holds_all = series.low[latest] <= usual.low and usual.high <= series.high[latest]
     bound = series.pools.all_positive[latest] and "above" not in status
-    return "cannot tell" if bound or (holds_all and status != "usual") else status
+    mere_chance = series.imprecise[latest] and series.low[latest] <= usual.high
+    return "cannot tell" if bound or mere_chance or (holds_all and status != "usual") else status
 
 
 def _one_pool(series: Series) -> Floats:

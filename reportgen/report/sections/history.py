@@ -23,6 +23,7 @@ def write(subject: Subject, say: Wording) -> Parts:
     high = say("when", count=summary.highest_ties, date=summary.highest.date)
     low = say("when", count=summary.lowest_ties, date=summary.lowest.date)
     conditions = {"extremes": True, "middle": True, "filled": subject.extent.filled}
+    conditions["imprecise"] = int(subject.series.imprecise.sum())
     yield say.paragraph(conditions, "answer", high=high, low=low)
     yield from seasons_map.write(subject, say)
     if isinstance(average, MovingAverage):

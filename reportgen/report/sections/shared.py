@@ -35,18 +35,17 @@ def observed(subject: Subject, positions: Ints, colour: str = ACCENT, width: flo
         *([set_aside] if np.isfinite(ignored).any() else []),
         Mark("dots", positions[filled], values[filled], CONTRAST, 5.5 if few else 3, say("key.filled")),
         Mark("rings", positions[partial], values[partial], colour, 7.5, say("key.partial")),
-        *_off_the_scale(subject, positions[imprecise]),
+        *_from_few(subject, positions[imprecise]),
     ]
 
 
-def _off_the_scale(subject: Subject, positions: Ints) -> list[Mark]:
-    """A rate from a few insects is drawn just above all the others, which it would flatten."""
+def _from_few(subject: Subject, positions: Ints) -> list[Mark]:
+    """A rate from a few insects is drawn no higher than just above the others, which it would flatten."""
     if not len(positions):
         return []
     values, top = subject.series.value[positions], 1.1 * np.nanmax(subject.series.usable) or np.inf
-    return [
-        Mark("rings", positions, np.minimum(values, top), CONTRAST, 7.5, subject.say("key.few"), told=[values])
-    ]
+    label = subject.say("key.few_beyond" if (values > top).any() else "key.few")
+    return [Mark("rings", positions, np.minimum(values, top), CONTRAST, 7.5, label, told=[values])]
 
 
 def is_ignored(subject: Subject, positions: Ints) -> Bools:

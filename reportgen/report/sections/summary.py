@@ -75,10 +75,14 @@ def badges(subject: Subject) -> list[Badge]:
 
 def _headline(subject: Subject, latest: Latest, say: Wording) -> str:
     if subject.flat:
-        return joined(say("flat" if latest.value else "all_zero"), uncertainty.pools(subject, latest.position))
+        return joined(
+            say("flat" if latest.value else "all_negative" if subject.series.pools else "all_zero"),
+            uncertainty.pools(subject, latest.position),
+        )
     kind = "amount" if subject.units.measure.additive else "level"
     if not latest.day:
-        about = _driver(latest, say) or _to_date(subject, latest, say)
+        driver = "" if subject.series.imprecise[latest.position] else _driver(latest, say)
+        about = driver or _to_date(subject, latest, say)
         return joined(_standing(subject, latest, subject.periods, kind, say), about)
     day = _standing(subject, latest.day, DAYS, "amount" if kind == "amount" else "day", say)
     span = subject.usual and subject.units.between(subject.usual.low, subject.usual.high)
@@ -89,8 +93,7 @@ def _standing(subject: Subject, latest: Latest, periods: Periods, kind: str, say
     units, before, move, then = subject.units, latest.previous, "first", ""
     judged = isinstance(latest.usual, Usual)
     say = say.about(latest=latest, noun=periods.noun, standing=say(f"standing.{latest.status}") if judged else "")
-    # A lower bound is neither up nor down.
-    if before and not uncertainty.has_lower_bound(subject.series, before.date, latest.date):
+    if before and uncertainty.comparable(subject.series, before.date, latest.date):
         then = say("just_before") if latest.adjacent else periods.during(before.date)
         move = "up" if latest.value > before.value else "down"
         if units.value(before.value) == units.value(latest.value):

@@ -24,6 +24,13 @@ def has_lower_bound(series: Series, *dates: str) -> bool:
     return bool(series.pools and set(dates) & set(series.dates(np.flatnonzero(series.pools.all_positive))))
 
 
+def comparable(series: Series, *dates: str) -> bool:
+    """A lower bound, or a rate from a few insects, is neither up nor down."""
+    return not has_lower_bound(series, *dates) and set(dates).isdisjoint(
+        series.dates(np.flatnonzero(series.imprecise))
+    )
+
+
 def amount(subject: Subject, latest: Latest) -> str:
     """The value in words, with its interval."""
     series, units = subject.series, subject.units

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints, take
 from reportgen.series.intervals import TAIL, Z
 
 FEW = 0.1
 """As a share of the number tested in the period of a typical insect."""
+JUST_AFTER = 2
 SURE = 30.0
 """The value of m h at which a pool is all but sure to be positive."""
 
@@ -76,13 +77,19 @@ def prevalence(cell: Ints, size: Floats, positive: Bools, cells: int, estimator:
     return Prevalence(value, np.minimum(low, value), np.maximum(high, value))
 
 
-def imprecise(value: Floats, insects: Ints) -> Bools:
-    """One positive pool of three insects is 333 per 1,000, which would outweigh whole seasons in any fit."""
+def imprecise(value: Floats, high: Floats, insects: Ints) -> Bools:
+    """The periods in which few insects give a value beyond any that many gave, or a 0 just after many gave more.
+
+    One positive pool of three insects is 333 per 1,000, which would outweigh whole seasons in any fit.
+    """
     known = np.where(np.isnan(value), 0, insects)
     if not known.any():
         return known > 0
     few = known < FEW * np.quantile(known, 0.5, weights=known, method="inverted_cdf")
-    return few & (value > value[~few].max())
+    ceiling, positions = value[~few].max(), np.arange(len(value))
+    last_good = np.maximum.accumulate(np.where(few, -1, positions))
+    circulating = (take(value, last_good) > 0) & (positions - last_good <= JUST_AFTER)
+    return few & ((value > ceiling) | ((value == 0) & (high > ceiling) & circulating))
 
 
 def _tally(cell: Ints, size: Floats, positive: Bools, cells: int) -> _Sizes:

@@ -51,7 +51,7 @@ class PoolAssembler(Assembler):
         stated = (self.settings.start is not None, self._ends_as_stated)
         partial = find_partial(grid, self.plan.times[seen], span, stated, "rate", True)
         value, status, filled = self._fill(grid, PER * rate.value, partial, seen)
-        counts = self._counts(grid, kept, seen, np.where(partial, np.nan, value))
+        counts = self._counts(grid, kept, seen, np.where(partial, np.nan, value), PER * rate.high)
         covariates = {name: one.on(grid, group, seen) for name, one in self.covariates.items()}
         notices = (
             *self._pool_notices(seen, counts),
@@ -73,7 +73,7 @@ class PoolAssembler(Assembler):
     def _rates(self, cell: Ints, rows: Ints, cells: int) -> Prevalence:
         return prevalence(cell, self.readings.values[rows], self.pools.positive[rows], cells, self.pools.estimator)
 
-    def _counts(self, grid: Grid, kept: Ints, seen: Ints, whole_values: Floats) -> Pools:
+    def _counts(self, grid: Grid, kept: Ints, seen: Ints, whole_values: Floats, high: Floats) -> Pools:
         def count(rows: Ints, weights: Floats | None = None) -> Ints:
             return np.bincount(grid.position(self.plan.times[rows]), weights, grid.size).astype(np.int64)
 
@@ -88,7 +88,7 @@ class PoolAssembler(Assembler):
             insects,
             (tested > 0) & (positive == tested),
             unused,
-            imprecise(whole_values, insects),
+            imprecise(whole_values, high, insects),
         )
 
     @cached_property

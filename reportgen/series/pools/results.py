@@ -17,6 +17,7 @@ _POSITIVE = re.compile(r"1(\.0+)?|true|y(es)?|\+(ve)?|pos(itiv[eo]?)?\.?|detecte
 _NEGATIVE = re.compile(
     r"0(\.0+)?|false|no?|[-–−](ve)?|neg(ativ[eo]?)?\.?|(not|no virus|none) detected|undetected|nd|absent"
 )
+_OPEN = re.compile("pend|await|inconcl|indeterm|equivoc|invalid|not test")
 MOST_UNEXPLAINED = 0.2
 """A result that more of the pools have than this is no oddity, and may be how the table says negative."""
 
@@ -60,7 +61,9 @@ def _refuse_unexplained(
     column: Column, pools: Bools, positive: Bools, negative: Bools, given: PoolsConfig
 ) -> None:
     """A stray result is left out with a note. One that may be the positives or the negatives is a question."""
-    others = column.folded.counts(pools & ~positive & ~negative)
+    others = column.folded.counts(
+        pools & ~positive & ~negative & ~column.test(lambda text: _OPEN.search(fold(text)))
+    )
     (wanted,) = given.positive.values()
     plain = list(column.folded.counts(pools & negative & ~positive))
     for text, count in others.items():
@@ -69,15 +72,11 @@ def _refuse_unexplained(
         neither = Answer("neither, so they are left out", {"series.pools.negative": plain})
         if says_positive(text):
             answers = [if_positive, if_negative, neither]
-        elif not plain or (count > MOST_UNEXPLAINED * pools.sum() and not _is_open(text)):
+        elif not plain or (count > MOST_UNEXPLAINED * pools.sum() and not is_missing(text)):
             answers = [if_negative, *[if_positive] * bool(text), neither]
-        elif not (np.any(pools & positive) or _is_open(text)):
+        elif not (np.any(pools & positive) or is_missing(text)):
             answers = [if_positive, if_negative, neither]
         else:
             continue
         shown = repr(text) if text else "nothing"
         raise Question(f"{column.name!r} holds {shown} for {count:,} of the pools. What are they?", answers)
-
-
-def _is_open(text: str) -> bool:
-    return is_missing(text) or bool(re.search("pend|await|inconcl|indeterm|equivoc|invalid|not test", fold(text)))

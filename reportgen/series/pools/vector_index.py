@@ -60,7 +60,7 @@ def vector_index(abundance: Series, infection: Series) -> Series:
         breakdowns=tuple(_by_species(terms, ~unknown, exposure)),
         low=low,
         high=high,
-        pools=replace(pools, imprecise=imprecise(np.where(partial, np.nan, value), pools.insects)),
+        pools=replace(pools, imprecise=imprecise(np.where(partial, np.nan, value), high, pools.insects)),
     )
 
 
@@ -105,7 +105,7 @@ def _terms(abundance: Series, infection: Series, at: Ints, tested_at: Ints) -> _
     if not (tested and any(names)):
         ends = (infection.value, infection.low, infection.high)
         shares = [take(end, tested_at)[:, None] / whole for end in ends if end is not None]
-        mixed = len(names) > 1 or (tested and len(tested.names) > 1)
+        mixed = catch.any() and len(infection.sampled) and (len(names) > 1 or (tested and len(tested.names) > 1))
         together = (Notice("species_together"),) if mixed else ()
         return _Terms(("",), catch.sum(axis=1, keepdims=True), shares[0], shares[1], shares[2], together)
     assert tested.effort is not None and tested.low is not None and tested.high is not None
