@@ -29,8 +29,10 @@ from reportgen.store.folder import OutputFolder
 from reportgen.store.outcome import Files, Outcome
 
 if TYPE_CHECKING:
+    from reportgen.analysis.findings.ratios import Ratios
     from reportgen.series.build import Built
     from reportgen.series.measures import Measures
+    from reportgen.series.series import Series
     from reportgen.store.inputs import Edition, Product, Recipe
     from reportgen.store.reproduce import Reproduction
 
@@ -134,8 +136,16 @@ def make_bulletin(edition: "Edition") -> Files:
     from reportgen.report.bulletin.members import assemble
     from reportgen.report.render import render_bulletin
 
-    alpha = edition.config.analysis.alpha
-    whole = assemble(edition.members, partial(rank_groups, alpha=alpha), edition.failed, alpha)
+    alpha, configs = edition.config.analysis.alpha, edition.config.each_measure()
+
+    def compare(measure: str, groups: "list[Series]") -> "Ratios | None":
+        if (settings := configs[measure].analysis).compare is None:
+            return None
+        from reportgen.analysis.ratios import compare_groups
+
+        return compare_groups(groups, settings.compare, settings.model_copy(update={"alpha": alpha}))
+
+    whole = assemble(edition.members, partial(rank_groups, alpha=alpha), edition.failed, alpha, compare)
     return render_bulletin(whole, edition.look)
 
 

@@ -134,6 +134,8 @@ class AnalysisConfig(Block):
     """The width of the moving averages, in periods. Default: what suits the spacing."""
     threshold: FiniteFloat | None = None
     """Your own action threshold, in the series' units. Page one says whether it was reached."""
+    compare: Text | None = None
+    """With `by`: the group with which each other is compared, as a ratio with its interval."""
     events: Annotated[dict[Text, FirstDay], Field(max_length=MOST_EVENTS)] = {}
     """Named days from which the level may have changed, each to be tested: `{seat-belt law: 1983-02-01}`."""
     ignore: Annotated[tuple[IgnoredSpan, ...], BeforeValidator(as_list)] = ()

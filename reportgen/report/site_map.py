@@ -59,21 +59,19 @@ class MapArea:
 def site_map(
     series: Series,
     say: Wording,
-    units: Quantity,
-    positions: range | None = None,
+    position: int | None = None,
     outlines: bytes | None = None,
     labels: Mapping[str, str] | None = None,
 ) -> Chart | None:
-    """Of these periods, or the whole record. None unless the sites sampled then have two positions."""
+    """Of one period, or the whole record. None unless the sites sampled then have two positions."""
     if not series.fieldwork or not (sites := series.fieldwork.sites):
         return None
-    span = positions or range(len(series))
-    dots, sampled = _dots(sites, span)
+    dots, sampled = _dots(sites, position)
     if len(dots) < 2:
         return None
     latitude, longitude, values = np.array([(dot.latitude, dot.longitude, dot.value) for dot in dots]).T
     corners = read_outlines(outlines) if outlines else np.empty((0, 2))
-    area, units = _area(latitude, longitude, corners), Quantity(units.label, series.fieldwork.measure)
+    area, units = _area(latitude, longitude, corners), Quantity("", series.fieldwork.measure)
     say, at = say.about("site_map", words=units.words), area.pixels(latitude, longitude)
     lines = _clipped(area.pixels(corners[:, 1], corners[:, 0]), area.height)
     named = [listing((labels or {}).get(name, name) for name in dot.names) for dot in dots]
@@ -94,19 +92,14 @@ def site_map(
         "elsewhere": len(corners) and not len(lines),
     }
     foot = say.those(remarks, middle=_position(area.centre, say))
-    return Chart(_title(series, span, positions, say), say("alt"), Axis(0, WIDTH), [panel], foot, to_scale=True)
+    return Chart(say("title"), say("alt"), Axis(0, WIDTH), [panel], foot, to_scale=True)
 
 
-def _title(series: Series, span: range, positions: range | None, say: Wording) -> str:
-    name = "whole" if positions is None else "period" if len(span) == 1 else "span"
-    return say(f"title.{name}", first=series.date(span[0]), last=series.date(span[-1]))
-
-
-def _dots(sites: SiteCatches, span: range) -> tuple[list[Dot], int]:
+def _dots(sites: SiteCatches, position: int | None) -> tuple[list[Dot], int]:
     """The highest first, and how many sites were sampled. One dot would hide another at its position."""
     cells = sites.cells
     assert cells.effort is not None
-    inside = (cells.period >= span.start) & (cells.period < span.stop)
+    inside = position is None or cells.period == position
     total, effort = (np.bincount(cells.part, one * inside) for one in (cells.total, cells.effort))
     together: dict[tuple[float, float], list[int]] = {}
     shown = (effort > 0) & ~np.isnan(sites.latitude) & ~strays(sites.latitude, sites.longitude)

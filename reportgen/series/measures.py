@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from reportgen.calendars import Calendar
 from reportgen.config.measures import VectorIndexConfig
 from reportgen.config.schema import Config
-from reportgen.errors import InputError, ReportgenError
+from reportgen.errors import InputError, ReportgenError, suggest
 from reportgen.questions import Answer, Question
 from reportgen.series.build import Built
 from reportgen.series.pools.vector_index import vector_index
@@ -47,7 +47,21 @@ def build_measures(config: Config, build: Callable[[str, Config], Built]) -> Mea
     measures = Measures({name: built[name] for name in configs if name in built}, failed)
     if not built:
         measures.check()
+    if not failed:
+        _refuse_unknown_references(measures, configs)
     return measures
+
+
+def _refuse_unknown_references(measures: Measures, configs: Mapping[str, Config]) -> None:
+    names = sorted({one.about.name for built in measures.built.values() for one in built.groups} - {""})
+    for name in (config.analysis.compare for config in configs.values()):
+        if name is not None and not names:
+            raise InputError("`analysis.compare` names one of several groups, so it needs `series.by`.")
+        if name is not None and name.casefold() not in map(str.casefold, names):
+            listed = "; ".join(names[:20]) + "; …" * (len(names) > 20)
+            raise InputError(
+                f"`analysis.compare` is {name!r}, but the groups are: {listed}.{suggest(name, names)}"
+            )
 
 
 def _addressed(error: ReportgenError, name: str) -> ReportgenError:

@@ -73,6 +73,10 @@ class About:
     notices: tuple[Notice, ...] = ()
 
     @property
+    def name(self) -> str:
+        return ", ".join(name for _, name in self.group)
+
+    @property
     def key(self) -> tuple[str, ...]:
         """The group, as two files that spell it in other capitals both know it."""
         return tuple(name.casefold() for _, name in self.group)

@@ -5,6 +5,8 @@ from functools import partial
 import numpy as np
 
 from reportgen.analysis.findings.changes import Changes, Snapshot
+from reportgen.analysis.findings.common import Skipped
+from reportgen.analysis.findings.ratios import Ratio, Ratios
 from reportgen.analysis.findings.stale import Stale
 from reportgen.analysis.groups import rank_groups
 from reportgen.report.bulletin.members import assemble
@@ -28,10 +30,11 @@ from tests.report.cases import (
     every,
     marked,
 )
+from tests.report.fieldwork_cases import TOWN, placed
 from tests.report.made_up import VALUES, varied
 
 
-def bulletin(*measures, failed=(), grouped=True):
+def bulletin(*measures, failed=(), grouped=True, ratios=()):
     """Each measure is a list of changes to the made-up findings, one for each group, or a name and such a list."""
     found = []
     for measure, changes in (one if isinstance(one, tuple) else ("", one) for one in measures):
@@ -42,7 +45,7 @@ def bulletin(*measures, failed=(), grouped=True):
             subject = varied(about | ({"series.about.label": measure} if measure else {}) | one)
             seat = Seat(measure, rung, f"groups/{name.lower()}/" * (rung == "group"))
             found.append((subject.series, make_card(seat, subject, earlier)))
-    return assemble(found, partial(rank_groups, alpha=0.05), failed, 0.05)
+    return assemble(found, partial(rank_groups, alpha=0.05), failed, 0.05, lambda name, _: dict(ratios).get(name))
 
 
 def valued(value, status):
@@ -78,6 +81,11 @@ THIN = {"latest.recent_effort": 50}
 EMPTY = {"latest": None, "series.about.group": (("zone", ""),)}
 INDEX = {"series.measure": Measure("amount", "", "sum", "collection", estimator="firth")}
 BROKEN = {"measure": "", "group": {"zone": "North, upper"}, "error": "It broke."}
+HIGHER = Ratio(2.5, 1.4, 4.46, 0.004, "higher", "sites", 12, 45)
+LOWER = Ratio(0.3, 0.2, 0.45, 0, "lower", "paired", 6, 45)
+UNCLEAR = Ratio(1.1, 0.001, 1200, 0.7, "no clear difference", "time", 8, 30)
+NONE = Ratio(0, None, None, None, "no clear difference", "sites", 12, 45)
+UNCOMPARED = (None, *map(Skipped, ("too_short", "constant", "not_applicable")))
 BULLETINS = {
     "thresholds lead": lambda: bulletin([ALARM | UNDER, FAR | UNDER, USUAL | OVER, OVER, OVER | RISE]),
     "one at its threshold, and a late one": lambda: bulletin([ALARM | LATE | UNDER, OVER, OVER | LATE]),
@@ -128,5 +136,15 @@ BULLETINS = {
         ("up", [UNJUDGED]), ("down", [UNJUDGED | valued(3, "cannot tell")]),
         ("near", [UNJUDGED | valued(71, "cannot tell")]), ("first", [UNJUDGED | {"latest.previous": None}]),
         grouped=False,
+    ),
+    "compared, and mapped": lambda: bulletin(
+        [*[{}] * 5, TOTAL | placed(TOWN)], ratios={"": Ratios("A", (None, HIGHER, LOWER, UNCLEAR, NONE))}
+    ),
+    "compared by measure": lambda: bulletin(
+        ("catch", [{}] * 5), ("deaths", [{}] * 4), ("tests", [{}]), ("beds", [{}]),
+        ratios={
+            "catch": Ratios("A", (None, HIGHER, HIGHER, LOWER, LOWER)), "deaths": Ratios("A", UNCOMPARED),
+            "tests": Ratios("A", (None,)), "beds": Ratios("B", (None,)),
+        },
     ),
 }  # fmt: skip

@@ -33,7 +33,7 @@ def located(positions, frame=FRAME):
 
 
 def mapped(places, **keys):
-    return site_map(series_of(located(places)), SUBJECT.say, SUBJECT.units, **keys)
+    return site_map(series_of(located(places)), SUBJECT.say, **keys)
 
 
 def dots(chart):
@@ -89,8 +89,8 @@ def test_spellings_of_degrees(text):
     assert degrees(text) == pytest.approx(-86.35)
 
 
-def test_a_span_has_its_own_values_and_sites_at_one_position_share_a_dot():
-    found = dots(mapped([FLORIDA[1], *FLORIDA[1:]], positions=range(3, 4)))
+def test_a_period_has_its_own_values_and_sites_at_one_position_share_a_dot():
+    found = dots(mapped([FLORIDA[1], *FLORIDA[1:]], position=3))
     last = FRAME.catch[-6:].tolist()
     assert {name: dot[2] for name, dot in found.items()} == {
         "a and b": np.mean(last[:2]),
@@ -101,7 +101,7 @@ def test_a_span_has_its_own_values_and_sites_at_one_position_share_a_dot():
 
 def test_every_one_of_many_sites_is_drawn():
     many = varied(placed(np.random.default_rng(0).uniform((30, -87), (31, -85), (1500, 2)).tolist(), [3]))
-    (area,) = Drawing(site_map(many.series, many.say, many.units), "#000000").areas
+    (area,) = Drawing(site_map(many.series, many.say), "#000000").areas
     assert max(path["d"].count("M") for path in area.paths) == 1500
 
 
@@ -111,7 +111,7 @@ def test_every_one_of_many_sites_is_drawn():
 def test_a_line_list_is_never_mapped_and_its_coordinates_are_not_stored(keys):
     cases = located(FLORIDA).loc[np.repeat(FRAME.index, 3)].drop(columns="catch")
     series = series_of(cases, **{"value": None, "aggregate": "count"} | keys)
-    assert site_map(series, SUBJECT.say, SUBJECT.units) is None
+    assert site_map(series, SUBJECT.say) is None
     assert not re.search(rb"30\.[234]|86\.", dump(series))
 
 

@@ -15,7 +15,6 @@ from reportgen.report.document import kept
 from reportgen.report.look import Look
 from reportgen.report.render import render_bulletin, render_report
 from reportgen.report.sections import OWN_TEXTS, summary
-from reportgen.report.site_map import site_map
 from reportgen.report.wording import Wording, catalogue
 from reportgen.series.series import Status
 from reportgen.table.ledger import LedgerStep
@@ -70,9 +69,6 @@ def test_the_snapshots_hold_every_sentence(monkeypatch):
     for section in [*WRITTEN, "bulletin"]:
         snapshot(section)
     render_report(SUBJECT, PAGE)
-    mapped = varied(SECTION_CASES["sites"]["a town"])
-    for span in (range(44, 45), range(43, 45)):
-        site_map(mapped.series, mapped.say, mapped.units, span)
     unsaid = {name for name, entry in catalogue().items() if not said.issuperset(np.atleast_1d(entry))}
     # The templates say these, in test_own_look.py and test_browser.py.
     assert {name for name in unsaid if not name.startswith(("common.page.", "bulletin.s"))} == set()

@@ -9,7 +9,19 @@ from reportgen.report.look import Look
 from reportgen.report.numbers import column_words, first_upper
 from reportgen.report.sections import OWN_TEXTS
 
-ORDER = ("background", "season", "history", "species", "sites", "trend", "conclusions", "notes", "data", "methods")
+ORDER = (
+    "background",
+    "season",
+    "history",
+    "species",
+    "sites",
+    "ratios",
+    "trend",
+    "conclusions",
+    "notes",
+    "data",
+    "methods",
+)
 
 
 def compose(bulletin: Bulletin, look: Look) -> Report:

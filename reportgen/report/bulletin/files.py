@@ -18,7 +18,12 @@ def bulletin_results(bulletin: Bulletin) -> Results:
         "alpha": bulletin.alpha,
         "origin": _some(origin, "kind", "names"),
         "measures": {
-            one.key: {"label": one.label, "date": one.newest or None, "threshold": one.threshold}
+            one.key: {
+                "label": one.label,
+                "date": one.newest or None,
+                "threshold": one.threshold,
+                "reference": one.reference,
+            }
             for one in rosters
         },
         "totals": [
@@ -76,6 +81,7 @@ def _row(roster: Roster, member: Member) -> Results:
         "spread": units.spread,
         "latest": _some(card.standing, "date", "status") | figures,
         "threshold": latest and latest.threshold,
+        "ratio": member.ratio,
         "trend": trend | _some(member.rank, "verdict", "adjusted_p_value") | {"verdict_alone": card.trend.verdict},
     }
 

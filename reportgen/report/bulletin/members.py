@@ -7,7 +7,9 @@ from typing import Any, get_args
 
 import numpy as np
 
+from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.groups import Rank, Standing
+from reportgen.analysis.findings.ratios import Ratio, Ratios
 from reportgen.analysis.findings.stale import Stale
 from reportgen.arrays import Floats, Ints, take
 from reportgen.report.cards import Card, Rung
@@ -25,10 +27,12 @@ class Member:
     series: Series
     card: Card
     rank: Rank
+    ratio: Ratio | Skipped | None = None
+    """To its roster's reference."""
 
     @property
     def name(self) -> str:
-        return ", ".join(name for _, name in self.series.about.group)
+        return self.series.about.name
 
     @cached_property
     def units(self) -> Quantity:
@@ -80,6 +84,8 @@ class Roster:
 
     name: str
     members: Sequence[Member]
+    reference: str | None = None
+    """The group that the others are compared with."""
 
     @cached_property
     def groups(self) -> list[Member]:
@@ -214,6 +220,7 @@ def assemble(
     rank: Callable[[list[list[Standing]]], list[list[Rank]]],
     failed: Sequence[dict[str, Any]],
     alpha: float,
+    compare: Callable[[str, list[Series]], Ratios | None] = lambda measure, groups: None,
 ) -> Bulletin:
     """A total is one series that was named beforehand, so it is ranked alone."""
     groups: dict[str, list[tuple[Series, Card]]] = {}
@@ -230,5 +237,8 @@ def assemble(
             Member(series, card, replace(rank([[card.standing]])[0][0], current=card.standing.date == newest))
             for series, card in wholes
         ]
-        rosters.append(Roster(name, members + [Member(*pair, one) for pair, one in zip(some, own, strict=True)]))
+        ratios = compare(name, [series for series, _ in some])
+        beside = zip(some, own, ratios.groups if ratios else [None] * len(some), strict=True)
+        members += [Member(*pair, one, ratio) for pair, one, ratio in beside]
+        rosters.append(Roster(name, members, ratios.reference if ratios else None))
     return Bulletin(rosters, failed, alpha)

@@ -34,7 +34,7 @@ def write(subject: Subject, say: Wording) -> Parts:
     say = replace(say, formats={**say.formats, "amount": amount, "value": units.value, "site": called})
     ranked = [site for site in sites if not site.thin]
     yield Paragraph(_answer(subject, sites, ranked, say), "answer")
-    if chart := site_map(subject.series, say, units, outlines=subject.outlines, labels=labels):
+    if chart := site_map(subject.series, say, outlines=subject.outlines, labels=labels):
         yield chart
     yield Paragraph(_on_the_coordinates(sites, say), "small")
     if len(ranked) > 2 and ranked[0].mean:
