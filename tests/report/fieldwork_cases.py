@@ -6,7 +6,7 @@ from typing import get_args
 
 import numpy as np
 
-from reportgen.analysis.findings.fieldwork import Composition, OwnCourse, Sampling, Site, Species
+from reportgen.analysis.findings.fieldwork import Composition, OwnCourse, Site, Species
 from reportgen.analysis.findings.latest import Untimed, UntimedReason
 from reportgen.series.measure import Measure
 from reportgen.series.record import Notice
@@ -93,20 +93,21 @@ SITES = {
     | {f"sites.{n}.{fault}": True for n in (0, 1) for fault in ("swapped", "stray")},
     "many": placed([(40 + n / 100, -105 + n % 9 / 50) for n in range(70)], [50] * 9 + [1] * 59 + [0] * 2),
 }
-SAMPLING = Sampling(90, 180, "2004-01-05", "2007-09-24", 3, {"trap_type": {"CDC light trap": 90}}, {})
+MIXED = {
+    "measure": replace(CATCH, per="trap_hours"),
+    "site_count": 1,
+    "methods": {"sampling_method": {"light": 89, "gravid": 1}},
+    "sexes_and_stages": {"sample_sex": {"female": 70, "male": 20}, "sample_stage": {"adult": 90}},
+}
 SAMPLED = {
-    "traps": CAUGHT | placed(TOWN) | {"sampling": SAMPLING, "series.about.notices": (Notice("implied_zeros", 7),)},
+    "traps": CAUGHT
+    | placed(TOWN)
+    | {"series.fieldwork.methods": {"trap_type": {"CDC light trap": 90}}}
+    | {"series.about.notices": (Notice("implied_zeros", 7),)},
     "mixed traps": {
-        "series.fieldwork": replace(WORK, measure=replace(CATCH, per="trap_hours")),
+        "series.fieldwork": replace(WORK, **MIXED),
         "series.about.notices": (Notice("implied_zeros", 1),),
-        "sampling": replace(
-            SAMPLING,
-            last=SAMPLING.first,
-            sites=1,
-            methods={"sampling_method": {"light": 89, "gravid": 1}},
-            sexes_and_stages={"sample_sex": ("female", "male"), "sample_stage": ("adult",)},
-        ),
     },
-    "one collection": {"sampling": replace(SAMPLING, collections=1, last=SAMPLING.first, sites=0, methods={})},
+    "one collection": {"series.fieldwork": replace(WORK, collections=1, last=WORK.first, site_count=0, effort=1)},
 }
 UNTIMED = {"untimed": tuple(Untimed(2000 + n, why) for n, why in enumerate([*get_args(UntimedReason), "gaps"]))}

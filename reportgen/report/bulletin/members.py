@@ -97,6 +97,11 @@ class Roster:
     def total(self) -> Member | None:
         return next((member for member in self.members if member.card.seat.rung == "total"), None)
 
+    @property
+    def whole(self) -> bool:
+        """Whether `lead` covers all the rows."""
+        return bool(self.total) or len(self.groups) == 1
+
     @cached_property
     def lead(self) -> Member:
         """The series whose name and units stand for all."""

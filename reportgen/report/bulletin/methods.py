@@ -3,7 +3,7 @@
 from reportgen.report.bulletin.members import Bulletin
 from reportgen.report.document import Bullets, Paragraph, Parts
 from reportgen.report.look import Look
-from reportgen.report.sections.methods import credit_words, on_the_values, source
+from reportgen.report.sections.methods import credit_words, on_the_values, sampling, source
 from reportgen.report.wording import joined
 
 
@@ -20,6 +20,9 @@ def write(bulletin: Bulletin, _: Look) -> Parts:
     estimates = [
         say.about("methods")(name, series=one) for one in series for name, met in on_the_values(one).items() if met
     ]
+    for roster in (roster for roster in rosters if roster.whole):
+        if told := sampling(roster.lead.series, say.about("methods")):
+            yield Paragraph(told, "small", f"{roster.label}." if bulletin.several else "")
     yield Paragraph(joined(*dict.fromkeys(estimates), say.those(conditions, rate=100 * bulletin.alpha)), "small")
     origins, say = dict.fromkeys(one.about.origin for one in series), say.about("methods")
     credits = dict.fromkeys(credit for origin in origins for credit in origin.credits)

@@ -9,9 +9,8 @@ from reportgen.report.site_map import site_map
 
 
 def write(bulletin: Bulletin, look: Look) -> Parts:
-    """One for each measure that has all its sites in one series."""
     for roster in bulletin.rosters:
-        if roster.newest and (roster.total or len(roster.groups) == 1):
+        if roster.newest and roster.whole:
             series, say = roster.lead.series, roster.say
             at = roster.number - series.first
             if chart := site_map(series, say, at, look.outlines):

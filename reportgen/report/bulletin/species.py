@@ -33,7 +33,7 @@ def write(bulletin: Bulletin, _: Look) -> Parts:
         caption = (
             say("species.all")
             if together
-            else rosters[0].say("species.one", axis=first_upper(rosters[0].lead.units.axis))
+            else rosters[0].say("species.alone", axis=first_upper(rosters[0].lead.units.axis))
         )
         yield abridged(
             bulletin, caption, [first_column(bulletin) if bulletin.by else "", *header], rows, ROWS_ON_PAPER

@@ -5,7 +5,7 @@ from typing import Any
 from reportgen.analysis.findings.common import Skipped, Test
 from reportgen.analysis.findings.description import Decomposition, Memory
 from reportgen.report.document import Bullets, Paragraph, Part, Parts
-from reportgen.report.numbers import listing
+from reportgen.report.numbers import Quantity, listing
 from reportgen.report.sections.data import zeroed
 from reportgen.report.sections.memory import has_gaps
 from reportgen.report.subject import Subject
@@ -23,7 +23,7 @@ def write(subject: Subject, say: Wording) -> Parts:
     conditions |= _on_species_and_sites(subject)
     say = say.about(families=[say(f"family.{family}") for family in sorted(families, reverse=True)])
     members = [say(f"member.{member}") for member in (forecast.members if forecast else ())]
-    blocks: list[Part] = [Paragraph(sampling(subject, say))]
+    blocks: list[Part] = [Paragraph(sampling(subject.series, say))]
     blocks.append(say.paragraph(conditions, system=subject.periods.week_system, members=members))
     credits = [credit_words(credit, say) for credit in origin.credits]
     blocks += [say.paragraph({"headings.datasets": credits}, "heading"), Bullets(credits, small=True)]
@@ -58,17 +58,19 @@ def on_the_values(series: Series) -> dict[str, Any]:
     }
 
 
-def sampling(subject: Subject, say: Wording) -> str:
+def sampling(series: Series, say: Wording) -> str:
     """What was done in the field, as far as the columns tell."""
-    if not (work := subject.findings.sampling):
+    if not (work := series.fieldwork):
         return ""
-    measure, species = subject.catch_units.measure, subject.findings.species
+    say = say.about(work=work, efforts=Quantity("", work.measure).efforts(work.effort))
+    extent = say("sampling.collections", count=work.collections)
+    extent = say("sampling.at", collections=extent, count=work.site_count) if work.site_count else extent
+    effort = "sampling.effort" if work.measure.trapped else "sampling.column"
     conditions = {
-        "sampling.collections" if work.first < work.last else "sampling.one_day": work.collections,
-        "sampling.sites": work.sites,
-        "sampling.effort" if measure.trapped else "sampling.column": measure.per not in ("", "collection"),
+        "sampling.days" if work.first < work.last else "sampling.one_day": True,
+        effort: work.measure.per not in ("", "collection"),
     }
-    told = [say.those(conditions, work=work, efforts=subject.catch_units.efforts(work.effort))]
+    told = [say.those(conditions, collections=extent)]
     for column, kinds in work.methods.items():
         named = [say("sampling.kind", name=name, count=count) for name, count in kinds.items()]
         uniform = list(kinds.values()) == [work.collections]
@@ -76,8 +78,8 @@ def sampling(subject: Subject, say: Wording) -> str:
         told.append(say("sampling.method", column=column, names=names))
     for column, texts in work.sexes_and_stages.items():
         told.append(say("sampling.catch", column=column, names=listing(texts), count=len(texts)))
-    zeros = next((notice.count for notice in subject.series.about.notices if notice.code == "implied_zeros"), 0)
-    return joined(*told, say.those({"sampling.species": len(species), "sampling.zeros": zeros}))
+    zeros = next((notice.count for notice in series.about.notices if notice.code == "implied_zeros"), 0)
+    return joined(*told, say.those({"sampling.species": len(work.species), "sampling.zeros": zeros}))
 
 
 def _on_species_and_sites(subject: Subject) -> dict[str, Any]:
