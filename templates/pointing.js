@@ -19,7 +19,7 @@ function show(figure, { labels, places, texts }, index) {
   (pointed = figure).classList.add("pointed");
   figure.style.setProperty("--left", `${left}%`);
   figure.style.setProperty("--top", top < 0 ? "-200vh" : `${top}%`);
-  tip.append(line("b", name), ...values.flatMap((value, at) => (value ? line("div", `${labels[at]}: ${value}`) : [])));
+  tip.append(line("b", name), ...values.flatMap((value, at) => (value ? line("div", labels[at] ? `${labels[at]}: ${value}` : value) : [])));
   // Above the chart, where it hides no data and no finger hides it.
   const box = figure.querySelector(".plot").getBoundingClientRect();
   tip.style.left = "0";
@@ -61,6 +61,7 @@ for (const source of document.querySelectorAll(".readings")) {
   const plot = figure.querySelector(".plot");
   let parsed, index;
   const readings = () => (parsed ??= JSON.parse(source.textContent));
+  const newest = () => Math.max(0, readings().texts.findLastIndex(([, first]) => first));
   const go = (to) => show(figure, readings(), (index = to));
   const point = (event) => {
     if (event.target.closest(".plot")) go(nearest(readings(), plot.getBoundingClientRect(), event));
@@ -69,10 +70,10 @@ for (const source of document.querySelectorAll(".readings")) {
   figure.addEventListener("pointermove", point);
   figure.addEventListener("pointerdown", point);
   figure.addEventListener("pointerleave", (event) => event.pointerType !== "touch" && hide());
-  plot.addEventListener("focus", () => pointed !== figure && go(index ?? readings().places.length - 1));
+  plot.addEventListener("focus", () => pointed !== figure && go(index ?? newest()));
   plot.addEventListener("blur", () => pointed === figure && hide());
   plot.addEventListener("keydown", (event) => {
-    const to = stepped(readings(), index ?? readings().places.length - 1, event.key);
+    const to = stepped(readings(), index ?? newest(), event.key);
     if (event.key === "Escape") hide();
     if (Number.isNaN(to) || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();

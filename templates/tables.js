@@ -1,8 +1,10 @@
-// A table that is too wide for the screen becomes a card for each row, with the column's name over each value.
+// A table that is too wide for the screen wraps its cells. If that is not enough, it becomes a card for each row.
 function fitTables() {
   const frames = [...document.querySelectorAll(".scroller")];
-  for (const frame of frames) frame.classList.remove("cards");
-  for (const frame of frames.filter((one) => one.scrollWidth > one.clientWidth + 1)) {
+  const tooWide = () => frames.filter((frame) => frame.scrollWidth > frame.clientWidth + 1);
+  for (const frame of frames) frame.classList.remove("wrapped", "cards");
+  for (const frame of tooWide()) frame.classList.add("wrapped");
+  for (const frame of tooWide()) {
     const [head, ...rows] = frame.querySelector("table").rows;
     for (const row of rows) for (const cell of row.cells) cell.dataset.name = head.cells[cell.cellIndex].textContent;
     frame.classList.add("cards");

@@ -20,7 +20,7 @@ ACROSS = (-np.inf, np.inf)
 Shape = Literal["line", "dashed", "band", "sticks", "bars", "cells", "rings", "dots", "dotted", "outline"]
 """In the legend's order. An outline is a line that may run in any direction. Cells make a heat map."""
 DASHES = {"line": None, "dashed": (5.0, 3.0), "dotted": (1.5, 2.5)}
-WIDTHS = {"wide": 620, "third": 158, "spark": 112}
+WIDTHS = {"wide": 620, "third": 158}
 PAD = 5
 """Room around the plot area for marks that lie on its edge."""
 LETTER = 5.6
@@ -150,9 +150,11 @@ class Chart:
     panels: Sequence[Panel]
     """One above another, on the same x."""
     x_title: str = ""
-    size: Literal["wide", "third", "spark"] = "wide"
+    size: Literal["wide", "third"] = "wide"
     to_scale: bool = False
     """A map: a unit is as long across as it is upwards, every dot is drawn, and the legend shows their sizes."""
+    explained: bool = False
+    """Whether the words above it say what its marks are, so that the page leaves out its legend."""
 
     @property
     def legend(self) -> list[Mark]:

@@ -52,7 +52,7 @@ class Tile:
 class Cell:
     """A table's cell that holds more than text."""
 
-    lines: Sequence[str | Badge | Chart]
+    lines: Sequence[str | Badge]
     raw: Any
     """What the download holds, as in `Formatted`."""
     folder: str = ""

@@ -159,4 +159,4 @@ def lines(blocks):
 def _cell(cell):
     if not isinstance(cell, Cell):
         return cell
-    return ", ".join(getattr(line, "alt", getattr(line, "text", line)) for line in cell.lines)
+    return ", ".join(getattr(line, "text", line) for line in cell.lines)

@@ -133,6 +133,13 @@ def test_the_forecast_and_the_heat_map_are_read_too(page, folder):
     assert tip(page)[0] == "4 Jul 2022"
 
 
+def test_a_bulletins_small_chart_opens_at_its_latest_value(tab, folder):
+    tab.goto((folder / "report.html").as_uri())
+    plot(tab, "North").focus()
+    assert tip(tab)[:2] == ["25 Aug 2025", "observed: 214,458"] and tip(tab)[3].startswith("usual range: ")
+    assert tab.locator("tr.total > td").first.inner_text() == "All"
+
+
 def test_only_charts_whose_x_is_a_value_do_not_answer(page):
     page.evaluate(OPEN_FOLDS)
     answers = page.evaluate("""() => [...document.querySelectorAll("figure")].map((figure) => {

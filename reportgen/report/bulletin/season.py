@@ -10,6 +10,7 @@ from reportgen.report.cards import NEAR
 from reportgen.report.charts import ACROSS, BAND, CONTRAST, GREY, INK, Chart, Mark, Panel, TimeAxis
 from reportgen.report.document import Cluster, Parts
 from reportgen.report.look import Look
+from reportgen.report.wording import Wording
 from reportgen.series.series import Status
 
 MOST_CHARTS, ACROSS_PAGE = 27, 3
@@ -99,10 +100,12 @@ def _chart(
 ) -> Chart:
     say, member, x = roster.say, line.members.get(roster.name), np.arange(len(numbers))
     title = roster.label if not bulletin.by else say("series", name=line.name) if bulletin.several else line.name
-    marks = _marks(member, numbers) if member else []
+    marks = _marks(member, numbers, say.about("main_chart")) if member else []
     shares = not (member and _on_own_scale(member))
     if roster.threshold is not None and shares:
-        marks.append(Mark("dotted", ACROSS, roster.threshold, CONTRAST, 1))
+        marks.append(
+            Mark("dotted", ACROSS, roster.threshold, CONTRAST, 1, say.about("main_chart")("key.threshold"))
+        )
     axis = TimeAxis(roster.lead.series.calendar, int(numbers[0]), 0, int(x[-1]))
     panel = Panel(
         "" if bulletin.by else roster.lead.units.words,
@@ -112,18 +115,25 @@ def _chart(
         units=(member or roster.lead).units,
     )
     title = title if member else say("season.absent", title=title)
-    return Chart(title, say("season.alt", title=title), axis, [panel], size="third")
+    return Chart(title, say("season.alt", title=title), axis, [panel], size="third", explained=True)
 
 
-def _marks(member: Member, numbers: Ints) -> list[Mark]:
+def _marks(member: Member, numbers: Ints, say: Wording) -> list[Mark]:
     series, x = member.series, np.arange(len(numbers))
     values, partial = member.at(series.value, numbers), member.at(series.status, numbers) == Status.PARTIAL
     latest = numbers - series.first == (member.card.latest.position if member.card.latest else None)
     latest &= member.at(series.imprecise, numbers) == 0
     return [
-        Mark("band", x, member.usual_at("high", numbers), BAND, base=member.usual_at("low", numbers)),
-        Mark("dashed", x, member.usual_at("median", numbers), INK, 0.8),
-        Mark("line", x, member.at(series.usable, numbers)),
-        Mark("rings", x[partial], values[partial], GREY, 5.5),
+        Mark(
+            "band",
+            x,
+            member.usual_at("high", numbers),
+            BAND,
+            label=say("key.range"),
+            base=member.usual_at("low", numbers),
+        ),
+        Mark("dashed", x, member.usual_at("median", numbers), INK, 0.8, say("key.usual")),
+        Mark("line", x, member.at(series.usable, numbers), label=say("key.observed")),
+        Mark("rings", x[partial], values[partial], GREY, 5.5, say("key.partial")),
         Mark("dots", x[latest], values[latest], size=5.5),
     ]

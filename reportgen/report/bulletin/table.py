@@ -3,7 +3,6 @@
 from typing import Any
 
 from reportgen.report.bulletin.members import Bulletin, Line, Member, Roster
-from reportgen.report.charts import Chart
 from reportgen.report.document import Badge, Cell, DataTable
 from reportgen.report.numbers import MISSING, Formatted, column_words, first_upper, listing
 from reportgen.report.sections.summary import status_badge
@@ -80,7 +79,7 @@ def _whole(roster: Roster, member: Member | None) -> Cell:
     details = " · ".join(filter(None, [norm, None if member.series.measure.is_vector_index else sample]))
     raw = {"": value.raw if value else None, **(span.raw if span else {})}
     raw |= {"usual": usual.raw[""] if usual else None} | {key or "status": one for key, one in status.raw.items()}
-    lines: list[str | Badge | Chart] = [first, *shown, *filter(None, [details])]
+    lines: list[str | Badge] = [first, *shown, *filter(None, [details])]
     return Cell(lines, raw | (sample.raw if sample else {}), member.card.seat.folder)
 
 

@@ -118,10 +118,12 @@ def _main_species(subject: Subject, say: Wording) -> Parts:
         findings = replace(subject.findings, trend=own.trend, description=None, forecast=Skipped("not_requested"))
         one = Subject(subject.series.of_species(name), findings)
         told.append(say("about", name=name, text=_in_words(one, own)))
-        line = Mark("line", one.series.positions, one.series.usable, size=0.9)
-        marks = [line, *(replace(mark, label="", size=1.4) for mark in course.marks(one))]
+        line = Mark("line", one.series.positions, one.series.usable, size=0.9, label=say("key.observed"))
+        marks = [line, *(replace(mark, size=1.4) for mark in course.marks(one))]
         panel = Panel(one.units.words, marks, 80, zero=True, units=one.units)
-        charts.append(Chart(name, say("own.alt", name=name), one.time_axis(), [panel], size="third"))
+        charts.append(
+            Chart(name, say("own.alt", name=name), one.time_axis(), [panel], size="third", explained=True)
+        )
     yield say.paragraph({"main": main}, "heading")
     yield Bullets(told)
     yield Cluster("thirds", charts)

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from reportgen.report.assets import data_url
-from reportgen.report.charts import Chart
 from reportgen.report.document import Badge, Cell, DataTable, Report
 from reportgen.report.numbers import Formatted
 from reportgen.report.tables import as_spreadsheet_text, dump_rows
@@ -18,7 +17,7 @@ from reportgen.report.writers.lettering import LATIN, SIZE, as_one_line, text_wi
 
 LINE = 104
 """Characters of a table's type across the page."""
-PADDING, LONGEST_WORD, LONGEST_CELL, SPARKLINE = 3, 30, 64, 17
+PADDING, LONGEST_WORD, LONGEST_CELL = 3, 30, 64
 TYPE_SIZE, SIDE, NUMBERS_SIDE = 10.4, 6, 14
 """In pixels, as in the style sheets for paper: the type, a cell's padding, and that to the right of a number."""
 FIGURE = re.compile(r"([<>] )?[−+-]?\u2060?[A-Z]{0,2}[$£€¥₹]?[\d,.]+(e.\d+)?(%|\xa0°\w)?")
@@ -48,6 +47,18 @@ def split_columns(table: DataTable, paged: bool) -> list[list[TableColumn]]:
             parts.append([0])
         parts[-1].append(index)
     return [_widths(part, columns, least) for part in parts]
+
+
+def screen_rows(table: DataTable, columns: list[TableColumn]) -> Iterator[list[Run]]:
+    """A brief text stays on its line. A long one asks for room, which on a phone turns the rows into cards."""
+    styles = ["n" if column.numeric else _room([row[column.index] for row in table.rows]) for column in columns]
+    return ([*map(Run, row, styles)] for row in table.rows)
+
+
+def _room(cells: list[Any]) -> str:
+    lines = [cell.lines if isinstance(cell, Cell) else [cell] for cell in cells]
+    longest = max(sum(len(_text(line)) for line in some) for some in lines)
+    return "prose" if longest > 32 else "brief" if longest < 20 else ""
 
 
 def paper_rows(table: DataTable, columns: list[TableColumn], width: int | None) -> Iterator[Iterator[Run]]:
@@ -134,6 +145,6 @@ def _plain(text: str) -> str | Decimal:
 
 def _text(cell: Any) -> str:
     content = cell.lines[0] if isinstance(cell, Cell) else cell
-    if isinstance(content, Chart | Badge):  # Neither may wrap.
-        return "_" * (SPARKLINE if isinstance(content, Chart) else len(content.text))
+    if isinstance(content, Badge):  # It may not wrap.
+        return "_" * len(content.text)
     return content.striptags() if isinstance(content, Markup) else str(content)

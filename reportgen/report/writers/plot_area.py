@@ -63,7 +63,7 @@ class Drawing:
                     max(place * width / self.width, half - self.gutter / LARGER), width + MARGIN / LARGER - half
                 )
                 labels.append((inside, half, text))
-            if all(left + one + 5 < right - two for (left, one, _), (right, two, _) in pairwise(labels)):
+            if all(left + one + 8 < right - two for (left, one, _), (right, two, _) in pairwise(labels)):
                 break
         return [(round(100 * place / width, 2), text) for place, _, text in labels]
 
