@@ -65,3 +65,13 @@ def test_the_programmes_table_of_traps_abundance_and_vector_index():
         at, weeks = position(abundance, WEEK_33), [position(index, week) for week in (WEEK_33, WEEK_29)]
         assert (abundance.effort[at], abundance.value[at].round(2), *index.value[weeks].round(4)) == expected
         assert (index.low[weeks] <= index.value[weeks]).all() and (index.value[weeks] < index.high[weeks]).all()
+
+
+def test_the_contractors_weekly_files_give_the_same_abundance():
+    chosen = {"mosquito_species": ["Culex pipiens", "Culex tarsalis"], "trap_type": "CDC Light Trap"}
+    failed = {"mosquito_species": ["Trap Malfunction", "Trap Stolen", "Trap Vandalized"]}
+    built = build_file(FOLDER / "weekly_exports/*.csv", by="zone", where=chosen, exclude=failed)
+    zones = {series.about.group[0][1]: series for series in built.groups}
+    found = {zone: zones[zone].value[position(zones[zone], WEEK_33)].round(2) for zone in ("NW", "NE", "SE", "SW")}
+    # In SW one trap has 5 here, and 21 in traps.csv.
+    assert found == {"NW": 21.44, "NE": 15.3, "SE": 26.6, "SW": 28}

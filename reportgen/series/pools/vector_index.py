@@ -10,14 +10,14 @@ from reportgen.arrays import Bools, Floats, Ints, take
 from reportgen.errors import InputError
 from reportgen.series.measure import Measure
 from reportgen.series.pools.estimate import imprecise
-from reportgen.series.record import About, Notice
+from reportgen.series.record import About, Notice, NoticeCode
 from reportgen.series.series import Breakdown, Pools, Series, Status
 from reportgen.table.cells import fold
 
 LABEL = "Vector index"
 MOST_UNTESTED = 0.25
 """Of a period's catch. With more of it untested, finding no infection in the rest makes no index of 0."""
-MOST_NAMES = 10
+MOST_NAMES = 6
 
 
 @dataclass(frozen=True)
@@ -117,12 +117,14 @@ def _terms(abundance: Series, infection: Series, at: Ints, tested_at: Ints) -> _
     )
     never_tested = [name for at, name in enumerate(names) if at not in pairs and catch[:, at].any()]
     never_caught = [name for at, name in enumerate(tested.names) if at not in theirs]
-    notices = tuple(
-        Notice(code, len(some), names=tuple(some[:MOST_NAMES]))  # type: ignore[arg-type]
-        for code, some in (("never_tested", never_tested), ("never_caught", never_caught))
-        if some
-    )
+    notices = (*_naming("never_tested", never_tested), *_naming("never_caught", never_caught))
     return _Terms(tuple(names[at] for at in own), catch[:, own], share, low, high, notices)
+
+
+def _naming(code: NoticeCode, species: list[str]) -> Iterator[Notice]:
+    if species:
+        more = [f"{len(species) - MOST_NAMES} more"] * (len(species) > MOST_NAMES)
+        yield Notice(code, len(species), names=(*species[:MOST_NAMES], *more))
 
 
 def _table(parts: Breakdown, values: Floats, at: Ints) -> Floats:
