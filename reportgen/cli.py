@@ -72,7 +72,12 @@ def commands() -> None:
 @commands.command()
 @click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
 @click.option("--out", default="output", type=Path, metavar="DIR", show_default=True, help="Where reports go.")
-@click.option("--format", "formats", metavar="html,pdf", help="What to write; json for the data files alone.")
+@click.option(
+    "--format",
+    "formats",
+    metavar="html,pdf",
+    help="Any of html, pdf, docx and figures; json for the data files alone.",
+)
 @set_option
 @jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run the reports on this Dask cluster.")
@@ -230,6 +235,7 @@ def _report(outcome: "Outcome", target: str, in_full: bool) -> int:
             if choices := outcome.results.get("data", {}).get("choices"):
                 log.info("Chosen from the data: %s", "; ".join(f"{one['key']}={one['value']}" for one in choices))
         written = [path for name, path in outcome.paths.items() if name.startswith("report.")]
+        written += filter(Path.is_dir, [outcome.folder / "figures"])
         log.info("Wrote %s", " and ".join(map(str, written or [outcome.paths["results.json"]])))
     if outcome.sent:
         log.info("Sent to %s.", ", ".join(outcome.sent))

@@ -8,7 +8,9 @@ from pydantic import BeforeValidator, Field, PositiveInt
 
 from reportgen.config.fields import Block, Text, as_list
 
-BUILT_IN = Path(__file__).parent.parent / "templates"
+PACKAGE = Path(__file__).parent.parent
+BUILT_IN = PACKAGE / "templates" if (PACKAGE / "templates").is_dir() else PACKAGE.parent / "templates"
+"""Inside the package once it is installed, and beside it in a clone."""
 SECTIONS = tomllib.loads((BUILT_IN / "sections.toml").read_text("utf-8"))
 OWN_FILES: tuple[str, ...] = ("logo", "font", "outlines", "template")
 """The keys that name a file."""
@@ -27,9 +29,12 @@ def _colour(value: Any) -> Any:
 
 class ReportConfig(Block):
     formats: Annotated[
-        tuple[Literal["html", "pdf", "json"], ...], BeforeValidator(_listed), Field(min_length=1)
+        tuple[Literal["html", "pdf", "docx", "figures", "json"], ...],
+        BeforeValidator(_listed),
+        Field(min_length=1),
     ] = ("html", "pdf")
-    """What to write beside the data files. `json` alone writes only those."""
+    """What to write beside the data files. `docx` is Word, and `figures` is each chart and table as a file.
+    `json` alone writes only those."""
     sections: Annotated[tuple[SectionId, ...], BeforeValidator(_listed)] = tuple(SECTIONS)
     """The sections after page one, in order."""
     author: Text | None = None

@@ -155,6 +155,8 @@ class Chart:
     """A map: a unit is as long across as it is upwards, every dot is drawn, and the legend shows their sizes."""
     explained: bool = False
     """Whether the words above it say what its marks are, so that the page leaves out its legend."""
+    name: str = ""
+    """Names its file, where its place in the section changes from run to run."""
 
     @property
     def legend(self) -> list[Mark]:

@@ -29,4 +29,5 @@ class Look:
 
     @property
     def has_pages(self) -> bool:
-        return bool({"html", "pdf"} & set(self.settings.formats))
+        """Whether any format shows the sections, as all do but the data files."""
+        return set(self.settings.formats) != {"json"}

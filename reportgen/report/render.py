@@ -3,6 +3,7 @@
 import gc
 import threading
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -48,11 +49,13 @@ def prepare_rendering(formats: Sequence[str]) -> None:
         import_module("reportgen.report.writers.html").prepare_html()
     if "pdf" in formats:
         import_module("reportgen.report.writers.pdf").prepare_pdf()
+    if {"docx", "figures"} & set(formats):
+        import_module(f"reportgen.report.writers.{'word' if 'docx' in formats else 'figure_files'}")
 
 
 def _write(report: Report, look: Look, variables: dict[str, Any]) -> dict[str, bytes]:
     files = {"summary.txt": write_text(report).encode(), "inputs/message.json": dump_json(write_heading(report))}
-    if look.has_pages:
+    if {"html", "pdf"} & set(look.settings.formats):
         from reportgen.report.writers.html import page_writer
         from reportgen.report.writers.page_one import stretches
         from reportgen.report.writers.pdf import write_pdf
@@ -64,4 +67,22 @@ def _write(report: Report, look: Look, variables: dict[str, Any]) -> dict[str, b
             files["report.pdf"] = write_pdf(write_page, look, stretches(report, look))
             if threading.active_count() > 1:
                 gc.collect()  # Or else Pango's objects could be freed in one thread while another typesets.
+    if {"docx", "figures"} & set(look.settings.formats):
+        files |= _write_from_pictures(report, look, variables)
+    return files
+
+
+def _write_from_pictures(report: Report, look: Look, variables: dict[str, Any]) -> dict[str, bytes]:
+    from reportgen.report.writers.figure_files import write_figures
+    from reportgen.report.writers.html import users_variables
+    from reportgen.report.writers.pictures import picturing
+    from reportgen.report.writers.prose import read_own_text
+
+    read = partial(read_own_text, variables=users_variables(report, look, variables))
+    with picturing(look) as picture:
+        files = write_figures(report, picture, read) if "figures" in look.settings.formats else {}
+        if "docx" in look.settings.formats:
+            from reportgen.report.writers.word import write_word
+
+            files["report.docx"] = write_word(report, look, picture, read)
     return files

@@ -14,6 +14,7 @@ from typing import Any, Literal
 from pydantic import TypeAdapter, ValidationError
 
 from reportgen.analysis.findings.stale import Stale
+from reportgen.config.report import BUILT_IN, PACKAGE
 from reportgen.errors import InputError
 from reportgen.version import VERSION
 
@@ -21,7 +22,7 @@ FORMAT = 2
 MANIFEST = "manifest.json"
 LIBRARIES = (
     "numpy", "scipy", "pandas", "pyarrow", "statsmodels", "matplotlib", "jinja2", "markdown-it-py", "weasyprint",
-    "pydyf", "fonttools",
+    "pydyf", "fonttools", "pillow", "python-docx",
 )  # fmt: skip
 
 
@@ -121,8 +122,7 @@ def digests(files: Mapping[str, bytes]) -> dict[str, str]:
 @cache
 def versions() -> dict[str, str]:
     """`build` tells apart two installs from git that carry the same version number."""
-    package = Path(__file__).parent.parent
-    code = [*sorted(package.rglob("*.py")), *sorted((package / "templates").rglob("*.*"))]
+    code = [*sorted(PACKAGE.rglob("*.py")), *sorted(BUILT_IN.rglob("*.*"))]
     build = digest(b"".join(path.read_bytes() for path in code))[:12]
     found = {"reportgen": VERSION, "build": build, "python": platform.python_version()}
     for library in LIBRARIES:

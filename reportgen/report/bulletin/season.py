@@ -115,7 +115,7 @@ def _chart(
         units=(member or roster.lead).units,
     )
     title = title if member else say("season.absent", title=title)
-    return Chart(title, say("season.alt", title=title), axis, [panel], size="third", explained=True)
+    return Chart(title, say("season.alt", title=title), axis, [panel], size="third", explained=True, name=title)
 
 
 def _marks(member: Member, numbers: Ints, say: Wording) -> list[Mark]:

@@ -1,59 +1,119 @@
 """A chart as a complete matplotlib figure, with its own title, axes and legend, to stand outside the page."""
 
-from textwrap import fill
-from typing import Any
+from collections.abc import Sequence
+from pathlib import Path
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
-from reportgen.report.charts import ACCENT, DASHES, GRID, Chart, Mark
+from reportgen.report.charts import ACCENT, DASHES, GREY, GRID, Axis, Chart, Mark, Panel
 from reportgen.report.writers.axes import x_axis, y_axis
+from reportgen.report.writers.figure_plan import EDGE, FIGURE_WIDTHS, INCH, PIXEL, Plan, Type
+from reportgen.report.writers.text import printable
 
-POINTS = 0.75
-"""In a pixel."""
 
-
-def draw_figure(chart: Chart, accent: str) -> Figure:
-    width, x = 7 if chart.size == "wide" else 3.4, x_axis(chart)
-    heights = [max(panel.height, 70) / 75 for panel in chart.panels]
-    figure = Figure((width, sum(heights) + 1.1), layout="constrained")
-    figure.suptitle(_lettered(chart.title, 10 * width), size=10, weight="bold")
-    column, drawn = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[:, 0], {}
-    for axes, panel, height in zip(column, chart.panels, heights, strict=True):
-        for mark in panel.marks:
-            drawn[mark] = tuple(_draw(axes, piece, accent) for piece in mark.simplified(x, 4000))
-        for axis, ticks in ((axes.xaxis, x.ticks), (axes.yaxis, (y := y_axis(panel)).ticks)):
-            axis.set_ticks([place for place, _ in ticks], [label for _, label in ticks], size=8)
-        axes.set(xlim=(x.low, x.high), ylim=(y.low, y.high), axisbelow=True)
-        axes.set_ylabel(_lettered(panel.y_title, 15 * height), size=8)
-        axes.grid(axis="y", color=GRID)
-        axes.spines[["top", "right"]].set_visible(False)
-        for across, up, text in panel.notes:
-            axes.text(across, up, _lettered(text, 80), size=7, ha="center", va="center")
-        if chart.to_scale:
-            axes.set_aspect("equal")
-            axes.spines[:].set_visible(False)
-    column[-1].set_xlabel(_lettered(chart.x_title, 14 * width), size=8)
-    if keys := chart.legend:
-        handles: list[Any] = [drawn[mark] if mark.shape == "rings" else drawn[mark][0] for mark in keys]
-        labels = [_lettered(mark.label, 40) for mark in keys]
-        figure.legend(handles, labels, loc="outside lower center", ncols=4, fontsize=8, frameon=False)
+def draw_figure(chart: Chart, accent: str, own_font: Path | None = None) -> Figure:
+    if chart.size == "spark":
+        return _draw_spark(chart, accent)
+    plan = Plan(chart, own_font)
+    letters, x = plan.letters, plan.x
+    width, height, top = plan.width, plan.height, plan.top
+    figure = Figure((width / INCH, height / INCH))
+    for panel, y, high, y_title in zip(chart.panels, plan.ys, plan.heights, plan.y_titles, strict=True):
+        top -= plan.gap + high
+        axes = figure.add_axes((plan.left / width, top / height, plan.across / width, high / height))
+        ticks = plan.x_ticks() if panel is chart.panels[-1] else ()
+        _draw_axes(axes, Axis(x.low, x.high, ticks), y, letters, framed=not chart.to_scale)
+        _draw_panel(axes, panel, x, accent, Type(0.85 * letters.size, own_font))
+        axes.set_ylabel(y_title, **letters.style(y_title))
+        axes.yaxis.set_label_coords(-plan.beside / plan.across, 0.5)
+    axes.set_xlabel(plan.x_title, **letters.style(plan.x_title))
+    axes.xaxis.set_label_coords(0.5, -plan.below / plan.heights[-1])
+    style = plan.heading.style(plan.title, bold=True)
+    figure.suptitle(plan.title, x=EDGE / width, y=1 - EDGE / height, ha="left", **style)
+    if chart.legend:
+        _draw_legend(figure, [_key(mark, accent) for mark in chart.legend], plan, letters)
     return figure
 
 
-def _draw(axes: Axes, mark: Mark, accent: str) -> Artist:
-    (x, y, base), size = mark.points, POINTS * mark.size
-    colour = accent if mark.colour == ACCENT else mark.colour
+def _draw_spark(chart: Chart, accent: str) -> Figure:
+    (panel,), x = chart.panels, x_axis(chart)
+    figure, y = Figure((FIGURE_WIDTHS["spark"] / INCH, PIXEL * panel.height / INCH)), y_axis(panel)
+    axes = figure.add_axes((0.04, 0.12, 0.92, 0.76), xlim=(x.low, x.high), ylim=(y.low, y.high))
+    axes.set_axis_off()
+    _draw_panel(axes, panel, x, accent, Type(0))
+    return figure
+
+
+def _draw_axes(axes: Axes, x: Axis, y: Axis, letters: Type, *, framed: bool) -> None:
+    axes.tick_params(color=GREY, length=3, pad=2.5, width=0.6)
+    for axis, ticks in ((axes.xaxis, x.ticks), (axes.yaxis, y.ticks)):
+        labels = [printable(label) for _, label in ticks]
+        axis.set_ticks([place for place, _ in ticks], labels, **letters.style("".join(labels)))
+    pad = 0.015 * (y.high - y.low) * framed  # Or half of a line along the axis would be cut off.
+    axes.set(xlim=(x.low, x.high), ylim=(y.low - pad, y.high + pad), axisbelow=True)
+    axes.grid(axis="y", color=GRID, linewidth=0.6)
+    axes.spines[:].set(color=GREY, linewidth=0.6, visible=False)
+    axes.spines[["left", "bottom"]].set_visible(framed)
+
+
+def _draw_panel(axes: Axes, panel: Panel, x: Axis, accent: str, letters: Type) -> None:
+    pieces = (piece for mark in panel.marks for piece in mark.simplified(x, 4000) if piece.points.size)
+    for piece in pieces:
+        _draw(axes, piece, _colour(piece, accent)).set_zorder(3)  # All alike, so that they keep their order.
+    for across, up, text in panel.notes:
+        style = letters.style(text)
+        axes.text(across, up, printable(text), ha="center", va="center", zorder=4, **style)
+
+
+def _draw(axes: Axes, mark: Mark, colour: str) -> Artist:
+    (x, y, base), size = mark.points, PIXEL * mark.size
     if mark.shape == "band":
         return axes.fill_between(x, base, y, color=colour, linewidth=0)
     if mark.shape == "sticks":
         return axes.vlines(x, base, y, color=colour, linewidth=size)
     if mark.shape == "dots":
-        return axes.plot(x, y, "o", color=colour, ms=size, mew=0, clip_on=False, in_layout=False)[0]
-    return axes.plot(x, y, color=colour, linewidth=size, dashes=DASHES[mark.shape] or ())[0]
+        return axes.plot(x, y, "o", color=colour, ms=size, mew=0, clip_on=False)[0]
+    return axes.plot(x, y, color=colour, linewidth=size, dashes=_dashes(mark))[0]
 
 
-def _lettered(text: str, columns: float) -> str:
-    """Wrapped, and with no dollar sign left to begin mathematics."""
-    return fill(text, int(columns)).replace("$", r"\$")
+def _dashes(mark: Mark) -> list[float]:
+    """matplotlib measures them in widths of the line."""
+    return [length / mark.size for length in DASHES[mark.shape] or ()]
+
+
+def _colour(mark: Mark, accent: str) -> str:
+    return accent if mark.colour == ACCENT else mark.colour
+
+
+def _key(mark: Mark, accent: str) -> Artist:
+    colour, size = _colour(mark, accent), PIXEL * mark.size
+    if mark.shape in ("dots", "rings"):
+        face, rim = (colour, 0) if mark.shape == "dots" else ("white", 1.1)
+        return Line2D([], [], ls="", marker="o", ms=size - rim, mfc=face, mec=colour, mew=rim)
+    if mark.shape in DASHES or mark.shape == "outline":
+        return Line2D([], [], color=colour, linewidth=size, dashes=_dashes(mark) if mark.shape in DASHES else ())
+    if mark.shape == "sticks":
+        return Line2D([], [], ls="", marker="|", ms=8, mec=colour, mew=size)
+    return Patch(color=colour, linewidth=0)
+
+
+def _draw_legend(figure: Figure, keys: Sequence[Artist], plan: Plan, letters: Type) -> None:
+    # matplotlib fills column by column, and a scale is read along the row.
+    order = sorted(range(len(keys)), key=lambda index: index % plan.columns)
+    legend = figure.legend(
+        [keys[index] for index in order],
+        [plan.keys[index] for index in order],
+        title=plan.key_title,
+        loc="lower center",
+        ncols=plan.columns,
+        frameon=False,
+        fontsize=letters.size,
+        borderaxespad=EDGE / letters.size,
+        **{"columnspacing": 1.3, "handlelength": 1.8, "handletextpad": 0.6, "borderpad": 0},
+    )
+    for text in [legend.get_title(), *legend.get_texts()]:
+        text.set(**letters.style(text.get_text()))

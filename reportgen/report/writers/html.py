@@ -23,13 +23,9 @@ from reportgen.version import VERSION
 def page_writer(report: Report, look: Look, variables: dict[str, Any]) -> Callable[[str, float], str]:
     """Gives the page for a `medium`, with its main chart's height times `squeeze`. Each chart is drawn once."""
     settings, environment = look.settings, environment_for(look.assets if look.template else {})
-    context = variables | {  # An underscore keeps a name from those that the user's template sets.
-        "title": report.title,
-        "report": settings.model_dump(include={"formats", "sections", "author", "accent", "paper"}),
-        "_ink": _legible(settings.accent),
-        "logo": _checked_logo(look),
-        "font": look.embedded("font"),
-        "version": VERSION,
+    context = users_variables(report, look, variables) | {
+        # An underscore keeps a name from those that the user's template sets.
+        "_ink": legible(settings.accent),
         "_paper_width": None if look.template else PAPERS[settings.paper][0],
         "_say": Wording(),
         "_draw": cache(partial(Drawing, accent=settings.accent)),
@@ -41,6 +37,16 @@ def page_writer(report: Report, look: Look, variables: dict[str, Any]) -> Callab
             return template.render(context, _document=stretched(report, squeeze), medium=medium, squeeze=squeeze)
 
     return write
+
+
+def users_variables(report: Report, look: Look, results: dict[str, Any]) -> dict[str, Any]:
+    return results | {
+        "title": report.title,
+        "report": look.settings.model_dump(include={"formats", "sections", "author", "accent", "paper"}),
+        "logo": _checked_logo(look),
+        "font": look.embedded("font"),
+        "version": VERSION,
+    }
 
 
 def prepare_html() -> None:
@@ -62,7 +68,7 @@ def _checked_logo(look: Look) -> str | None:
     return look.embedded("logo")
 
 
-def _legible(colour: str) -> str:
+def legible(colour: str) -> str:
     """The accent, darkened until text in it has WCAG's contrast of 4.5 on the palest grey in use."""
     channels = np.array(list(bytes.fromhex(colour[1:])))
     while (channels / 255) ** 2.2 @ (0.2126, 0.7152, 0.0722) > 0.15:

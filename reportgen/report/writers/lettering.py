@@ -42,8 +42,13 @@ def _spaces(width: float) -> str:
 
 
 @cache
+def has_letter(letter: str) -> bool:
+    return bool(get_font(FONTS / "DejaVuSans.ttf").get_char_index(ord(letter)))
+
+
+@cache
 def _letter_width(letter: str) -> float:
-    font = get_font(FONTS / "DejaVuSans.ttf")
-    if not font.get_char_index(ord(letter)):
+    if not has_letter(letter):
         return SIZE
+    font = get_font(FONTS / "DejaVuSans.ttf")
     return SIZE * font.load_char(ord(letter), LoadFlags.NO_SCALE).horiAdvance / font.units_per_EM

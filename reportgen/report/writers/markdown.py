@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from jinja2 import Template
+from jinja2 import Environment, Template
 from jinja2.runtime import Context
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -16,13 +16,19 @@ _markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "striketh
 
 
 def render_markdown(own: OwnText, filename: str, context: Context, table: Callable[..., str]) -> Markup:
-    plain = context.environment.overlay(autoescape=False, finalize=_as_text)
-    code = plain.compile(own.markdown, own.key, filename)
-    tokens = _markdown.parse(Template.from_code(plain, code, plain.globals).render(context.get_all()))
+    tokens = parse_markdown(own, filename, context.environment, context.get_all())
     for token in tokens:
         if token.type.startswith("heading"):
             token.tag = "h3"
     return Markup(_render(list(_with_tables(iter(tokens), table))))
+
+
+def parse_markdown(
+    own: OwnText, filename: str, environment: Environment, variables: dict[str, Any]
+) -> list[Token]:
+    plain = environment.overlay(autoescape=False, finalize=_as_text)
+    code = plain.compile(own.markdown, own.key, filename)
+    return _markdown.parse(Template.from_code(plain, code, plain.globals).render(variables))
 
 
 def _as_text(value: Any) -> str:

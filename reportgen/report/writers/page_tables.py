@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from reportgen.report.assets import data_url
 from reportgen.report.document import Badge, Cell, DataTable, Report
-from reportgen.report.numbers import Formatted
+from reportgen.report.numbers import MISSING, Formatted
 from reportgen.report.tables import as_spreadsheet_text, dump_rows
 from reportgen.report.writers.lettering import LATIN, SIZE, as_one_line, text_width
 
@@ -96,7 +96,9 @@ def _left(cell: Any, numeric: bool, start: float, stop: float) -> float | None:
 
 def download(table: DataTable, report: Report) -> dict[str, str]:
     """The attributes of a link to the table's file. Those of different reports can share a folder."""
-    name = "_".join(filter(None, [_stem(report.title), _stem(report.date), _stem(table.caption) or "table"]))
+    name = "_".join(
+        filter(None, [file_stem(report.title), file_stem(report.date), file_stem(table.caption) or "table"])
+    )
     return {"download": f"{name}.csv", "href": data_url("table.csv", table_csv(table))}
 
 
@@ -105,12 +107,12 @@ def table_csv(table: DataTable) -> bytes:
     columns = []
     for name, *cells in zip(map(_text, table.header), *table.rows, strict=True):
         values = [_values(cell) for cell in cells]
-        for part in dict.fromkeys(part for value in values for part in value):
+        for part in dict.fromkeys(part for value in values for part in value) or [""]:
             columns.append([f"{name}: {part}" if part else name, *(value.get(part) for value in values)])
     return "\ufeff".encode() + dump_rows([[*map(as_spreadsheet_text, row)] for row in zip(*columns, strict=True)])
 
 
-def _stem(text: str) -> str:
+def file_stem(text: str) -> str:
     """Of a long text, both ends are kept, since a title ends with its group."""
     stem = "-".join(re.findall(r"[^\W_]+", str(text).lower()))
     return stem if len(stem) <= 60 else f"{stem[:25]}-{stem[-35:]}"
@@ -133,6 +135,8 @@ def _numeric(cells: list[str]) -> bool:
 
 
 def _values(cell: Any) -> dict[str, Any]:
+    if cell == MISSING:
+        return {}
     if not isinstance(cell, Formatted | Cell):
         return {"": cell if isinstance(cell, int | float) else _plain(_text(cell))}
     return cell.raw if isinstance(cell.raw, dict) else {"": cell.raw}

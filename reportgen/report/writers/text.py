@@ -1,5 +1,7 @@
 """A message: the sentences of page one, which are `summary.txt`, and the subject above them."""
 
+import re
+
 from reportgen.report.document import Paragraph, Report
 from reportgen.report.numbers import JOINER
 
@@ -14,5 +16,10 @@ def write_heading(report: Report) -> dict[str, str | bool]:
     return {"subject": _on_one_line(subject), "alert": report.alert}
 
 
+def printable(text: str) -> str:
+    """Without what XML forbids, and without the joiner, which only a page needs and some fonts show as a box."""
+    return re.sub(f"[\0-\x08\x0e-\x1f\ud800-\udfff\ufffe\uffff{JOINER}]", "", re.sub("[\v\f]", " ", text))
+
+
 def _on_one_line(text: str) -> str:
-    return " ".join(text.replace(JOINER, "").split())
+    return " ".join(printable(text).split())
