@@ -76,7 +76,9 @@ def test_a_section_is_added_by_the_one_file_and_the_one_line_of_the_docs(tmp_pat
     package = shutil.copytree(ROOT / "reportgen", tmp_path / "reportgen")
     (package / "report/sections/peaks.py").write_text(blocks("docs/architecture.md", "python")[-1], "utf-8")
     (line,) = blocks("docs/architecture.md", "toml")[-1].splitlines()
-    with (package / "templates/sections.toml").open("a", encoding="utf-8") as index:
+    with (shutil.copytree(ROOT / "templates", tmp_path / "templates") / "sections.toml").open(
+        "a", encoding="utf-8"
+    ) as index:
         print(line, file=index)
     (tmp_path / "own.html").write_text(
         '{% extends "report.html" %}{% block peaks %}Ours: {{ super() }}{% endblock %}'

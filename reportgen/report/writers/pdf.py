@@ -20,8 +20,11 @@ from reportgen.report.writers.lettering import FONTS
 
 log = logging.getLogger("reportgen")
 INSTALL_PANGO = {
-    "darwin": "brew install pango",
-    "win32": "install MSYS2, then run in its shell: pacman -S mingw-w64-x86_64-pango",
+    "darwin": (
+        "brew install pango, and unless Python is Homebrew's too: "
+        'export DYLD_FALLBACK_LIBRARY_PATH="$(brew --prefix)/lib"'
+    ),
+    "win32": "install MSYS2, then run in its UCRT64 shell: pacman -S mingw-w64-ucrt-x86_64-pango",
 }
 INSTALL_ON_LINUX = (
     "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 (on Fedora: sudo dnf install pango)"
