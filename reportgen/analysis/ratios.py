@@ -144,5 +144,5 @@ def _jackknife(shifts: Floats, sample: Ints, sizes: Floats) -> tuple[float, floa
     for kind in np.unique(sample):
         own, size = shifts[sample == kind], sizes[sample == kind]
         parts[kind] = (len(own) - 1) * own.var() if len(own) > 1 else own[0] ** 2
-        freedoms[kind] = max(ratio(size.sum() ** 2, size @ size) - 1, min(len(own) - 1, 2), 1)
+        freedoms[kind] = max(float(ratio(size.sum() ** 2, np.sum(size**2))) - 1, min(len(own) - 1, 2), 1)
     return float(parts.sum()), float(ratio(parts.sum() ** 2, ratio(parts**2, freedoms).sum(), 1))
