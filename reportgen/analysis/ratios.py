@@ -138,7 +138,7 @@ def _leave_one_out(amounts: Floats, strata: Ints, unit: Ints) -> tuple[Floats, F
     return whole, whole[:, None] - np.array([np.bincount(pairs % units, row) for row in lost])
 
 
-def _jackknife(shifts: Floats, sample: Ints, sizes: Floats) -> tuple[float, float]:
+def _jackknife(shifts: Floats, sample: Ints, sizes: np.ndarray) -> tuple[float, float]:
     """The variance, and Satterthwaite's degrees of freedom. Unequal units are worth fewer (Kish, 1965)."""
     parts, freedoms = np.zeros((2, 4))
     for kind in np.unique(sample):

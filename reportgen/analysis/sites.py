@@ -9,7 +9,9 @@ from reportgen.series.series import Breakdown, Series
 from reportgen.series.site_mix import multiplied_levels
 
 FEWEST_COLLECTIONS = 5
-"""A site is ranked if it has so many, or as many as the median site."""
+"""A site is ranked if it has so many, or as many as the third most visited."""
+VAGUE = 30
+"""An upper limit so many times the mean says nothing."""
 
 
 def describe_sampling(series: Series) -> Sampling | None:
@@ -26,10 +28,11 @@ def describe_sites(series: Series) -> tuple[Site, ...]:
     cells, count = sites.cells, len(sites.cells.names)
     assert cells.effort is not None
     total, exposure = (gather(cells.part, values, count, "sum") for values in (cells.total, cells.effort))
-    thin = sites.collections < min(FEWEST_COLLECTIONS, np.median(sites.collections))
+    thin = sites.collections < min(FEWEST_COLLECTIONS, np.sort(sites.collections)[-3:][0])
+    high = np.where((total > 0) & (sites.high > VAGUE * total / exposure), np.nan, sites.high)
     places = [sites.latitude, sites.longitude, sites.swapped, strays(sites.latitude, sites.longitude)]
     columns = [sites.collections, exposure * work.measure.times, total, total / exposure]
-    columns += [sites.se, sites.low, sites.high, _relative(cells), thin, *places]
+    columns += [sites.se, sites.low, high, _relative(cells), thin, *places]
     rows = zip(cells.names, *([None if x != x else x for x in column.tolist()] for column in columns), strict=True)
     return tuple(sorted((Site(*row) for row in rows), key=lambda site: (site.thin, -site.mean, site.name)))
 

@@ -8,7 +8,7 @@ from reportgen.analysis.study import Study, study_of
 from reportgen.analysis.trend.verdict import assess_trend
 from reportgen.analysis.years import comparable_years, season_years
 from reportgen.config.analysis import AnalysisConfig
-from reportgen.series.series import OwnRecord, Series
+from reportgen.series.series import OwnRecord, Series, Status
 
 YEAR = np.timedelta64(365, "D")
 
@@ -17,7 +17,7 @@ def describe_species(study: Study) -> tuple[Species, ...]:
     """The commonest first. Each of the main species is tested at alpha over their number (Bonferroni)."""
     if not (work := study.series.fieldwork) or not work.species:
         return ()
-    main, whole = sum(bool(one.own) for one in work.species), sum(one.total for one in work.species)
+    main, whole = sum(bool(one.own) for one in work.species), float(work.total.sum())
     settings = AnalysisConfig(ignore=study.settings.ignore).model_copy(
         update={"alpha": study.settings.alpha / max(main, 1)}
     )
@@ -34,11 +34,13 @@ def describe_species(study: Study) -> tuple[Species, ...]:
 def compose_years(series: Series) -> tuple[Composition, ...]:
     if not (work := series.fieldwork) or not (main := [one.own for one in work.species if one.own]):
         return ()
-    years, at = season_years(series), series.sampled
+    years, at = season_years(series), np.flatnonzero(series.status == Status.OBSERVED)
+    if not len(at):
+        return ()
     complete = dict(zip(np.unique(years[at]).tolist(), comparable_years(series, at).tolist(), strict=True))
     found = []
     for year in complete:
-        inside = years == year
+        inside = at[years[at] == year]
         if total := float(work.total[inside].sum()):
             recorded = [own.total[inside] if own.exposure[inside].any() else None for own in main]
             shares = [None if own is None else float(own.sum()) / total for own in recorded]

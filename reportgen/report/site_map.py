@@ -32,7 +32,7 @@ Note = tuple[float, float, str]
 
 @dataclass(frozen=True)
 class Dot:
-    """The sites at one position."""
+    """The sites at one position, the highest first."""
 
     latitude: float
     longitude: float
@@ -74,7 +74,7 @@ def site_map(
     area, units = _area(latitude, longitude, corners), Quantity("", series.fieldwork.measure)
     say, at = say.about("site_map", words=units.words), area.pixels(latitude, longitude)
     lines = _clipped(area.pixels(corners[:, 1], corners[:, 0]), area.height)
-    named = [listing((labels or {}).get(name, name) for name in dot.names) for dot in dots]
+    named = [_label(dot, labels or {}) for dot in dots]
     marks, sizes = _marks(at, values, [listing(dot.names, most=3) for dot in dots], say)
     bar, length = _scale_bar(area, say)
     ground = [
@@ -103,7 +103,7 @@ def _dots(sites: SiteCatches, position: int | None) -> tuple[list[Dot], int]:
     total, effort = (np.bincount(cells.part, one * inside) for one in (cells.total, cells.effort))
     together: dict[tuple[float, float], list[int]] = {}
     shown = (effort > 0) & ~np.isnan(sites.latitude) & ~strays(sites.latitude, sites.longitude)
-    for site in np.flatnonzero(shown).tolist():
+    for site in sorted(np.flatnonzero(shown).tolist(), key=lambda site: -total[site] / effort[site]):
         together.setdefault((sites.latitude[site], sites.longitude[site]), []).append(site)
     dots = [
         Dot(*place, [cells.names[site] for site in some], total[some].sum() / effort[some].sum())
@@ -168,11 +168,15 @@ def _scale_bar(area: MapArea, say: Wording) -> tuple[Mark, Note]:
     return bar, (right + 8 + LETTER * len(words) / 2, 12, words)
 
 
+def _label(dot: Dot, labels: Mapping[str, str]) -> str:
+    name, others = labels.get(dot.names[0], dot.names[0]), len(dot.names) - 1
+    return (name if len(name) <= LONGEST_LABEL else name[: LONGEST_LABEL - 1] + "…") + f" +{others}" * (others > 0)
+
+
 def _labels(at: Floats, sizes: Floats, names: Sequence[str], height: int) -> Iterator[Note]:
     """Beside the highest dots, wherever there is room."""
     places, reaches = at, np.column_stack([sizes, sizes]) / 2
-    for place, size, name in zip(at[:MOST_LABELS], sizes, names, strict=False):
-        words = name if len(name) <= LONGEST_LABEL else name[: LONGEST_LABEL - 1] + "…"
+    for place, size, words in zip(at[:MOST_LABELS], sizes, names, strict=False):
         reach = np.array([LETTER * len(words) / 2 + 1, 5.5])
         for way in ((1, 0), (-1, 0), (0, 1), (0, -1)):
             centre = place + way * (reach + size / 2 + 1.5)

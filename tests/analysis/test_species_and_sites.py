@@ -94,6 +94,7 @@ def test_a_species_that_rises_is_told_from_one_that_does_not():
 def test_a_species_is_new_only_if_first_caught_in_the_last_year():
     rare = [("2015-01-01", "Listed", 0), ("2017-06-01", "Listed", 2), ("2017-07-01", "Unlisted", 1)]
     rare += [("2016-06-01", "Earlier", 1), ("2017-06-01", "Earlier", 1), ("2017-06-01", "Never", 0)]
+    rare += [("2017-06-01", "NA", 3)]
     frame = pd.concat([FRAME, pd.DataFrame(rare, columns=["date", "species", "catch"]).assign(trap="a")])
     found = species_of(series_of(frame))
     assert {name: (one.first, one.absent_before) for name, one in found.items() if one.new} == {

@@ -6,7 +6,7 @@ from typing import get_args
 
 import numpy as np
 
-from reportgen.analysis.findings.fieldwork import Composition, OwnCourse, Site, Species
+from reportgen.analysis.findings.fieldwork import Composition, OwnCourse, Sampling, Site, Species
 from reportgen.analysis.findings.latest import Untimed, UntimedReason
 from reportgen.series.measure import Measure
 from reportgen.series.record import Notice
@@ -86,6 +86,8 @@ SITES = {
     "a town": placed(TOWN),
     "long names, and uneven dates": placed(TOWN, (8, 7, 1), "The marsh by farm {}", 1)
     | {"sites.1.relative": 3, "series.about.notices": (Notice("no_zeros"),), "outlines": FAR_AWAY},
+    "few catches, by several methods": placed(TOWN)
+    | {"sites.0.high": None, "sampling": Sampling(60, 60, "", "", 6, {"method": {"light": 40, "gravid": 20}}, {})},
     "a garden of densities": placed([(-33.9, 18.4), (-33.901, 18.401), (-33.901, 18.401)], (8, 7, 1))
     | {"series.fieldwork.measure": Measure("level"), "sites.0.swapped": True},
     "a continent": placed([(25, -80), (48, -122), NOWHERE, (30, -90)], thin=3) | {"sites.3.stray": True},

@@ -93,7 +93,7 @@ def test_a_period_has_its_own_values_and_sites_at_one_position_share_a_dot():
     found = dots(mapped([FLORIDA[1], *FLORIDA[1:]], position=3))
     last = FRAME.catch[-6:].tolist()
     assert {name: dot[2] for name, dot in found.items()} == {
-        "a and b": np.mean(last[:2]),
+        " and ".join(sorted("ab", key=lambda name: -last["ab".index(name)])): np.mean(last[:2]),
         **dict(zip("cdef", last[2:], strict=True)),
     }
     assert mapped([FLORIDA[0]] * 6) is None and mapped([(0, 0)] * 6) is None

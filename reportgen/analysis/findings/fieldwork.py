@@ -17,7 +17,7 @@ class Site:
     se: float | None
     low: float | None
     high: float | None
-    """Of the 95% interval."""
+    """Of the 95% interval. A few very unequal catches give a `low` alone."""
     relative: float | None
     """Its level over that of the average site, in the same periods."""
     thin: bool

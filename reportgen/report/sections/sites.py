@@ -16,6 +16,8 @@ from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording, joined
 
 ON_PAPER, MOST_DRAWN, SHORT_NAME, MOST_NAMED = 25, 60, 14, 5
+REACH = 2.5
+"""Intervals are drawn up to so many times the highest mean."""
 CONCENTRATED, OTHER_LEADER = 1.5, 1.1
 """The top fifth is worth a word from so many times its share of the effort, and another leader from this lead."""
 
@@ -47,11 +49,11 @@ def write(subject: Subject, say: Wording) -> Parts:
 
 def _answer(subject: Subject, sites: Sequence[Site], ranked: Sequence[Site], say: Wording) -> str:
     top, *others = ranked
-    say = say.about(top=top, bottom=ranked[-1], ranked=len(ranked), range=_interval(top, subject.catch_units))
+    say = say.about(top=top, bottom=ranked[-1], ranked=len(ranked), range=_interval(top, subject.catch_units, say))
     if top.mean == ranked[-1].mean:
         return say("alike" if others else "only")
-    told = top.low is not None and all(site.high is not None for site in others)
-    overlap = sum((site.high or 0) >= (top.low or 0) for site in others)
+    told = top.low is not None
+    overlap = sum(site.high is None or site.high >= (top.low or 0) for site in others)
     best = max(ranked, key=lambda site: site.relative or 0)
     conditions = {
         "highest" if len(ranked) == len(sites) else "highest_ranked": True,
@@ -62,7 +64,8 @@ def _answer(subject: Subject, sites: Sequence[Site], ranked: Sequence[Site], say
         "empty": sum(not site.total for site in sites),
     }
     unrecorded = any(notice.code in ("no_zeros", "few_zeros") for notice in subject.series.about.notices)
-    caution = say.those({"no_zeros": unrecorded})
+    methods = subject.findings.sampling.methods.values() if subject.findings.sampling else ()
+    caution = say.those({"no_zeros": unrecorded, "mixed": any(len(kinds) > 1 for kinds in methods)})
     return joined(say.those(conditions, best=best), _concentration(sites, say), caution)
 
 
@@ -88,8 +91,11 @@ def _means_chart(ranked: Sequence[Site], units: Quantity, say: Wording) -> Chart
     shown = ranked[:MOST_DRAWN]
     mean, low, high = np.array([(site.mean, site.low, site.high) for site in shown], float).T
     x, named = np.arange(len(shown)), len(shown) <= 8 and all(len(site.name) <= SHORT_NAME for site in shown)
+    drawn = np.fmin(high, REACH * mean[0])
+    cut = (~np.isnan(low) & (drawn != high)).any()
+    key = say("key.cut", key=say("chart.interval")) if cut else say("chart.interval")
     marks = [
-        Mark("sticks", x, high, GREY, 2, say("chart.interval"), low),
+        Mark("sticks", x, drawn, GREY, 2, key, low, told=[low, high]),
         Mark("dots", x, mean, size=6, label=say("chart.mean")),
     ]
     names, step = [site.name for site in shown], 1 if len(shown) <= 12 else 5
@@ -100,10 +106,11 @@ def _means_chart(ranked: Sequence[Site], units: Quantity, say: Wording) -> Chart
     return Chart(title, say("chart.alt"), axis, [panel], "" if named else say("chart.x"))
 
 
-def _interval(site: Site, units: Quantity) -> Formatted:
-    if site.low is None or site.high is None:
-        return Formatted(MISSING, {"low": None, "high": None})
-    return units.between(site.low, site.high)
+def _interval(site: Site, units: Quantity, say: Wording) -> Formatted:
+    if site.low is not None and site.high is not None:
+        return units.between(site.low, site.high)
+    text = MISSING if site.low is None else say("at_least", low=site.low)
+    return Formatted(text, {"low": site.low, "high": None})
 
 
 def _table(sites: Sequence[Site], units: Quantity, say: Wording) -> DataTable:
@@ -113,7 +120,7 @@ def _table(sites: Sequence[Site], units: Quantity, say: Wording) -> DataTable:
     rows: list[Any] = []
     for rank, site in enumerate(sites, 1):
         cells = [number(rank), site.name, *map(number, (site.collections, site.effort, site.total))]
-        cells += [units.value(site.mean), _interval(site, units), number(site.relative, 2)]
+        cells += [units.value(site.mean), _interval(site, units, say), number(site.relative, 2)]
         rows.append(list(compress(cells, wanted)))
     say = say.about(mean=say("mean", words=units.measure.per_words).strip())
     table = say.table("table", rows, on_paper=slice(ON_PAPER))

@@ -91,12 +91,16 @@ def _years_table(subject: Subject, main: Sequence[Species], say: Wording) -> Dat
     for year in years:
         season = subject.periods.season(year.year)
         name = season if year.complete else say("years.part", year=year.year)
-        shares = [Formatted(MISSING) if part is None else share(part) for part in year.shares]
+        shares = map(_percent, year.shares)
         rows.append([Formatted(name, {"": season, "full": year.complete}), number(year.total), *shares])
-        rows[-1] += [share(year.others)] * rest
+        rows[-1] += [_percent(year.others)] * rest
     dashes = any(None in year.shares for year in years)
     table = say.table("years", rows, say("years.dashes") if dashes else "")
     return replace(table, header=[*table.header, *(one.name for one in main), *[say("years.others")] * rest])
+
+
+def _percent(part: float | None) -> Formatted:
+    return Formatted(MISSING if part is None else "< 0.1%" if 0 < part < 0.001 else f"{part:.1%}", part)
 
 
 def _table(subject: Subject, species: Sequence[Species], say: Wording) -> DataTable:
@@ -104,7 +108,7 @@ def _table(subject: Subject, species: Sequence[Species], say: Wording) -> DataTa
     rows = []
     for one in species:
         first = Formatted(day(one.first, short=True), one.first)
-        cells = [one.name, number(one.total), share(one.share), number(one.sites), first]
+        cells = [one.name, number(one.total), _percent(one.share), number(one.sites), first]
         rows.append(list(compress(cells, wanted)))
     table = say.table("table", rows, on_paper=slice(ON_PAPER))
     return replace(table, header=list(compress(table.header, wanted)))

@@ -6,10 +6,11 @@ from itertools import filterfalse
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints, Times
 from reportgen.series.amounts import Amounts
 from reportgen.series.breakdowns import MOST_PARTS, break_down
 from reportgen.series.grid import Grid, gather
+from reportgen.series.groups import EMPTY
 from reportgen.series.intervals import TAIL, are_counts, catch_interval
 from reportgen.series.measure import Measure
 from reportgen.series.places import locate
@@ -81,38 +82,37 @@ class Collections:
         return SiteCatches(cells, np.bincount(site), *interval, *places)
 
     def _by_species(self, names: Column, sites: Column | None) -> tuple[SpeciesCatch, ...]:
-        """The commonest first."""
-        rows, amount = self.caught.rows, self.caught.amount
-        species, size = names.codes[rows], len(names.texts)
-        totals = gather(species.astype(np.int64), amount, size, "sum")
-        found = sorted(np.flatnonzero(totals > 0).tolist(), key=lambda code: (-totals[code], names.texts[code]))
+        """The commonest first. A catch without a name is part of the total, but no species."""
+        species, texts = names.codes[self.caught.rows].astype(np.int64), names.texts
+        totals = gather(species, self.caught.amount, len(texts), "sum")
+        named = (
+            code for code in np.flatnonzero(totals > 0) if texts[code] != EMPTY and not is_missing(texts[code])
+        )
+        found = sorted(named, key=lambda code: (-totals[code], texts[code]))
         if not 1 < len(found) <= MOST_PARTS:
             return ()
-        present, times = amount > 0, self.plan.times[rows].view(np.int64)
-        first, listed = np.full((2, size), np.iinfo(np.int64).max)
-        np.minimum.at(first, species[present], times[present])
-        np.minimum.at(listed, species, times)
-        width = int(self.readings.keys.site.max()) + 1
-        pairs = np.unique(species[present].astype(np.int64) * width + self.readings.keys.site[rows[present]])
-        places = np.bincount(pairs // width, minlength=size)
-        main = [code for code in found[:MAIN_SPECIES] if totals[code] >= MAIN_SHARE * np.nansum(totals)]
-        named = names.codes[self.rows]
+        of_rows, (places, first, absent) = names.codes[self.rows], self._occurrence(species, len(texts))
         own = {
-            code: self._own_record(np.flatnonzero(species == code), self.rows[named == code], sites)
-            for code in main
+            code: self._own_record(np.flatnonzero(species == code), self.rows[of_rows == code], sites)
+            for code in found[:MAIN_SPECIES]
+            if totals[code] >= MAIN_SHARE * np.nansum(totals)
         }
-        days = first[found].astype(self.plan.times.dtype).astype("datetime64[D]")
         return tuple(
             SpeciesCatch(
-                names.texts[code],
-                float(totals[code]),
-                int(places[code]),
-                str(day),
-                bool(listed[code] < first[code]),
-                own.get(code),
+                texts[at], float(totals[at]), int(places[at]), str(first[at]), bool(absent[at]), own.get(at)
             )
-            for code, day in zip(found, days, strict=True)
+            for at in found
         )
+
+    def _occurrence(self, species: Ints, size: int) -> tuple[Ints, Times, Bools]:
+        """For each species: at how many sites it was caught, on what day first, and whether a zero came before."""
+        rows, present, site = self.caught.rows, self.caught.amount > 0, self.readings.keys.site
+        times, (first, listed) = self.plan.times[rows].view(np.int64), np.full((2, size), np.iinfo(np.int64).max)
+        np.minimum.at(first, species[present], times[present])
+        np.minimum.at(listed, species, times)
+        width = int(site.max()) + 1
+        places = np.bincount(np.unique(species[present] * width + site[rows[present]]) // width, minlength=size)
+        return places, first.astype(self.plan.times.dtype).astype("datetime64[D]"), listed < first
 
     def _own_record(self, chosen: Ints, rows: Ints, sites: Column | None) -> OwnRecord:
         """What choosing one species with `where` would give. `chosen` are its entries in `caught`."""
