@@ -10,14 +10,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from reportgen.report.charts import ACCENT, DASHES, GREY, GRID, Axis, Chart, Mark, Panel
-from reportgen.report.writers.axes import x_axis, y_axis
-from reportgen.report.writers.figure_plan import EDGE, FIGURE_WIDTHS, INCH, PIXEL, Plan, Type
+from reportgen.report.writers.figure_plan import EDGE, INCH, PIXEL, Plan, Type
 from reportgen.report.writers.text import printable
 
 
 def draw_figure(chart: Chart, accent: str, own_font: Path | None = None) -> Figure:
-    if chart.size == "spark":
-        return _draw_spark(chart, accent)
     plan = Plan(chart, own_font)
     letters, x = plan.letters, plan.x
     width, height, top = plan.width, plan.height, plan.top
@@ -35,16 +32,7 @@ def draw_figure(chart: Chart, accent: str, own_font: Path | None = None) -> Figu
     style = plan.heading.style(plan.title, bold=True)
     figure.suptitle(plan.title, x=EDGE / width, y=1 - EDGE / height, ha="left", **style)
     if chart.legend:
-        _draw_legend(figure, [_key(mark, accent) for mark in chart.legend], plan, letters)
-    return figure
-
-
-def _draw_spark(chart: Chart, accent: str) -> Figure:
-    (panel,), x = chart.panels, x_axis(chart)
-    figure, y = Figure((FIGURE_WIDTHS["spark"] / INCH, PIXEL * panel.height / INCH)), y_axis(panel)
-    axes = figure.add_axes((0.04, 0.12, 0.92, 0.76), xlim=(x.low, x.high), ylim=(y.low, y.high))
-    axes.set_axis_off()
-    _draw_panel(axes, panel, x, accent, Type(0))
+        _draw_legend(figure, [_key(mark, accent) for mark in chart.legend], plan)
     return figure
 
 
@@ -101,7 +89,8 @@ def _key(mark: Mark, accent: str) -> Artist:
     return Patch(color=colour, linewidth=0)
 
 
-def _draw_legend(figure: Figure, keys: Sequence[Artist], plan: Plan, letters: Type) -> None:
+def _draw_legend(figure: Figure, keys: Sequence[Artist], plan: Plan) -> None:
+    letters = plan.letters
     # matplotlib fills column by column, and a scale is read along the row.
     order = sorted(range(len(keys)), key=lambda index: index % plan.columns)
     legend = figure.legend(

@@ -17,9 +17,9 @@ from reportgen.report.writers.lettering import FONTS, SIZE, has_letter, text_wid
 from reportgen.report.writers.text import printable
 
 INCH, PIXEL = 72, 0.75
-FIGURE_WIDTHS = {"wide": 7 * INCH, "third": 3.4 * INCH, "spark": 84}
+FIGURE_WIDTHS = {"wide": 7 * INCH, "third": 3.4 * INCH}
 """A journal's two columns, and its one."""
-TYPE_SIZES = {"wide": 8, "third": 9.5, "spark": 0}
+TYPE_SIZES = {"wide": 8, "third": 9.5}
 """A small chart is shrunk to stand in a row of three in Word, and must stay legible."""
 EDGE, LEADING, TITLE, BOLD = 5, 1.3, 1.2, 1.16
 """The room around a figure; a line's height and a title's size over the type's; bold letters' width over plain."""
@@ -51,17 +51,14 @@ class Type:
         return {"fontproperties": font, "parse_math": False, "color": "#1d242b"}
 
 
-def title_height(chart: Chart) -> float:
-    """Of the band at the top that holds only the title."""
-    heading, title = _heading(chart, None)
-    return EDGE + heading.height(title) if heading.size else 0
-
-
 class Plan:
+    """From the top: the title's band, the panels with a `gap` above each, the x axis and the legend's band."""
+
     def __init__(self, chart: Chart, own_font: Path | None) -> None:
         self._chart, self.width = chart, FIGURE_WIDTHS[chart.size]
         self.letters = letters = Type(TYPE_SIZES[chart.size], own_font)
-        self.heading, self.title = _heading(chart, own_font)
+        self.heading = Type(TITLE * letters.size, own_font)
+        self.title = self.heading.wrapped(chart.title, (self.width - 2 * EDGE) / BOLD)
         self.x, self.ys = x_axis(chart), [y_axis(panel) for panel in chart.panels]
         self._plan_legend()
         titles = ["" if self.key_title else _y_title(panel) for panel in chart.panels]
@@ -75,9 +72,10 @@ class Plan:
         if chart.to_scale:
             self.heights = [self.across * (y.high - y.low) / (self.x.high - self.x.low) for y in self.ys]
         self.x_title = letters.wrapped(chart.x_title, self.across)
-        foot = EDGE + self._legend_height() + letters.height(self.x_title) + self.below
+        self.title_band, self.legend_band = EDGE + self.heading.height(self.title), self._legend_height()
+        foot = EDGE + self.legend_band + letters.height(self.x_title) + self.below
         self.top = foot + sum(self.heights) + self.gap * len(self.heights)
-        self.height = self.top + title_height(chart)
+        self.height = self.top + self.title_band
 
     def x_ticks(self) -> Labels:
         """As many as stand apart. A label that would run off the figure is left out."""
@@ -119,11 +117,6 @@ class Plan:
         drawn = panel.height * (0.9 if self._chart.size == "wide" else 1.2)
         rows = self.letters.height("0") * len(y_axis(panel).ticks)
         return max(min(drawn, 200), 68, rows, min(longest + 2, 150))
-
-
-def _heading(chart: Chart, own_font: Path | None) -> tuple[Type, str]:
-    heading = Type(TITLE * TYPE_SIZES[chart.size], own_font)
-    return heading, heading.wrapped(chart.title, (FIGURE_WIDTHS[chart.size] - 2 * EDGE) / BOLD)
 
 
 def _y_title(panel: Panel) -> str:

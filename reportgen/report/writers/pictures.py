@@ -22,7 +22,7 @@ from reportgen.report.assets import asset_name
 from reportgen.report.charts import Chart
 from reportgen.report.look import Look
 from reportgen.report.writers.figure import draw_figure
-from reportgen.report.writers.figure_plan import INCH, title_height
+from reportgen.report.writers.figure_plan import EDGE, Plan
 from reportgen.report.writers.text import printable
 
 log = logging.getLogger("reportgen")
@@ -36,8 +36,9 @@ class Picture:
     """Empty where it is not asked for."""
     width: float
     height: float
-    title: float
-    """The band at the top that holds only the title. Like the others, in points."""
+    """In points."""
+    said_nearby: tuple[float, float] = (0, 0)
+    """The bands at the top and the bottom that only repeat a report's words: the title, and some legends."""
 
 
 @contextmanager
@@ -68,9 +69,10 @@ def _own_font(look: Look, held: ExitStack) -> Path | None:
 
 def _picture(chart: Chart, look: Look, font: Path | None) -> Picture:
     figure = draw_figure(chart, look.settings.accent, font)
-    svg = _svg(figure, chart) if "figures" in look.settings.formats and chart.size != "spark" else b""
-    width, height = figure.get_size_inches() * INCH
-    return Picture(_png(figure), svg, width, height, title_height(chart))
+    svg = _svg(figure, chart) if "figures" in look.settings.formats else b""
+    plan = Plan(chart, font)
+    legend = EDGE + plan.legend_band - 2 if chart.explained and plan.legend_band else 0
+    return Picture(_png(figure), svg, plan.width, plan.height, (plan.title_band, legend))
 
 
 def _svg(figure: Figure, chart: Chart) -> bytes:

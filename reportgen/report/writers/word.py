@@ -71,7 +71,7 @@ class WordWriter:
             image = ImageOps.contain(image.convert("RGBA"), (4 * LOGO[0], 4 * LOGO[1]))
             image.save(file := BytesIO(), "png")
             (line := self.line("Picture")).alignment = WD_ALIGN_PARAGRAPH.RIGHT
-            _insert(line, Picture(file.getvalue(), b"", image.width / 4, image.height / 4, 0), LOGO[0], "Logo")
+            _insert(line, Picture(file.getvalue(), b"", image.width / 4, image.height / 4), LOGO[0], "Logo")
         self.line("Title", report.title)
         self.line("Subtitle", " · ".join(filter(None, [report.dateline, author])))
         _field(self.document.sections[0].footer.paragraphs[0], "PAGE", 1)
@@ -211,9 +211,6 @@ class WordWriter:
             for number, part in enumerate(cell.lines if isinstance(cell, Cell) else [str(cell)]):
                 if number:
                     line.add_run().add_break()
-                if isinstance(part, Chart):
-                    _insert(line, self._picture(part), place.width.pt - 7, part.alt)
-                    continue
                 run = self._badge(line, part) if isinstance(part, Badge) else line.add_run(printable(part))
                 if strong:
                     run.bold = True
@@ -248,12 +245,14 @@ def _unbroken_row(grid: Table, *, heading: bool = False) -> Sequence[Any]:
 
 
 def _insert(line: Line, picture: Picture, room: float, alt: str) -> None:
-    """The caption gives the title, so the picture's own is cropped off."""
+    """Cropped, so that Word can use the very picture that was made to stand alone."""
     scale, run = min(room / picture.width, 1), line.add_run()
-    run.add_picture(BytesIO(picture.png), Pt(scale * picture.width), Pt(scale * (picture.height - picture.title)))
+    height = picture.height - sum(picture.said_nearby)
+    run.add_picture(BytesIO(picture.png), Pt(scale * picture.width), Pt(scale * height))
     about, image = run.element.xpath(".//wp:docPr | .//a:blip")
     about.set("descr", printable(alt))
-    image.addnext(parse_xml(f'<a:srcRect {nsdecls("a")} t="{100_000 * picture.title / picture.height:.0f}"/>'))
+    top, bottom = (round(100_000 * band / picture.height) for band in picture.said_nearby)
+    image.addnext(parse_xml(f'<a:srcRect {nsdecls("a")} t="{top}" b="{bottom}"/>'))
 
 
 def _field(line: Line, code: str, shown: int) -> None:
