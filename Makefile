@@ -14,11 +14,13 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# The config reference, the schema and the README's picture. The picture needs Poppler's pdftoppm.
+# The config reference, the schema and the README's pictures. These need Poppler's pdftoppm.
 docs: .venv/installed
 	$(BIN)/python -m reportgen.config.reference docs
 	$(BIN)/reportgen run configs/simulated-traps.yaml --quiet
 	pdftoppm -f 1 -l 1 -r 80 -png -singlefile output/simulated-traps/report.pdf docs/page-one
+	$(BIN)/reportgen run configs/simulated-district.yaml --quiet
+	pdftoppm -f 1 -l 1 -r 80 -png -singlefile output/simulated-district/report.pdf docs/bulletin
 
 lock:
 	uv pip compile --universal --python-version 3.11 --all-extras --no-header --no-annotate pyproject.toml -o constraints.txt

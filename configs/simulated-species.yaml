@@ -1,4 +1,4 @@
-# A report for each species, and an overview. The data is simulated: see data/simulate_traps.py.
+# A report for each species, and a bulletin of them all. The data is simulated: see data/simulate_traps.py.
 title: Mosquito species in a simulated district
 source:
   csv: data/simulated_traps.csv

@@ -15,7 +15,7 @@ from reportgen.analysis.latest.alert import LEVEL
 
 STATUS_ORDER = ("far above usual", "far below usual", "above usual", "below usual", "usual", "cannot tell")
 FREEDOM = 10
-"""Of the t distribution that carries one series' alarm level further out. `alert_calibration.py` measures it."""
+"""Of the t distribution that carries one series' alarm level further out. `bulletin_calibration.py` tests it."""
 
 
 def rank_groups(measures: Sequence[Sequence[Standing]], alpha: float) -> list[list[Rank]]:

@@ -49,6 +49,11 @@ class Config(Block):
     def is_bulletin(self) -> bool:
         return bool(self.measures or self.series.by)
 
+    @property
+    def places(self) -> list[str]:
+        """The paths and URLs of its data, apart from those of `measures`."""
+        return list(filter(None, [self.source.csv, *(one.file for one in self.series.covariates.values())]))
+
     def each_measure(self) -> dict[str, Self]:
         """The config of each measure alone. Without `measures` there is one, whose name is empty."""
         blocks = ("source", "series", "analysis")

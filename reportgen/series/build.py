@@ -22,7 +22,6 @@ from reportgen.table.credits import credited
 from reportgen.table.guess.combining import holds_quantities
 from reportgen.table.guess.ratios import through_its_parts
 from reportgen.table.guess.roles import find_roles
-from reportgen.table.guess.shape import depends
 from reportgen.table.readings import Readings, read_readings
 from reportgen.table.source import Source
 
@@ -107,15 +106,7 @@ def _together(readings: Readings, settings: SeriesConfig, measure: Measure) -> S
     by = readings.roles.by
     if not (by and measure.combines) or any(holds_quantities(readings, name) for name in by):
         return None
-    update: dict[str, Any] = {"by": (), "subtotals": {}, "covariates": {}}
-    if readings.trap:
-        # Trap 1 of one zone is not trap 1 of the next.
-        keys = readings.keys
-        places = [
-            name for name in by if not (keys.describes_catch(name) or depends(keys.of(name)[0], [keys.site]))
-        ]
-        update["site"] = (*readings.roles.site, *places)
-    return settings.model_copy(update=update)
+    return settings.model_copy(update={"by": (), "subtotals": {}, "covariates": {}})
 
 
 def _assemble_all(assembler: Assembler) -> list[Series]:

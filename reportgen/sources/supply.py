@@ -58,12 +58,8 @@ def unquoted(config: Config) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        places = [
-            place
-            for own in config.each_measure().values()
-            for place in (own.source.csv, *(one.file for one in own.series.covariates.values()))
-        ]
-        secrets = [secret for place in places if place and is_url(place) for secret in secrets_of(place)]
+        places = [place for own in config.each_measure().values() for place in own.places]
+        secrets = [secret for place in places if is_url(place) for secret in secrets_of(place)]
         message = str(error)
         for secret in sorted(secrets, key=len, reverse=True):
             if len(secret) >= SHORTEST_SECRET:

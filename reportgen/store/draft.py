@@ -20,7 +20,7 @@ from reportgen.series.measures import Measures
 from reportgen.sources.supply import Supply
 from reportgen.store import inputs
 from reportgen.store.entries import list_entries
-from reportgen.store.fingerprint import place_digest, portable_config, source_digests
+from reportgen.store.fingerprint import place_digest, portable_config, source_digests, without_folders
 from reportgen.store.folder import OutputFolder
 from reportgen.store.inputs import Edition, Product, Recipe
 from reportgen.store.manifest import FORMAT, Entry, Manifest, failures, versions
@@ -40,7 +40,7 @@ class Draft:
             job, supply, {name: one.settings for name, one in measures.built.items()}
         )
         self._sources, self._read = source_digests(job, supply), job.config.read_measures()
-        self._failed = {name: str(error) for name, error in measures.failed.items()}
+        self._failed = {name: without_folders(str(error), job) for name, error in measures.failed.items()}
         listed = list_entries(measures, config, assets)
         self._entries, self._series = [entry for entry, _ in listed], [series for _, series in listed]
         self._look = Look(config.title, config.report, assets)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 from reportgen.config.load import Job
@@ -76,6 +76,14 @@ def _portable_blocks(config: Config, fetched: Fetched | None, series: SeriesConf
         "series": series.model_copy(update=dict(series) | {"covariates": covariates}),
         "analysis": config.analysis.model_copy(update=dict(config.analysis)),
     }
+
+
+def without_folders(message: str, job: Job) -> str:
+    """An error as a run keeps it, and as its bulletin shows it."""
+    for place in (place for own in job.config.each_measure().values() for place in own.places):
+        folder = (job.folder / Path(place).expanduser()).parent
+        message = message.replace(str(folder), "…") if folder.is_absolute() and folder.name else message
+    return message
 
 
 def undated(origin: Origin) -> dict[str, Any]:

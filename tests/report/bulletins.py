@@ -67,7 +67,7 @@ def since(earlier_value, earlier_status, **changes):
 def pooled(tested):
     counts = [np.full(45, count) for count in (tested, 1, 400)]
     return {
-        "series.pools": Pools(*counts, np.full(45, tested == 1), np.zeros(45, int), np.zeros(45, bool)),
+        "series.pools": Pools(*counts, np.full(45, tested == 1), np.full(45, tested // 9), np.zeros(45, bool)),
         "series.measure": Measure("share", "", "sum", "tested", 1000, 1000, estimator="firth"),
     }
 
@@ -123,7 +123,7 @@ BULLETINS = {
     "weeks, the last one partial": lambda: bulletin(
         [
             every("epiweek"),
-            every("epiweek") | marked(Status.PARTIAL, [43]) | pooled(1),
+            every("epiweek") | marked(Status.PARTIAL, [43]) | pooled(18),
             every("epiweek") | {"series.first": every("epiweek")["series.first"] + 1, "latest.position": 43}
             | marked(Status.PARTIAL, [44]),
         ]

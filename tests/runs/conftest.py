@@ -14,9 +14,9 @@ def analyse_once():
     """The tests of what is stored and published analyse the same few series hundreds of times."""
     found, real = {}, analyse.analyse
 
-    def once(*arguments):
-        if (key := pickle.dumps(arguments)) not in found:
-            found[key] = real(*arguments)
+    def once(*arguments, **keywords):
+        if (key := pickle.dumps((arguments, keywords))) not in found:
+            found[key] = real(*arguments, **keywords)
         return found[key]
 
     return once

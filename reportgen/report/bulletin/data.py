@@ -56,12 +56,19 @@ def brief(bulletin: Bulletin) -> str:
             else say("data.empty")
         )
         notes.append(naming("data.absent", [line.name for line in going if roster.name not in line.members], say))
+        notes.append(say.those({"data.unused": _unused_pools(roster)}))
         if roster.total and (latest := roster.total.card.latest) and latest.recent_effort:
             effort = roster.total.series.effort
             notes.append(
                 say("data.thin", latest=latest, effort=None if effort is None else effort[latest.position])
             )
     return joined(*notes)
+
+
+def _unused_pools(roster: Roster) -> int:
+    """From the latest period on, since a group whose results are all awaited has no value for it."""
+    tested = [one.series for one in roster.groups if one.series.measure.is_infection_rate]
+    return sum(int(one.pools.unused[max(roster.number - one.first, 0) :].sum()) for one in tested if one.pools)
 
 
 def _failed_name(bulletin: Bulletin, failure: dict[str, Any]) -> str:

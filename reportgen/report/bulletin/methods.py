@@ -24,7 +24,10 @@ def write(bulletin: Bulletin, _: Look) -> Parts:
         if told := sampling(roster.lead.series, say.about("methods")):
             yield Paragraph(told, "small", f"{roster.label}." if bulletin.several else "")
     yield Paragraph(joined(*dict.fromkeys(estimates), say.those(conditions, rate=100 * bulletin.alpha)), "small")
-    origins, say = dict.fromkeys(one.about.origin for one in series), say.about("methods")
+    origins, say = (
+        dict.fromkeys(one.about.origin for one in series if not one.measure.is_vector_index),
+        say.about("methods"),
+    )
     credits = dict.fromkeys(credit for origin in origins for credit in origin.credits)
     yield Bullets([credit_words(credit, say) for credit in credits], small=True)
     yield Paragraph(
