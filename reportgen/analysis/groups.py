@@ -14,7 +14,7 @@ from reportgen.analysis.findings.groups import Rank, Standing
 from reportgen.analysis.latest.alert import LEVEL
 
 STATUS_ORDER = ("far above usual", "far below usual", "above usual", "below usual", "usual", "cannot tell")
-FREEDOM = 10
+FREEDOM = 20
 """Of the t distribution that carries one series' alarm level further out. `bulletin_calibration.py` tests it."""
 
 
@@ -68,10 +68,7 @@ def _rarity(standing: Standing, side: str) -> float:
     assert usual
     points = np.array([usual.median, usual.alert if side == "above" else usual.far_low, standing.value])
     middle, level, value = np.sqrt(points) if points.min() >= 0 else points
-    if standing.status == f"far {side} usual":
-        # Next to nothing is as low as a count can go, however near its alarm level that is.
-        floor = side == "below" and points.min() >= 0 and value <= level / 2
-        reach = np.inf if level == middle or floor else max((value - middle) / (level - middle), 1)
-    else:
-        reach = 0 if level == middle else min((value - middle) / (level - middle), 1)
+    far = standing.status == f"far {side} usual"
+    reach = (value - middle) / (level - middle) if level != middle else np.inf if far else 0
+    reach = max(reach, 1) if far else min(reach, 1)
     return float(stdtr(FREEDOM, -reach * stdtrit(FREEDOM, LEVEL)))

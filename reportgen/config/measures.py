@@ -11,6 +11,8 @@ from reportgen.config.source import SourceKeys
 
 Keys = TypeVar("Keys", bound=Block)
 MOST_MEASURES = 100
+BY_COLUMN = ("where", "exclude", "respell")
+"""A measure's filter on one column leaves the config's filters on the others standing."""
 
 
 class VectorIndexConfig(Block):
@@ -45,6 +47,7 @@ def laid_over(base: Keys, own: Block) -> Keys:
     keys = given(own)
     if isinstance(own, SourceKeys) and (own.csv or own.vecdyn):
         keys = {"csv": None, "vecdyn": None} | keys
+    keys |= {key: getattr(base, key) | keys[key] for key in BY_COLUMN if keys.get(key)}
     return base.model_copy(update=keys)
 
 

@@ -1,6 +1,6 @@
 """All of a config's measures, on one calendar. One that fails leaves the others standing."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from reportgen.calendars import Calendar
@@ -121,21 +121,32 @@ def _index(parts: VectorIndexConfig, config: Config, built: Mapping[str, Built])
             raise InputError(f"It needs the measure {name}, which failed.")
     caught, tested = built[parts.abundance], built[parts.infection]
 
-    def paired(catches: tuple[Series, ...], tests: tuple[Series, ...]) -> tuple[Series, ...]:
-        known = {series.about.key: series for series in tests}
-        return tuple(vector_index(one, known[one.about.key]) for one in catches if one.about.key in known)
+    errors: list[InputError] = []
 
-    groups = paired(caught.groups, tested.groups)
+    def paired(catches: Iterable[Series | None], tests: Iterable[Series | None]) -> Iterator[Series]:
+        known = {key: series for series in tests if series for key in (series.about.key, series.about.group)}
+        for one in filter(None, catches):
+            try:
+                if other := known.get(one.about.group) or known.get(one.about.key):
+                    yield vector_index(one, other)
+            except InputError as error:
+                errors.append(error)
+
+    groups, subtotals = (
+        tuple(paired(caught.groups, tested.groups)),
+        tuple(paired(caught.subtotals, tested.subtotals)),
+    )
     if not groups:
-        raise InputError(f"No group is in both {parts.abundance} and {parts.infection}. Check their spelling.")
-    total = vector_index(caught.total, tested.total) if caught.total and tested.total else None
+        absent = f"No group is in both {parts.abundance} and {parts.infection}. Check their spelling."
+        raise errors[0] if errors else InputError(absent)
+    total = next(paired([caught.total], [tested.total]), None)
     shared = {key: getattr(caught.settings, key) for key in ("by", "every", "season_start")}
     index = Built(
         groups,
         config.series.model_copy(update=shared),
         {},
         None,
-        paired(caught.subtotals, tested.subtotals),
+        subtotals,
         total,
     )
     label = config.series.label

@@ -91,6 +91,7 @@ BULLETINS = {
     "one at its threshold, and a late one": lambda: bulletin([ALARM | LATE | UNDER, OVER, OVER | LATE]),
     "none at its threshold": lambda: bulletin([UNDER, UNDER | FALL, UNDER | FALL]),
     "old alarms": lambda: bulletin([USUAL, USUAL, FAR | OVER | STOPPED, STOPPED | {"stale.ordinary": True}]),
+    "one pool": lambda: bulletin([pooled(1)]),
     "all stale": lambda: bulletin([FAR | OLD | FALL]),
     "one alone": lambda: bulletin([USUAL]),
     "far below": lambda: bulletin([USUAL, SLUMP, SLUMP | LATE]),

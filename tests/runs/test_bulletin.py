@@ -100,6 +100,14 @@ def test_several_columns_are_measures_with_keys_of_their_own(run, cli):
     assert cli("reproduce", outcome.folder, "--jobs", 1).exit_code == 0
 
 
+def test_a_measures_filter_adds_to_the_configs(run):
+    frame = pd.concat([zones(age="young"), zones(age="old", cases=1)])
+    measures = {"old": {"series": {"where": {"age": "old"}}}, "all": {"series": {"where": {}}}}
+    outcome = run(frame, series={"by": "zone", "where": {"zone": ["a", "b"]}}, measures=measures, report=ALONE)
+    assert set(values(outcome, "", "old")) == {2}
+    assert values(outcome, "", "all").tolist() == frame.groupby("date").cases.sum().tolist()
+
+
 def test_the_next_bulletin_says_what_changed_and_links_to_what_did_not(run):
     frame, settings = zones(), {"series": {"by": "zone"}, "analysis": {"threshold": 500}}
     run(frame, **settings)
@@ -181,7 +189,7 @@ def test_a_zone_in_only_one_file_keeps_what_it_has(district, cli):
     caught = district.traps[district.traps.zone == "West"].groupby("date").females.sum() / 4
     assert values(outcome, "West", "abundance") == pytest.approx(caught)
     assert set(all_series(outcome).query("measure == 'index'").zone) == {"", "East", "North", "South"}
-    assert "Infection rate: there is no data at all for West." in summary(outcome) and "4 groups" in page_text(
+    assert "Infection rate: there are no figures at all for West." in summary(outcome) and "4 groups" in page_text(
         outcome.paths["report.html"].read_text("utf-8")
     )
     assert cli("reproduce", outcome.folder, "--jobs", 1).exit_code == 0
@@ -219,6 +227,13 @@ def test_a_pool_without_a_size_or_a_result_is_left_out_and_said(district):
     text = page_text(outcome.paths["report.html"].read_text("utf-8"))
     assert outcome.exit_code == 0 and f"{(expected.result == 'pos').sum()} of {len(expected)} pools" in text
     assert "Infection rate: 2 recent pools have no size or no result" in summary(outcome)
+
+
+def test_a_sparse_infection_rate_is_judged_by_its_season():
+    pools = pd.read_csv(ROOT / "configs/data/district_pools.csv").query("zone == 'North'")
+    tests = {"size": "size", "positive": {"result": "pos"}}
+    found = reportgen.analyze(pools, pools=tests, every="epiweek", horizon=0, models={"mean": {}})
+    assert found.results["latest"]["usual"]["cycle"] == "year"
 
 
 @pytest.mark.realdata

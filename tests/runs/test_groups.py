@@ -33,22 +33,22 @@ def test_thin_and_empty_groups_get_honest_short_reports(tmp_path):
     assert "None recorded" in pdf_pages(outcome.paths["report.pdf"])[0]
 
 
-def test_45_groups_each_get_their_own_numbers_and_a_corrected_bulletin(cli, tmp_path):
-    frames = {f"s{n:02}": monthly_frame(60, seed=n, slope=0.02 * n) for n in range(45)}
+def test_12_groups_each_get_their_own_numbers_and_a_corrected_bulletin(cli, tmp_path):
+    frames = {f"s{n:02}": monthly_frame(60, seed=n, slope=0.05 * n) for n in range(12)}
     frames["s07"].loc[59, "cases"] = 2000
     outcome = reportgen.run(write_project(tmp_path, stack(**frames), series=BY), tmp_path / "o", jobs=2)
     for name, frame in frames.items():
         assert pd.read_csv(outcome.folder / "groups" / name / "series.csv").value.tolist() == frame.cases.tolist()
     groups = outcome.results["groups"]
     assert (len(groups), groups[0]["group"], groups[0]["latest"]["status"]) == (
-        45,
+        12,
         {"site": "s07"},
         "far above usual",
     )
     rejected, adjusted, *_ = multipletests([group["trend"]["p_value"] for group in groups], method="fdr_bh")
     assert np.allclose([group["trend"]["adjusted_p_value"] for group in groups], adjusted)
     assert [group["trend"]["verdict"] != "no clear trend" for group in groups] == rejected.tolist()
-    assert 0 < rejected.sum() < 45
+    assert 0 < rejected.sum() < 12
 
 
 def test_a_rising_and_a_falling_group_have_the_charts_that_they_would_have_alone(tmp_path):

@@ -139,7 +139,11 @@ def choose_baseline(study: Study, values: Floats, latest: int) -> Baseline:
         day, week = (Baseline(series, cycle) for cycle in series.calendar.cycles)
         by_week = week.knows(values, latest) and (week.cycle in study.evident or not day.knows(values, latest))
         return week if by_week else day
-    baselines = [Baseline(series, cycle) for cycle in series.calendar.cycles if not study.rules_out(cycle)]
+    # An infection of insects has a season, though its few positive pools may not prove one.
+    cycles = [
+        one for one in series.calendar.cycles if not study.rules_out(one) or (series.pools and one.name == "year")
+    ]
+    baselines = [Baseline(series, cycle) for cycle in cycles]
     known = [one for one in baselines if one.knows(values, latest)]
     baseline = known[-1] if known else _without_cycle(series, values, latest)
     return baseline if baseline.yearly else _before_any_slump(study, baseline, values, latest)
