@@ -1,6 +1,8 @@
 """Imports run one way, and each stage keeps to its own libraries."""
 
 import ast
+import subprocess
+import sys
 from collections import Counter
 from functools import cache
 
@@ -87,3 +89,11 @@ def test_the_report_reads_findings_and_computes_none():
     for path in (ROOT / "reportgen/report").rglob("*.py"):
         used = {name[2] for name in imports_of(path) if name[:2] == ["reportgen", "analysis"]}
         assert used <= allowed, path
+
+
+def test_the_process_that_renders_loads_no_library_for_reading_or_fitting():
+    code = "import sys, reportgen.report.render as r; r.prepare_rendering(['html']); print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert {"matplotlib", "pandas", "pyarrow", "scipy", "statsmodels"} & set(loaded) == {"matplotlib"}

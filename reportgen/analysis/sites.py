@@ -3,8 +3,8 @@
 import numpy as np
 
 from reportgen.analysis.findings.fieldwork import Sampling, Site
+from reportgen.series.globe import strays
 from reportgen.series.grid import gather
-from reportgen.series.places import strays
 from reportgen.series.series import Breakdown, Series
 from reportgen.series.site_mix import multiplied_levels
 

@@ -12,7 +12,7 @@ from reportgen.report.charts import GREY, INK, LETTER, PAD, WIDTHS, Axis, Chart,
 from reportgen.report.numbers import Quantity, listing
 from reportgen.report.outlines import read_outlines
 from reportgen.report.wording import Wording
-from reportgen.series.places import middle, project, strays
+from reportgen.series.globe import middle, project, strays
 from reportgen.series.series import Series, SiteCatches
 
 WIDTH, LOWEST, HIGHEST = WIDTHS["wide"] - 2 * PAD, 140, 380
