@@ -21,8 +21,10 @@ MARGIN, FOOT = 30, 22
 CLASSES = ((21, "#7d2f05"), (15.5, "#b64d0d"), (11.5, "#dd7426"), (8.5, "#eb9f50"), (6, "#efbc7c"), (4, GREY))
 """The width and colour of a dot, from the highest values down to zero."""
 PAPER, OUTLINE = "#f5f7f9", "#aab4bd"
-CROWD, MOST_LABELS, LONGEST_LABEL = 80, 40, 22
-"""Beyond a crowd of places the dots shrink."""
+CROWD = 80
+"""Beyond so many places the dots shrink."""
+LONGEST_LABEL, MOST_LETTERS = 22, 120
+"""In one label, and in all: forty numbers, or a handful of long names."""
 WIDENING = 2.5
 """The map grows to hold the outlines, if that makes it at most so many times as large."""
 CONTINENT, ANTIPODE = 2000, 19_000
@@ -176,7 +178,8 @@ def _label(dot: Dot, labels: Mapping[str, str]) -> str:
 def _labels(at: Floats, sizes: Floats, names: Sequence[str], height: int) -> Iterator[Note]:
     """Beside the highest dots, wherever there is room."""
     places, reaches = at, np.column_stack([sizes, sizes]) / 2
-    for place, size, words in zip(at[:MOST_LABELS], sizes, names, strict=False):
+    count = np.searchsorted(np.cumsum([len(name) + 1 for name in names]), MOST_LETTERS, "right")
+    for place, size, words in zip(at[:count], sizes, names, strict=False):
         reach = np.array([LETTER * len(words) / 2 + 1, 5.5])
         for way in ((1, 0), (-1, 0), (0, 1), (0, -1)):
             centre = place + way * (reach + size / 2 + 1.5)

@@ -39,7 +39,7 @@ def write(subject: Subject, say: Wording) -> Parts:
     if chart := site_map(subject.series, say, outlines=subject.outlines, labels=labels):
         yield chart
     yield Paragraph(_on_the_coordinates(sites, say), "small")
-    if len(ranked) > 2 and ranked[0].mean:
+    if len(ranked) > 2 and ranked[0].low:
         yield _means_chart(ranked, units, say)
     table = _table(sites, units, say)
     yield Cluster("fold", [table], say("fold", count=len(sites))) if len(sites) > ON_PAPER else table
@@ -59,6 +59,7 @@ def _answer(subject: Subject, sites: Sequence[Site], ranked: Sequence[Site], say
         "highest" if len(ranked) == len(sites) else "highest_ranked": True,
         "overlap": told and overlap,
         "apart": told and not overlap,
+        "tied": sum(site.mean == top.mean for site in others),
         "dates": top.relative and (best.relative or 0) > OTHER_LEADER * top.relative,
         "lowest": ranked[-1].total,
         "empty": sum(not site.total for site in sites),
@@ -91,7 +92,7 @@ def _means_chart(ranked: Sequence[Site], units: Quantity, say: Wording) -> Chart
     shown = ranked[:MOST_DRAWN]
     mean, low, high = np.array([(site.mean, site.low, site.high) for site in shown], float).T
     x, named = np.arange(len(shown)), len(shown) <= 8 and all(len(site.name) <= SHORT_NAME for site in shown)
-    drawn = np.fmin(high, REACH * mean[0])
+    drawn = np.where(np.isnan(low), np.nan, np.fmin(high, REACH * mean[0]))
     cut = (~np.isnan(low) & (drawn != high)).any()
     key = say("key.cut", key=say("chart.interval")) if cut else say("chart.interval")
     marks = [

@@ -19,8 +19,8 @@ from reportgen.report.wording import Wording, joined
 COLOURS = ("#1f5f8b", "#e69f00", "#009e73", "#cc79a7", "#7cc3ea", "#b8430b")
 OTHERS = "#ccd5dd"
 ON_PAPER, MOST_NAMED = 15, 8
-SHIFT = 0.1
-"""A share that moved by so much between the first whole year and the last is worth a word."""
+SHIFT, ENOUGH = 0.1, 100
+"""A share that moved by so much between the first and the last whole year with so large a catch is told."""
 
 
 def write(subject: Subject, say: Wording) -> Parts:
@@ -49,7 +49,7 @@ def _commonest(species: Sequence[Species], say: Wording) -> str:
 def _shift(main: Sequence[Species], years: Sequence[Composition], say: Wording) -> str:
     if any(one.own and one.own.unrecorded for one in main):
         return say("uneven")
-    if len(whole := [year for year in years if year.complete]) < 2:
+    if len(whole := [year for year in years if year.complete and year.total >= ENOUGH]) < 2:
         return ""
     before, after = (np.array(year.shares, float) for year in (whole[0], whole[-1]))
     most = int(abs(after - before).round(9).argmax())
