@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install -q --no-compile
+# pip would compile on one core, and the libraries' own tests too. A file that does not compile is never imported.
+COMPILE := $(BIN)/python -m compileall -qq -j0 -x /tests/ .venv/lib reportgen || true
 
 .PHONY: demo test lint docs lock
 
@@ -29,11 +32,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install -q -c constraints.txt -e .
-	$(BIN)/python -m compileall -q reportgen
+	$(INSTALL) -c constraints.txt -e .
+	$(COMPILE)
 	touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install -q -c constraints.txt -e '.[dev]'
-	$(BIN)/python -m compileall -q reportgen
+	$(INSTALL) -c constraints.txt -e '.[dev]'
+	$(COMPILE)
 	touch .venv/installed $@
