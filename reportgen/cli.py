@@ -176,9 +176,9 @@ def search(words: Sequence[str], ca_bundle: Path | None) -> None:
             "years": "–".join(dict.fromkeys(years[:1] + years[-1:])),
             "species": ", ".join(species) if len(species) <= 2 else f"{len(species)} species",
             "rows": dataset.rows is not None and f"{dataset.rows:,} rows",
-            "licence": dataset.licence,
+            "licence": dataset.credit.licence,
         }
-        click.echo(f"{dataset.id:>5}  {dataset.title}")
+        click.echo(f"{dataset.id:>5}  {dataset.credit.title}")
         click.echo("       " + " · ".join(fact or f"{name} not stated" for name, fact in facts.items()))
     if ids := [str(dataset.id) for dataset in datasets if dataset.rows != 0]:
         click.echo(f"\nFor a report, name some of them: reportgen run vecdyn:{','.join(ids[:2])}")

@@ -13,7 +13,6 @@ import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from http.client import responses
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -57,13 +56,6 @@ class _SetbackError(Exception):
     def __init__(self, what: str, *, status: int = 0, wait: float = 0.0, stalled: bool = False) -> None:
         super().__init__(what)
         self.status, self.wait, self.stalled = status, wait, stalled
-
-
-@dataclass(frozen=True)
-class Body:
-    size: int
-    framed: bool
-    """Whether the server marked where the body ends. If not, a cut looks like the end."""
 
 
 @contextmanager
@@ -142,49 +134,31 @@ class Client:
         limit: int,
         *,
         patience: float = 1.0,
-        received: Callable[[int], None] | None = None,
-    ) -> Body:
-        """Write the body to `sink`, afresh on each attempt. `patience` multiplies the read timeout."""
-        back_offs, stalls, name = iter(BACK_OFFS), 0, self._name or shown(url)
-        while True:
+        received: Callable[[int], object] = bool,
+    ) -> bool:
+        """Write the body to `sink`, afresh on each attempt. `patience` multiplies the read timeout.
+
+        Says whether the server marked where the body ends. If not, a cut looks like the end.
+        """
+        name = self._name or shown(url)
+
+        def attempt() -> bool:
             sink.seek(0)
             sink.truncate()
-            try:
-                return self._attempt(url, name, sink, limit, READ_SECONDS * patience, received)
-            except _SetbackError as setback:
-                back_off = next(back_offs, None)
-                stalls += setback.stalled
-                # A stall has already cost a whole timeout, so it gets one more attempt only.
-                if back_off is None or stalls > 1 or setback.wait > LONGEST_RETRY_AFTER:
-                    message = f"Could not download {name}: the server {setback}. Try again later."
-                    raise DownloadError(message, setback.status) from None
-                wait = max(back_off, setback.wait)
-                log.info("%s %s; trying again in %.0f s", name, setback, wait)
-                sleep(wait)
-
-    def _attempt(
-        self,
-        url: str,
-        name: str,
-        sink: IO[bytes],
-        limit: int,
-        timeout: float,
-        received: Callable[[int], None] | None,
-    ) -> Body:
-        with _explained(name), self._session.get(url, stream=True, timeout=(CONNECT_SECONDS, timeout)) as response:
-            _check_status(name, response)
-            stated = response.raw.length_remaining
-            _check_size(name, stated or 0, limit)
-            size, started = 0, time.monotonic()
-            while chunk := response.raw.read1(1 << 20, decode_content=True):
-                size += len(chunk)
-                _check_size(name, size, limit)
-                if time.monotonic() - started > timeout + size / SLOWEST_BYTES_A_SECOND:
-                    raise _SetbackError("sent its answer too slowly", stalled=True)
-                sink.write(chunk)
-                if received:
+            timeouts = CONNECT_SECONDS, (timeout := READ_SECONDS * patience)
+            with _explained(name), self._session.get(url, stream=True, timeout=timeouts) as reply:
+                _check_status(name, reply)
+                stated, started = reply.raw.length_remaining, time.monotonic()
+                _check_size(name, stated or 0, limit)
+                while chunk := reply.raw.read1(1 << 20, decode_content=True):
+                    _check_size(name, size := sink.tell() + len(chunk), limit)
+                    if time.monotonic() - started > timeout + size / SLOWEST_BYTES_A_SECOND:
+                        raise _SetbackError("sent its answer too slowly", stalled=True)
+                    sink.write(chunk)
                     received(size)
-            return Body(size, framed=stated is not None or response.raw.chunked)
+                return stated is not None or reply.raw.chunked
+
+        return _retried(attempt, name)
 
     def _check_redirect(self, response: requests.Response, **_: Any) -> None:
         if not response.is_redirect:
@@ -201,6 +175,24 @@ class Client:
         else:
             return
         raise RunError(f"{self._name or shown(response.url)} redirects to {why}, which was not followed.")
+
+
+def _retried(attempt: Callable[[], bool], name: str) -> bool:
+    """urllib3's own `Retry` ends with the headers, and so would not try again for a body that breaks off."""
+    back_offs, stalls = iter(BACK_OFFS), 0
+    while True:
+        try:
+            return attempt()
+        except _SetbackError as setback:
+            back_off = next(back_offs, None)
+            stalls += setback.stalled
+            # A stall has already cost a whole timeout, so it gets one more attempt only.
+            if back_off is None or stalls > 1 or setback.wait > LONGEST_RETRY_AFTER:
+                message = f"Could not download {name}: the server {setback}. Try again later."
+                raise DownloadError(message, setback.status) from None
+            wait = max(back_off, setback.wait)
+            log.info("%s %s; trying again in %.0f s", name, setback, wait)
+            sleep(wait)
 
 
 @contextmanager

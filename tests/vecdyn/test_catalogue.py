@@ -20,22 +20,22 @@ def long_list(server):
 def test_a_match_has_its_title_years_species_rows_and_licence(server):
     server.listed[3] = {"Years": ["2022", "2021"], "SpeciesName": ["Culex pipiens", "BLANK", None]}
     (found,) = search("  marsh,   2022 ")
-    assert (found.id, found.title) == (3, "Mosquito surveillance in Simulated Marsh, 2022")
-    assert (found.years, found.species, found.rows, found.licence) == (
+    assert (found.id, found.credit.title) == (3, "Mosquito surveillance in Simulated Marsh, 2022")
+    assert (found.years, found.species, found.rows, found.credit.licence) == (
         ("2021", "2022"),
         ("Culex pipiens",),
         120,
         "CC0",
     )
-    assert not any(text in repr((found, found.credit)) for text in PERSONAL.values())
+    assert not any(text in repr(found) for text in PERSONAL.values())
 
 
 def test_fields_may_vanish_appear_or_change_type(server):
     server.listed[3] = {"row_count": ..., "dataset_license": ..., "SpeciesName": None, "Years": 2022, "New": {}}
     server.listed[7] = {"row_count": "120", "Title": "Marsh\x1b[2J\n2021"}
     first, second = search("marsh")
-    assert (first.years, first.species, first.rows, first.licence) == (("2022",), (), None, None)
-    assert (second.rows, second.title) == (120, "Marsh [2J 2021")
+    assert (first.years, first.species, first.rows, first.credit.licence) == (("2022",), (), None, None)
+    assert (second.rows, second.credit.title) == (120, "Marsh [2J 2021")
 
 
 def test_search_words_stay_words(server):

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from reportgen.sources.vecdyn import catalogue
-from reportgen.sources.vecdyn.service import connect
+from reportgen.sources.vecdyn.service import Service
 from tests.support import SHARED
 from tests.vecdyn.fetching import fetch, rows_of
 from tests.vecdyn.standin import body
@@ -32,12 +32,12 @@ def test_every_recorded_list_is_parsed():
         page = catalogue.parse_page(content)
         assert (page.count, page.ids) == (content["data"]["count"], tuple(content["ids"]))
         assert [dataset.id for dataset in page.datasets] == [entry["Id"] for entry in content["data"]["results"]]
-        assert all(dataset.title for dataset in page.datasets)
+        assert all(dataset.credit.title for dataset in page.datasets)
 
 
 def test_the_recorded_links_name_the_paths_that_are_used():
     links = json.loads((RECORDED / "api-root.json").read_bytes()).values()
-    with connect(None) as service:
+    with Service(None) as service:
         used = [service.url(path).removeprefix(service.base).rstrip("?") for path in (catalogue.PATH, "vecdyncsv")]
     assert all(any(f"/portal/api/{path}" in link for link in links) for path in used)
 
@@ -45,12 +45,12 @@ def test_the_recorded_links_name_the_paths_that_are_used():
 def test_the_whole_catalogue(real_catalogue):
     found = {dataset.id: dataset for dataset in catalogue.search("anything")}
     assert len(found) == 460
-    assert (found[900].rows, found[961].licence) == (0, "CC-BY")
-    assert not re.search(r"Person \d|@|'BLANK'", repr([(dataset, dataset.credit) for dataset in found.values()]))
+    assert (found[900].rows, found[961].credit.licence) == (0, "CC-BY")
+    assert not re.search(r"Person \d|@|'BLANK'", repr(found))
 
 
 def test_suffolk_is_found_by_id(real_catalogue):
-    with connect(None) as service:
+    with Service(None) as service:
         found = catalogue.listed(service, SUFFOLK)
     assert sum(dataset.rows for dataset in found.values()) == 696_880
     assert [found[number].years for number in SUFFOLK] == [(str(year),) for year in range(2008, 2019)]

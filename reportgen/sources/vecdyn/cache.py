@@ -9,10 +9,11 @@ import hashlib
 import json
 import os
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+
+from pydantic import TypeAdapter
 
 from reportgen.locks import locked
 from reportgen.sources.fetched import Credit
@@ -41,6 +42,9 @@ class Matches:
     """The matches that had no rows."""
 
 
+_entries, _matches = TypeAdapter(CachedDataset), TypeAdapter(Matches)
+
+
 @dataclass(frozen=True)
 class Cache:
     folder: Path
@@ -50,12 +54,10 @@ class Cache:
 
     def entry(self, dataset: int) -> CachedDataset | None:
         """None if the dataset is absent or damaged."""
-        try:
-            fields = self._read(str(dataset))
-            entry = CachedDataset(credit=Credit(**fields.pop("credit")), **fields)
+        with suppress(FileNotFoundError, ValueError):
+            entry = _entries.validate_json(self._json(str(dataset)).read_bytes())
             return entry if _sha256(self.path(dataset, entry.sha256)) == entry.sha256 else None
-        except (FileNotFoundError, KeyError, TypeError, ValueError):
-            return None
+        return None
 
     def add_rows(self, dataset: int, write: Callable[[Path], None]) -> str:
         """Store the file that `write` makes, and return its hash. Call it only inside `downloading`."""
@@ -70,32 +72,30 @@ class Cache:
 
     def save(self, entry: CachedDataset) -> None:
         earlier = self.entry(entry.id)
-        self._write(str(entry.id), asdict(entry))
+        self._write(str(entry.id), entry)
         if earlier and earlier.sha256 != entry.sha256:
             # From here on, the file's time says when it was superseded.
             os.utime(self.path(earlier.id, earlier.sha256), (entry.downloaded, entry.downloaded))
         remove_abandoned(set(self.folder.glob(f"{entry.id}-*.parquet")) - {self.path(entry.id, entry.sha256)})
 
     def matches(self, words: str) -> Matches | None:
-        try:
-            fields = self._read(_search_name(words))
-            return Matches(tuple(fields["ids"]), tuple(Credit(**credit) for credit in fields["empty"]))
-        except (FileNotFoundError, KeyError, TypeError, ValueError):
-            return None
+        with suppress(FileNotFoundError, ValueError):
+            return _matches.validate_json(self._json(_search_name(words)).read_bytes())
+        return None
 
     def save_matches(self, words: str, matches: Matches) -> None:
-        self._write(_search_name(words), asdict(matches))
+        self._write(_search_name(words), matches)
 
     def downloading(self) -> AbstractContextManager[None]:
         """One run downloads at a time, which spares the server and lets the next run use the result."""
         return locked(self.folder / "download.lock", "downloading from VecDyn")
 
-    def _read(self, name: str) -> dict[str, Any]:
-        return json.loads((self.folder / f"{name}.v{FORMAT}.json").read_bytes())
+    def _json(self, name: str) -> Path:
+        return self.folder / f"{name}.v{FORMAT}.json"
 
-    def _write(self, name: str, fields: dict[str, Any]) -> None:
-        with replacing(self.folder / f"{name}.v{FORMAT}.json") as draft:
-            draft.write_text(json.dumps(fields, indent=1))
+    def _write(self, name: str, record: CachedDataset | Matches) -> None:
+        with replacing(self._json(name)) as draft:
+            draft.write_text(json.dumps(asdict(record), indent=1))
 
 
 def _search_name(words: str) -> str:

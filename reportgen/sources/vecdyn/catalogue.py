@@ -1,7 +1,7 @@
 """VecDyn's list of datasets. Its fields come and go, so only the id is required of an entry."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from reportgen.errors import InputError
 from reportgen.sources.fetched import Credit
 from reportgen.sources.http import DownloadError
 from reportgen.sources.vecdyn.credit import credit_from, plain
-from reportgen.sources.vecdyn.service import Service, connect
+from reportgen.sources.vecdyn.service import Service
 
 PATH = "vecdynbyprovider"
 MOST_PAGES = 200
@@ -19,15 +19,13 @@ MOST_PAGES = 200
 @dataclass(frozen=True)
 class Dataset:
     id: int
-    title: str
+    credit: Credit
     years: tuple[str, ...] = ()
     species: tuple[str, ...] = ()
     """Without `BLANK`, which marks an empty trap."""
     rows: int | None = None
-    licence: str | None = None
     collections: int | None = None
     """The number of times that a trap was emptied."""
-    credit: Credit = field(default=Credit(""), repr=False)
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ class Page:
 
 def search(words: str, ca_bundle: Path | None = None) -> tuple[Dataset, ...]:
     """The datasets that match all the words, by ascending id."""
-    with connect(ca_bundle) as service:
+    with Service(ca_bundle) as service:
         return matching(service, words)
 
 
@@ -94,11 +92,7 @@ def _all_pages(service: Service, first: Page, **query: str) -> dict[int, Dataset
 
 
 def _page(service: Service, number: int, **query: str) -> Page:
-    body = service.json(PATH, **query, page=number)
-    try:
-        return parse_page(body)
-    except (AttributeError, KeyError, TypeError, ValueError):
-        raise service.unexpected(PATH, "a list of datasets of an unknown shape") from None
+    return service.json(PATH, parse_page, "a list of datasets", **query, page=number)
 
 
 def parse_page(body: dict[str, Any]) -> Page:
@@ -113,16 +107,13 @@ def parse_page(body: dict[str, Any]) -> Page:
 
 def _dataset(fields: dict[str, Any]) -> Dataset:
     number = int(fields["id"])
-    credit = credit_from(number, fields)
     return Dataset(
         id=number,
-        title=credit.title,
+        credit=credit_from(number, fields),
         years=_names(fields.get("years")),
         species=tuple(name for name in _names(fields.get("speciesname")) if name.upper() != "BLANK"),
         rows=whole_number(fields.get("row_count")),
-        licence=credit.licence,
         collections=whole_number(fields.get("collections")),
-        credit=credit,
     )
 
 

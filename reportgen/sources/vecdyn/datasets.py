@@ -18,7 +18,7 @@ from reportgen.sources.vecdyn.cache import Cache, CachedDataset, Matches
 from reportgen.sources.vecdyn.catalogue import Dataset
 from reportgen.sources.vecdyn.credit import credit_from, updated
 from reportgen.sources.vecdyn.pages import check_size, row_page
-from reportgen.sources.vecdyn.service import Service, connect, service_folder
+from reportgen.sources.vecdyn.service import Service, service_folder
 
 log = logging.getLogger("reportgen")
 
@@ -38,7 +38,7 @@ def fetch_datasets(
             entries, empty = _from_cache(cache, words, ids)
         else:
             lifetime = 0 if force else parse_duration(source.refresh_after).total_seconds()
-            with connect(folder / Path(source.ca_bundle).expanduser() if source.ca_bundle else None) as service:
+            with Service(folder / Path(source.ca_bundle).expanduser() if source.ca_bundle else None) as service:
                 updater = _Updater(service, cache, fresh_since=time.time() - lifetime)
                 entries, empty = _by_ids(updater, ids) if words is None else _by_search(updater, words)
     files = tuple(
@@ -67,7 +67,7 @@ def _from_cache(cache: Cache, words: str | None, ids: list[int]) -> Found:
 
 def _by_ids(updater: "_Updater", ids: list[int]) -> Found:
     listed = catalogue.listed(updater.service, ids)
-    datasets = [listed.get(number) or Dataset(number, "") for number in ids]
+    datasets = [listed.get(number) or Dataset(number, Credit("")) for number in ids]
     counts = _counts(updater.service, datasets, "These VecDyn datasets have")
     if empty := [number for number in ids if not counts[number]]:
         if all(updater.cache.entry(number) for number in empty):

@@ -32,11 +32,7 @@ class RowPage:
 
 
 def row_page(service: Service, dataset: int, number: int) -> RowPage:
-    body = service.json(PATH, piids=dataset, page=number)
-    try:
-        return parse_rows(body)
-    except (AttributeError, TypeError, ValueError):
-        raise service.unexpected(PATH, f"rows of an unknown shape for dataset {dataset}, page {number}") from None
+    return service.json(PATH, parse_rows, f"rows (dataset {dataset}, page {number})", piids=dataset, page=number)
 
 
 def parse_rows(body: dict[str, Any]) -> RowPage:

@@ -61,14 +61,14 @@ def _csv_rows(service: Service, dataset: int, scratch: Path, label: str) -> pa.T
     with TemporaryFile(dir=scratch) as file:
         try:
             with progress(label) as advance:
-                body = service.client.copy(url, file, LARGEST_CSV, patience=CSV_PATIENCE, received=advance)
+                framed = service.copy(url, file, LARGEST_CSV, patience=CSV_PATIENCE, received=advance)
         except DownloadError as error:
             if error.status in BUSY_STATUSES:
                 raise
             raise _NoCsvError(f"status {error.status}" if error.status else "no whole answer") from None
         names = _header(file)
         file.seek(-1, os.SEEK_END)
-        if not body.framed and file.read() != b"\n":
+        if not framed and file.read() != b"\n":
             raise _NoCsvError("a table that stops in the middle of a row")
         file.seek(0)
         return _parsed(file, names)
@@ -116,7 +116,7 @@ def _json_rows(service: Service, dataset: int, stated: int, label: str, why: str
                 parts.append(table.from_records(records))
                 records = []
             advance(number)
-    return table.joined(parts)
+    return pa.concat_tables(parts, promote_options="default")
 
 
 def _checked_pages(service: Service, dataset: int, first: RowPage, size: int) -> Iterator[list[dict[str, str]]]:

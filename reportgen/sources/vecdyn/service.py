@@ -5,13 +5,12 @@ import json
 import os
 import re
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from time import sleep
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
 from reportgen.config.urls import shown
@@ -20,6 +19,7 @@ from reportgen.locks import locked
 from reportgen.sources.cache import cache_folder
 from reportgen.sources.http import Client, cache_errors
 
+Parsed = TypeVar("Parsed")
 DEFAULT_URL = "https://vectorbyte.crc.nd.edu/portal/api/"
 REQUESTS_IN_WINDOW = 5
 # A little over a second, so that requests which are delayed on the way still arrive within the rate.
@@ -39,36 +39,30 @@ def service_folder() -> Path:
     return cache_folder() / "vecdyn" / hashlib.sha256(shown(base_url()).encode()).hexdigest()[:12]
 
 
-@dataclass(frozen=True)
-class Service:
-    client: Client
-    base: str
+class Service(Client):
+    def __init__(self, ca_bundle: Path | None) -> None:
+        super().__init__(ca_bundle, one_host=True, pace=partial(_wait_for_turn, service_folder()))
+        self.base = base_url()
 
     def url(self, path: str, **query: str | int) -> str:
         """The API's own links lead down to http, so every address is built here."""
         return f"{self.base}{path}/?{urlencode(query, quote_via=quote)}"
 
-    def json(self, path: str, **query: str | int) -> dict[str, Any]:
-        """A JSON object, in which fractions keep their spelling as text."""
-        content = self.client.read(self.url(path, format="json", **query), LARGEST_JSON)
+    def json(self, path: str, parse: Callable[[Any], Parsed], what: str, /, **query: str | int) -> Parsed:
+        """What `parse` makes of JSON in which fractions keep their spelling. `what` names it in a message."""
+        content = self.read(self.url(path, format="json", **query), LARGEST_JSON)
         try:
             body = json.loads(content, parse_float=str, parse_constant=str)
         except (ValueError, RecursionError):
             found = "a web page" if content.lstrip().startswith(b"<") else "incomplete or unreadable data"
             raise self.unexpected(path, found) from None
-        if not isinstance(body, dict):
-            raise self.unexpected(path, "data of an unknown shape")
-        return body
+        try:
+            return parse(body)
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise self.unexpected(path, f"{what} of an unknown shape") from None
 
     def unexpected(self, path: str, found: str) -> RunError:
         return RunError(f"VecDyn ({shown(self.base)}{path}/) answered with {found}. Try again later.")
-
-
-@contextmanager
-def connect(ca_bundle: Path | None) -> Iterator[Service]:
-    folder = service_folder()
-    with Client(ca_bundle, one_host=True, pace=partial(_wait_for_turn, folder)) as client:
-        yield Service(client, base_url())
 
 
 def _wait_for_turn(folder: Path) -> None:

@@ -4,7 +4,6 @@ Columns are dictionary-encoded throughout: most hold a handful of texts, so clea
 memory stays at a few bytes a cell.
 """
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import pyarrow as pa
@@ -23,10 +22,6 @@ MOST_NAMES = 200
 def from_records(records: list[dict[str, str]]) -> pa.Table:
     names = sorted({name for record in records for name in record})
     return pa.table({name: pa.array([record.get(name, "") for record in records], TEXT) for name in names})
-
-
-def joined(parts: Iterable[pa.Table]) -> pa.Table:
-    return pa.concat_tables(parts, promote_options="default")
 
 
 def tidy(raw: pa.Table) -> pa.Table:
