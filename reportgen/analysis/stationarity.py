@@ -114,13 +114,8 @@ def _read_together(
     leaves_level = kpss.statistic > np.interp(limit, KPSS_LEVELS[::-1], KPSS_ABOUT_LEVEL[::-1])
     leaves_line = kpss_trend.statistic > np.interp(limit, KPSS_LEVELS[::-1], KPSS_ABOUT_LINE[::-1])
     if adf.p_value is not None and adf.p_value < alpha:
+        if not (leaves_level or leaves_line):
+            return "stationary"
         # KPSS also rejects a level under strong memory, so a line is named only where its slope is clear.
-        on_a_line = sloping and not leaves_line
-        return (
-            "stationary"
-            if not (leaves_level or leaves_line)
-            else "trend stationary"
-            if on_a_line
-            else "conflicting"
-        )
+        return "trend stationary" if sloping and not leaves_line else "conflicting"
     return "wandering" if leaves_level and leaves_line else "undecided"

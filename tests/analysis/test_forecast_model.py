@@ -63,6 +63,13 @@ def test_the_limits_widen_with_the_lags_as_statsmodels_says():
     assert widths == pytest.approx(np.diff(theirs.conf_int())[:, 0], rel=0.005)
 
 
+def test_a_year_that_differencing_leaves_without_rows_still_serves_the_forecast():
+    frame = monthly_frame(20)
+    values, spec = frame["cases"].to_numpy(), {"year": True, "seasonal_arima": [0, 1, 0]}
+    found = forecast_of(frame, spec, season_start=1)
+    assert column(found, "forecast") == pytest.approx(values[8:12] + np.mean(values[12:] - values[:8]), rel=1e-4)
+
+
 def test_the_track_record_is_the_models_own():
     frame = monthly_frame(24)
     values, found = frame["cases"].to_numpy(), forecast_of(frame, {}, horizon=1)

@@ -9,6 +9,13 @@ from reportgen.config.analysis import ModelConfig
 
 Verdict = Literal["holds", "doubtful", "fails", "not tested"]
 Dynamics = Literal["stationary", "random walk", "explosive"]
+TESTS = {
+    "linearity": ("reset", "curve_in_time"),
+    "normality": ("shapiro_wilk",),
+    "constant_variance": ("breusch_pagan", "overdispersion"),
+    "independence": ("breusch_godfrey", "portmanteau"),
+}
+"""The fields of `Checks` on which each verdict rests."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ Breusch-Godfrey: Godfrey (1978), Econometrica 46, 1293-1301. Shapiro and Wilk (1
 Durbin and Watson (1950), Biometrika 37, 409-428.
 """
 
+from typing import Any
+
 import numpy as np
 from scipy.special import chdtrc, ndtri, stdtrit
 from scipy.stats import shapiro
@@ -15,7 +17,7 @@ from statsmodels.stats.diagnostic import het_breuschpagan
 
 from reportgen.analysis.autocorrelation import FEWEST_PAIRS, correlogram
 from reportgen.analysis.findings.common import Skipped, Test
-from reportgen.analysis.findings.models import Checks, Fit, Outlier, Verdict
+from reportgen.analysis.findings.models import TESTS, Checks, Fit, Outlier, Verdict
 from reportgen.analysis.models.estimate import Estimate
 from reportgen.analysis.nan_statistics import standardised, varies
 from reportgen.analysis.regression import regress, side_by_side
@@ -41,25 +43,20 @@ def check(estimate: Estimate, fit: Fit, series: Series, alpha: float) -> Checks 
     on_calendar = np.full(len(series), np.nan)
     on_calendar[design.at] = residuals
     memory, columns = correlogram(on_calendar, series.calendar), estimate.whiten(design.columns)
-    (reset, curve_in_time), shapiro_wilk = _curvature(estimate, columns), _shapiro_wilk(estimate)
-    breusch_pagan, overdispersion = _breusch_pagan(estimate, fit), _overdispersion(estimate)
-    ljung_box, breusch_godfrey = (
-        memory.ljung_box(len(estimate.arma)),
-        _breusch_godfrey(estimate, columns, on_calendar),
-    )
-    portmanteau = _portmanteau(estimate, columns, ljung_box)
+    found: dict[str, Any] = {
+        "shapiro_wilk": _shapiro_wilk(estimate),
+        "breusch_pagan": _breusch_pagan(estimate, fit),
+        "overdispersion": _overdispersion(estimate),
+        "ljung_box": (ljung_box := memory.ljung_box(len(estimate.arma))),
+        "portmanteau": _portmanteau(estimate, columns, ljung_box),
+        "breusch_godfrey": _breusch_godfrey(estimate, columns, on_calendar),
+    }
+    found["reset"], found["curve_in_time"] = _curvature(estimate, columns)
+    found |= {assumption: _verdict(alpha, *(found[test] for test in own)) for assumption, own in TESTS.items()}
     studentized = _studentized(estimate, columns)
     outlier_count, outliers = _outliers(estimate, fit, series, studentized, alpha)
     return Checks(
-        linearity=_verdict(alpha, reset, curve_in_time),
-        normality=_verdict(alpha, shapiro_wilk),
-        constant_variance=_verdict(alpha, breusch_pagan, overdispersion),
-        independence=_verdict(alpha, portmanteau, breusch_godfrey),
-        reset=reset,
-        shapiro_wilk=shapiro_wilk,
-        breusch_pagan=breusch_pagan,
-        ljung_box=ljung_box,
-        breusch_godfrey=breusch_godfrey,
+        **found,
         max_studentized=float(np.abs(studentized).max()),
         outlier_count=outlier_count,
         outliers=outliers,
@@ -67,9 +64,6 @@ def check(estimate: Estimate, fit: Fit, series: Series, alpha: float) -> Checks 
         band=memory.band(alpha),
         normal_quantiles=ndtri((np.arange(n) + 0.5) / n),
         sorted_residuals=np.sort(residuals) / np.sqrt(estimate.variance),
-        overdispersion=overdispersion,
-        portmanteau=portmanteau,
-        curve_in_time=curve_in_time,
     )
 
 

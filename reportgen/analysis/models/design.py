@@ -1,6 +1,8 @@
 """From a model's config to its columns, on the rows that it can use."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
 import numpy as np
 
@@ -40,12 +42,14 @@ class Design:
     unit: float
     rounding: float
     """A residual of `response` below this is only rounding."""
-    factors: dict[str, Ints]
-    """Each row's level of `month`, `year` and so on."""
     period: int
     """Of the seasonal ARIMA terms."""
     exposure: Floats
     """For the count families."""
+    factors: dict[str, Ints] = field(default_factory=dict)
+    """Each period's level of `month`, `year` and so on."""
+    levels: dict[str, Ints] = field(default_factory=dict)
+    """Those that are fitted. The first is the baseline, and has no column."""
     empty: dict[str, dict[int, Floats]] = field(default_factory=dict)
     """For the count families: the exposures of the levels in which nothing was ever counted. They have no rows."""
 
@@ -102,37 +106,34 @@ def build_design(study: Study, spec: ModelConfig) -> Design | Skipped:
     for column in columns.values():
         complete &= ~np.isnan(column)
     empty = {} if spec.family == "gaussian" else _empty_levels(series, factors, complete)
-    for name, exposures in empty.items():
-        complete &= ~np.isin(factors[name], list(exposures))
-    levels = {name: np.flatnonzero(np.bincount(codes[complete]))[1:].tolist() for name, codes in factors.items()}
-    width = len(columns) + sum(map(len, levels.values()))
+    complete &= ~at_levels(series, factors, empty)
+    levels = {name: np.unique(codes[complete]) for name, codes in factors.items()}
+    width = len(columns) + sum(len(own[1:]) for own in levels.values())
     if width * len(series) > MOST_CELLS:
         return Skipped("too_large", MOST_CELLS, width * len(series))
-    for name, codes in factors.items():
-        _add(columns, {f"{name}{level}": (codes == level).astype(float) for level in levels[name]})
+    _add(columns, _dummies(factors, levels))
     resolved = spec.model_copy(update={"cycle": cycle.name}) if cycle else spec
-    design = _on_rows(series, resolved, response, columns, factors, complete, period)
-    return replace(design, empty=empty) if isinstance(design, Design) else design
+    design = _on_rows(series, resolved, response, columns, complete, period)
+    return replace(design, factors=factors, levels=levels, empty=empty) if isinstance(design, Design) else design
 
 
 def all_columns(series: Series, design: Design) -> Floats:
     """The terms in their own units, for every period. NaN where one is missing, or its level was never fitted."""
-    spec, cycle = design.spec, _season_cycle(series, design.spec)
-    columns, fitted = _numeric_columns(series, series.usable, spec, cycle), np.ones(len(series), bool)
-    for name, codes in _factors(series, spec, cycle).items():
-        levels = np.unique(design.factors[name]).tolist()
-        columns |= {f"{name}{level}": (codes == level).astype(float) for level in levels[1:]}
-        fitted &= np.isin(codes, levels)
+    columns = _numeric_columns(series, series.usable, design.spec, _season_cycle(series, design.spec))
+    columns |= _dummies(design.factors, design.levels)
+    unfitted = {name: np.setdiff1d(codes, design.levels[name]) for name, codes in design.factors.items()}
     table = np.reshape([columns[name] for name in design.names], (-1, len(series))).T
-    return np.where(fitted[:, None], table, np.nan)
+    return np.where(at_levels(series, design.factors, unfitted)[:, None], np.nan, table)
 
 
-def empty_periods(series: Series, design: Design) -> Bools:
-    """Those of a level in which nothing was ever counted."""
-    factors, empty = _factors(series, design.spec, _season_cycle(series, design.spec)), np.zeros(len(series), bool)
-    for name, levels in design.empty.items():
-        empty |= np.isin(factors[name], list(levels))
-    return empty
+def at_levels(series: Series, factors: dict[str, Ints], levels: Mapping[str, Iterable[int]]) -> Bools:
+    """The periods that have any of these levels."""
+    found = (np.isin(factors[name], list(own)) for name, own in levels.items())
+    return reduce(np.logical_or, found, np.zeros(len(series), bool))
+
+
+def _dummies(factors: dict[str, Ints], levels: dict[str, Ints]) -> dict[str, Floats]:
+    return {f"{name}{one}": (factors[name] == one).astype(float) for name in levels for one in levels[name][1:]}
 
 
 def _empty_levels(series: Series, factors: dict[str, Ints], rows: Bools) -> dict[str, dict[int, Floats]]:
@@ -193,13 +194,7 @@ def _differenced(values: Floats, spec: ModelConfig, period: int) -> Floats:
 
 
 def _on_rows(
-    series: Series,
-    spec: ModelConfig,
-    response: Floats,
-    columns: dict[str, Floats],
-    factors: dict[str, Ints],
-    complete: Bools,
-    period: int,
+    series: Series, spec: ModelConfig, response: Floats, columns: dict[str, Floats], complete: Bools, period: int
 ) -> Design | Skipped:
     at = np.flatnonzero(~np.isnan(_differenced(np.where(complete, 0, np.nan), spec, period)))
     needed = len(columns) + spec.arma_terms + 1
@@ -229,7 +224,6 @@ def _on_rows(
         centre=centre,
         unit=spread,
         rounding=1e-10 + 1e-14 * np.nanmax(np.abs(response)) / spread,
-        factors={name: codes[at] for name, codes in factors.items()},
         period=period,
         exposure=_exposure(series)[at],
     )

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 from scipy.stats import nbinom, poisson
 
-from reportgen.analysis.models.design import all_columns, count_terms, empty_periods
+from reportgen.analysis.models.design import all_columns, at_levels, count_terms
 from reportgen.analysis.models.estimate import Estimate
 from reportgen.analysis.study import Study
 from reportgen.analysis.terms import lagged
@@ -87,7 +87,7 @@ def _counts(estimate: Estimate, equation: _Equation, study: Study, last: int, le
     exposure = float(np.median(estimate.design.exposure[-RECENT_EFFORTS:]))
     longest, alpha = max(equation.lags, default=0), estimate.overdispersion
     past = list(take(count_terms(study.series), np.arange(last + 1 - longest, last + 1))[:, None])
-    empty, rng = empty_periods(study.series, estimate.design), np.random.default_rng(0)
+    empty, rng = at_levels(study.series, estimate.design.factors, estimate.design.empty), np.random.default_rng(0)
     quantiles = np.full((len(levels), len(study.series) - last - 1), np.nan)
     for step, fixed in enumerate(equation.fixed[last + 1 :, None]):
         log_rate = fixed + sum(weight * past[-lag] for lag, weight in equation.lags.items())

@@ -109,7 +109,7 @@ def _coefficients(estimate: Estimate) -> dict[str, Coefficient]:
 def _levels(estimate: Estimate, factor: str, scale: Scale, study: Study) -> dict[str, Interval]:
     """Each level's mean with the other terms at their averages, which are zero, as the columns are centred."""
     design, alpha = estimate.design, study.settings.alpha
-    levels, first_rows = np.unique(design.factors[factor], return_index=True)
+    levels, first_rows = np.unique(design.factors[factor][design.at], return_index=True)
     own = np.isin(design.names, ["intercept", *(f"{factor}{level}" for level in levels[1:])])
     means = _combined(estimate, design.columns[first_rows] * own * design.unit, design.centre)
     found = {level: scale.invert(mean.interval(alpha)) for level, mean in zip(levels.tolist(), means, strict=True)}

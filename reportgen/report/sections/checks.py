@@ -5,21 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analysis.findings.common import Skipped, Test
-from reportgen.analysis.findings.models import Checks, Fit
+from reportgen.analysis.findings.models import TESTS, Checks, Fit
 from reportgen.report.charts import ACROSS, INK, Chart, Mark
 from reportgen.report.document import Cluster, Paragraph, Parts
 from reportgen.report.numbers import MISSING, Formatted, first_upper, p_clause
 from reportgen.report.sections.shared import ZERO, correlogram, scatter, small_chart
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording
-
-TESTS = {
-    "linearity": ("reset", "curve_in_time"),
-    "normality": ("shapiro_wilk",),
-    "constant_variance": ("breusch_pagan", "overdispersion"),
-    "independence": ("breusch_godfrey", "portmanteau"),
-}
-"""The fields of `Checks` on which each verdict rests."""
 
 
 def write(subject: Subject, say: Wording) -> Parts:
