@@ -29,6 +29,7 @@ BLOCKS = {
     "VecdynSearch": "source.vecdyn",
     "SeriesConfig": "series",
     "PerColumn": "series.per",
+    "PoolsConfig": "series.pools",
     "Covariate": "series.covariates.NAME",
     "AnalysisConfig": "analysis",
     "IgnoredSpan": "analysis.ignore",
