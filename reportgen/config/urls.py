@@ -35,8 +35,12 @@ def shown_target(target: str) -> str:
 
 
 def shown_within(text: str) -> str:
-    """A message that may quote URLs."""
-    return re.sub(r"""[A-Za-z][\w+.-]+:/[^\s"]*[^\s"'.,:)\]}]""", lambda url: shown(url[0]), text)
+    """A message that may quote URLs. One that is not the web's may be a recipient's, with a token for a host."""
+
+    def cut(url: re.Match[str]) -> str:
+        return shown(url[0]) if url[1].lower().endswith(("http", "https")) else f"{url[1]}://…"
+
+    return re.sub(r"""([A-Za-z][\w+.-]+):/[^\s"]*[^\s"'.,:)\]}]""", cut, text)
 
 
 def expanded(url: str) -> str:

@@ -177,6 +177,11 @@ def test_an_error_in_the_block_quotes_no_url(block, cli, tmp_path):
     assert result.exit_code == 2 and "a.yaml:2: `deliver`" in result.output and TOKEN not in result.output
 
 
+def test_a_recipient_typed_in_the_wrong_place_is_not_quoted(cli):
+    result = cli("run", "a.yaml", "--set", f"slack://{TOKEN}/{TOKEN}")
+    assert "KEY=VALUE" in result.output and TOKEN not in result.output
+
+
 def test_init_writes_a_variable_in_place_of_a_recipient(cli, project, tmp_path):
     project()
     result = cli("init", "demo.csv", "-o", "new.yaml", "--set", f"deliver.to=json://127.0.0.1:9/{TOKEN}")

@@ -126,7 +126,9 @@ def _main_species(subject: Subject, say: Wording) -> Parts:
         marks = [line, *(replace(mark, size=1.4) for mark in course.marks(one))]
         panel = Panel(one.units.words, marks, 80, zero=True, units=one.units)
         charts.append(
-            Chart(name, say("own.alt", name=name), one.time_axis(), [panel], size="third", explained=True)
+            Chart(
+                name, say("own.alt", name=name), one.time_axis(), [panel], size="third", explained=True, name=name
+            )
         )
     yield say.paragraph({"main": main}, "heading")
     yield Bullets(told)

@@ -39,7 +39,10 @@ class Type:
     def wrapped(self, text: str, room: float) -> str:
         text = printable(text)
         columns = min(int(1.2 * len(text) * room / (self.width(text) or 1)), len(text))
-        while self.width(lines := "\n".join(wrap(text, max(columns, 1)))) > room and columns > 1:
+        while (
+            self.width(lines := "\n".join(wrap(text, max(columns, 1), break_on_hyphens=False))) > room
+            and columns > 1
+        ):
             columns -= 1
         return lines
 

@@ -98,7 +98,7 @@ class WordWriter:
     def _paragraph(self, block: Paragraph) -> None:
         line = self.line(ROLES[block.role])
         if block.lead:
-            line.add_run(f"{printable(block.lead)}\t").bold = True
+            line.add_run(printable(block.lead) + ("\t" if block.role == "finding" else " ")).bold = True
         line.add_run(printable(block.text))
 
     @write.register

@@ -4,8 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from reportgen.store.attention import find_attention
 from reportgen.store.folder import read_checked, run_folders, write_durably
@@ -23,7 +24,7 @@ class Message:
     subject: str
     alert: bool
     body: str = ""
-    attachment: str | None = None
+    attachment: Annotated[str, Field(pattern=r"^\w+-report\.\w+$")] | None = None
     """The name of its copy in the outbox."""
     marks: set[str] = field(default_factory=set)
     """Two messages that share one are the same."""

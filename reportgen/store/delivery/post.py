@@ -75,7 +75,10 @@ def addresses(urls: str) -> list[Address]:
 
 def _service(settings: dict[str, Any]) -> NotifyBase:
     if (service := Apprise.instantiate(dict(settings), ASSET)) is None:
-        raise InputError("Apprise cannot read its URL, or lacks a library for that service.")
+        raise InputError(
+            "Apprise cannot read its URL, or lacks a library for that service. "
+            "E-mail begins with mailtos://, and a webhook of your own with jsons://."
+        )
     return service
 
 
