@@ -10,12 +10,12 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from reportgen.report.charts import ACCENT, DASHES, GREY, GRID, Axis, Chart, Mark, Panel
-from reportgen.report.writers.figure_plan import EDGE, INCH, PIXEL, Plan, Type
+from reportgen.report.writers.figure_plan import EDGE, INCH, PIXEL, FigurePlan, Type
 from reportgen.report.writers.text import printable
 
 
 def draw_figure(chart: Chart, accent: str, own_font: Path | None = None) -> Figure:
-    plan = Plan(chart, own_font)
+    plan = FigurePlan(chart, own_font)
     letters, x = plan.letters, plan.x
     width, height, top = plan.width, plan.height, plan.top
     figure = Figure((width / INCH, height / INCH))
@@ -89,7 +89,7 @@ def _key(mark: Mark, accent: str) -> Artist:
     return Patch(color=colour, linewidth=0)
 
 
-def _draw_legend(figure: Figure, keys: Sequence[Artist], plan: Plan) -> None:
+def _draw_legend(figure: Figure, keys: Sequence[Artist], plan: FigurePlan) -> None:
     letters = plan.letters
     # matplotlib fills column by column, and a scale is read along the row.
     order = sorted(range(len(keys)), key=lambda index: index % plan.columns)

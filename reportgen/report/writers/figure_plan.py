@@ -54,7 +54,7 @@ class Type:
         return {"fontproperties": font, "parse_math": False, "color": "#1d242b"}
 
 
-class Plan:
+class FigurePlan:
     """From the top: the title's band, the panels with a `gap` above each, the x axis and the legend's band."""
 
     def __init__(self, chart: Chart, own_font: Path | None) -> None:

@@ -22,7 +22,7 @@ from reportgen.report.assets import asset_name
 from reportgen.report.charts import Chart
 from reportgen.report.look import Look
 from reportgen.report.writers.figure import draw_figure
-from reportgen.report.writers.figure_plan import EDGE, Plan
+from reportgen.report.writers.figure_plan import EDGE, FigurePlan
 from reportgen.report.writers.text import printable
 
 log = logging.getLogger("reportgen")
@@ -70,7 +70,7 @@ def _own_font(look: Look, held: ExitStack) -> Path | None:
 def _picture(chart: Chart, look: Look, font: Path | None) -> Picture:
     figure = draw_figure(chart, look.settings.accent, font)
     svg = _svg(figure, chart) if "figures" in look.settings.formats else b""
-    plan = Plan(chart, font)
+    plan = FigurePlan(chart, font)
     legend = EDGE + plan.legend_band - 2 if chart.explained and plan.legend_band else 0
     return Picture(_png(figure), svg, plan.width, plan.height, (plan.title_band, legend))
 
