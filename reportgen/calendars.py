@@ -27,14 +27,20 @@ class Cycle:
     @property
     def slots(self) -> int:
         """Places in one turn. Week 53 shares the last place, and 29 February that of the 28th."""
-        return int(self.length)
+        return max(int(self.length), 1)
 
 
 @dataclass(frozen=True)
 class Calendar:
     every: str
     anchor: int = FIRST_MONDAY
-    """For weeks, fortnights and four weeks: days from 1970-01-01 to the first day of any one of them."""
+    """For weeks, fortnights and four weeks: days from 1970-01-01 to the first day of any one of them.
+    For steps of several years: years from 1970."""
+
+    @property
+    def years(self) -> int:
+        """In one step of a table that is issued every so many years; else 0."""
+        return int(self.every[:-4] or 0) if self.every.endswith("year") else 0
 
     @property
     def seconds(self) -> int | None:
@@ -49,6 +55,8 @@ class Calendar:
     def per_year(self) -> float:
         if self.seconds:
             return DAYS_A_YEAR * DAY / self.seconds
+        if self.years:
+            return 1 / self.years
         return 52 if self.every == "week52" else 12 / MONTHS[self.every]
 
     @property
@@ -64,7 +72,7 @@ class Calendar:
             return Cycle("day", DAY / seconds), Cycle("week", 7 * DAY / seconds)
         if self.every == "day":
             return Cycle("week", 7), year
-        return () if self.every == "year" else (year,)
+        return () if self.per_year <= 1 else (year,)
 
     @property
     def _origin(self) -> int:
@@ -76,6 +84,8 @@ class Calendar:
             return (_count(times, "s") - self._origin) // self.seconds
         if self.every == "week52":
             return _count(times, "Y") * 52 + np.minimum(_day_of_year(times) // 7, 51)
+        if self.years:
+            return (_count(times, "Y") - self.anchor) // self.years
         return _count(times, "M") // MONTHS[self.every]
 
     def start(self, numbers: Ints) -> Times:
@@ -85,6 +95,8 @@ class Calendar:
         if self.every == "week52":
             new_year = (numbers // 52).astype("datetime64[Y]").astype("datetime64[s]")
             return new_year + (numbers % 52 * 7).astype("timedelta64[D]")
+        if self.years:
+            return (numbers * self.years + self.anchor).astype("datetime64[Y]").astype("datetime64[s]")
         return (numbers * MONTHS[self.every]).astype("datetime64[M]").astype("datetime64[s]")
 
     def iso(self, numbers: Ints) -> list[str]:
@@ -97,6 +109,8 @@ class Calendar:
         A turn of the year is numbered by the year in which it begins, in the month `season_start`.
         A week of days begins on Monday.
         """
+        if self.years:
+            return numbers * self.years + self.anchor + 1970, np.zeros_like(numbers)
         if cycle.name != "year":
             monday = FIRST_MONDAY * cycle.slots // 7 if cycle.name == "week" else 0
             return np.divmod(numbers - monday, cycle.slots)

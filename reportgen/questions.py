@@ -49,15 +49,24 @@ class Answer:
 class Question(InputError):
     """The data can be read in several ways. Each answer settles it; the likeliest comes first."""
 
-    def __init__(self, text: str, answers: Iterable[Answer] = (), others: Iterable["Question"] = ()) -> None:
-        self.text, self.answers, self.others = text, tuple(answers), tuple(others)
-        super().__init__(text, self.answers, self.others)
+    def __init__(
+        self,
+        text: str,
+        answers: Iterable[Answer] = (),
+        others: Iterable["Question"] = (),
+        further: Iterable["Question"] = (),
+    ) -> None:
+        """`others` are open too, and `further` ones only after some of the answers."""
+        self.text, self.answers, self.others, self.further = text, tuple(answers), tuple(others), tuple(further)
+        super().__init__(text, self.answers, self.others, self.further)
 
     def __str__(self) -> str:
         ending = "" if self.text.endswith("\n") else " "
-        own = "\n  ".join([f"{self.text}{ending}Choose one:", *map(str, self.answers)])
-        if not self.others:
-            return own
-        count = len(self.others) + 1
-        heading = f"{count} questions are open. Each figure takes the first answer to the other questions."
-        return "\n\n".join([heading, own, *map(str, self.others)])
+        parts = ["\n  ".join([f"{self.text}{ending}Choose one:", *map(str, self.answers)]), *map(str, self.others)]
+        if self.others:
+            parts[:0] = [
+                f"{len(parts)} questions are open. Each figure takes the first answer to the other questions."
+            ]
+        if self.further:
+            parts += ["Only some of those answers, such as the ones repeated below, leave more to settle."]
+        return "\n\n".join([*parts, *map(str, self.further)])

@@ -16,6 +16,8 @@ MOST_SUBTOTALS = 20
 
 def _checked_spacing(every: str) -> str:
     minutes = re.fullmatch(r"([1-9]\d*)min", every)
+    if re.fullmatch(r"([2-9]|10)year", every):
+        return every
     if every in NAMED_SPACINGS or (minutes and 1440 % int(minutes[1]) == 0 and int(minutes[1]) < 1440):
         return {"60min": "hour"}.get(every, every)
     raise ValueError(
@@ -29,6 +31,8 @@ class PerColumn(Block):
     """The column that holds the effort or the population."""
     times: Annotated[FiniteFloat, Field(gt=0)] = 1.0
     """Give the rate for this many, such as `100000`."""
+    divided: bool = False
+    """Whether the value is the rate already, such as a percentage positive. The column then weights it."""
     kind: Literal["amount", "level"] | None = None
     """Whether the column adds up over dates, as hours and tests do, or is a level, as a population is.
     Default: found from the data, or asked."""
@@ -110,7 +114,8 @@ class SeriesConfig(Block):
     in these share their effort or denominator."""
     every: Annotated[Text, AfterValidator(_checked_spacing)] | None = None
     """The period: minutes such as `5min`, `hour`, `day`, `week` (ISO, or a weekly table's own), `epiweek` (MMWR),
-    `week52` (52 a year, restarting on 1 January), `fortnight`, `4week`, `month`, `quarter` or `year`."""
+    `week52` (52 a year, restarting on 1 January), `fortnight`, `4week`, `month`, `quarter` or `year`; `2year` to
+    `10year` for a table with a row every so many years."""
     season_start: Annotated[int, Field(ge=1, le=12)] | None = None
     """The month in which a season begins. Default: January, unless that would cut the busy time in two."""
     aggregate: Aggregate | None = None

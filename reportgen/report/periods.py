@@ -33,7 +33,8 @@ class Periods:
 
     @property
     def every(self) -> str:
-        return self.calendar.every
+        """A step of several years is named by its one year with a row."""
+        return "year" if self.calendar.years else self.calendar.every
 
     @property
     def weeks(self) -> int:
@@ -42,6 +43,8 @@ class Periods:
 
     @property
     def noun(self) -> str:
+        if years := self.calendar.years:
+            return f"{NUMERALS.get(years, years)}-year step"
         count, unit = (int(self.every[:-3]), "minute") if self.every.endswith("min") else (self.weeks, "week")
         if not count or self.every == "fortnight":
             return self.every

@@ -224,7 +224,7 @@ class Assembler:
             partial |= lacking_units(totals.period, keys.unit[totals.rows], totals.amount, grid.size)
         if self.readings.since is not None:
             partial |= self._holding_earlier_amounts(grid, totals, self.readings.since)
-        if adds and not self.settings.end and not grid.calendar.subdaily:
+        if adds and not self.settings.end and not (grid.calendar.subdaily or grid.calendar.years):
             partial |= self._not_over(grid)
         return partial
 

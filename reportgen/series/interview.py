@@ -18,7 +18,7 @@ from reportgen.series.wholes import with_wholes
 from reportgen.table.source import Source
 
 Settings = dict[str, Any]
-MOST_TRIES, FEWEST_TRIES, DEEPEST = 48, 4, 8
+MOST_TRIES, FEWEST_TRIES, DEEPEST, MOST_FURTHER = 48, 4, 8, 3
 BYTES_TRIED = 60_000_000
 """Each try reads the table again, so a large one gets few."""
 
@@ -62,14 +62,28 @@ class Interview:
     def __init__(self, build: Callable[[Mapping[str, Any]], Built], first: Question, tries: int) -> None:
         self._build, self._tries = build, tries
         self._known: dict[str, str | InputError] = {repr({}): first}
-        self._open: dict[str, tuple[Question, Settings]] = {}
-        """Each question by its text, with the answers that led to it."""
+        self._met: list[tuple[Question, Settings]] = []
+        """Each question that was met, with the answers that led to it."""
 
     def all_questions(self) -> Question:
         """The questions on the way of the likeliest answers. Each preview takes the likeliest for the others."""
-        self._follow({}, record=True)
-        first, *others = [self._with_previews(*found) for found in self._open.values()]
-        return Question(first.text, first.answers, others)
+        self._follow({})
+        likeliest, self._met = {found[0].text: found for found in self._met}, []
+        first, *others = [self._with_previews(*found) for found in likeliest.values()]
+        return Question(first.text, first.answers, others, self._on_other_ways([first, *others]))
+
+    def _on_other_ways(self, listed: list[Question]) -> list[Question]:
+        """What only some answers raise. Its own answers repeat those, so that none can be misapplied."""
+        offered = {_choice(answer) for question in listed for answer in question.answers}
+        further: list[Question] = []
+        for question, before in list(self._met):
+            if len(further) < MOST_FURTHER and not offered.issuperset(map(_choice, question.answers[:2])):
+                offered.update(map(_choice, question.answers))
+                answers = self._with_previews(question, before).answers
+                further.append(
+                    Question(question.text, [replace(a, settings=before | a.settings) for a in answers])
+                )
+        return further
 
     def _with_previews(self, question: Question, before: Settings) -> Question:
         answers = [self._preview(answer, before) for answer in question.answers]
@@ -80,17 +94,16 @@ class Interview:
         settings = before | answer.settings
         if type(self._try(settings)) is InputError:
             return None
-        found = self._follow(settings, record=False)
+        found = self._follow(settings)
         return replace(answer, gives=found) if isinstance(found, str) and not answer.private else answer
 
-    def _follow(self, settings: Settings, *, record: bool) -> str | InputError | None:
+    def _follow(self, settings: Settings) -> str | InputError | None:
         """Take each question's first answer that leads on, until there is a series."""
         found = self._try(settings)
         for _ in range(DEEPEST):
             if not isinstance(found, Question):
                 break
-            if record:
-                self._open.setdefault(found.text, (found, settings))
+            self._met.append((found, settings))
             tried = ((more, self._try(more)) for more in (settings | answer.settings for answer in found.answers))
             settings, found = next((one for one in tried if type(one[1]) is not InputError), (settings, None))
         return found
@@ -104,6 +117,11 @@ class Interview:
             except InputError as error:
                 self._known[key] = error.with_traceback(None)
         return self._known.get(key)
+
+
+def _choice(answer: Answer) -> str:
+    """One label of a column stands for all, since any can be chosen."""
+    return repr({key: ".where." in key or value for key, value in answer.settings.items()})
 
 
 def _latest(built: Built) -> str:

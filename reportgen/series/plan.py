@@ -16,6 +16,7 @@ from reportgen.table.choosing import retrieval_day
 from reportgen.table.guess.combining import Crowding, denominator_kind, refuse_without_evidence
 from reportgen.table.guess.kind import is_share
 from reportgen.table.guess.period import find_calendar, rows_calendar
+from reportgen.table.guess.ratios import whole_of
 from reportgen.table.guess.value_column import lists_individuals
 from reportgen.table.guess.vocabulary import lists_sales
 from reportgen.table.readings import Readings
@@ -149,8 +150,7 @@ def _whole(readings: Readings, unit: str, times: float | None) -> float:
     if times and readings.effort is not None:
         whole, outside = times, kept & ((values < 0) | (values > readings.effort))
     else:
-        percent = "%" in unit + readings.naming.text or values[kept].max(initial=0) > 1
-        whole = 100.0 if percent else 1.0
+        whole = 100.0 if "%" in unit else float(whole_of(readings))
         outside = kept & ((values < 0) | (values > whole))
     if outside.any():
         examples = readings.rows.examples(readings.rows[str(readings.roles.value)], outside)

@@ -61,6 +61,8 @@ def read_dates(column: Column, given: str | None, every: str | None, key: str = 
     if own and others:
         days[rest] = spellings.read_days(others, own)
         _refuse_half_converted(column.name, np.delete(days, rest), days[rest], own)
+    if given == "week52":
+        days = np.where(np.isnat(days), spellings.last_days_of_weeks_53(texts), days)
     days, ends = _with_other_periods(texts, days, own)
     times = np.where(split.seconds < 0, NAT, days[split.day] + split.seconds.astype("timedelta64[s]"))
     if given and given not in (*NAMED_FORMATS, *_ISO_NAMES) and np.isnat(times).any():

@@ -11,12 +11,12 @@ from reportgen.arrays import Bools, Floats
 from reportgen.errors import InputError
 from reportgen.questions import Answer, Question
 from reportgen.table.cells import MARK, fold, is_missing
-from reportgen.table.columns import Column, Rows
+from reportgen.table.columns import Codes, Column, Rows
 
 LARGEST = 1e100
 """Beyond this, sums of squares overflow."""
 MISSING_CODES = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999, 999.9, 9999, 9999.9, 99999, 999999)
-MOST_TEXTS = 30
+MOST_TEXTS, RECURRING = 30, 3
 _SIGN = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫₱₦¢%‰]|°[CF]?|USD|EUR|GBP|CHF|CAD|AUD|JPY|SEK|NOK|DKK|PLN|INR|kr\.?|zł|Kč"
 _WRITTEN = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_SIGN})? ?(?P<inner>[-(])?"
@@ -200,11 +200,9 @@ def _missing_codes(
     rows: Rows, column: Column, used: Bools, values: Floats, replace: Mapping[str, float | None], known: Evidence
 ) -> Bools:
     """Loggers write -999 and the like for "missing". Far from every other value, that is no measurement."""
-    coded = np.isin(values, MISSING_CODES)
-    others = values[~coded & ~np.isnan(values)]
-    if not coded.any() or not len(others):
-        return np.zeros(len(values), bool)
-    far = coded & np.where(values < 0, values < min(2 * others.min(), 0) - 20, values > 10 * abs(others).max())
+    far = _far_codes(values, column.codes[used])
+    if not far.any():
+        return far
     faulty, real = used & far[column.codes], used & (~far & ~np.isnan(values))[column.codes]
     if not all(known(column.texts[code], faulty, real) for code in np.flatnonzero(far)):
         texts = {column.texts[code]: float(values[code]) for code in np.flatnonzero(far)}
@@ -217,6 +215,21 @@ def _missing_codes(
             ],
         )
     return far
+
+
+def _far_codes(values: Floats, cells: Codes) -> Bools:
+    """Of the distinct values: the usual codes, and any negative whole number that recurs far below the rest."""
+    coded = np.isin(values, MISSING_CODES)
+    lowest = np.min(values, where=~coded & ~np.isnan(values), initial=0)
+    if lowest < 0 and lowest % 1 == 0 and (values == lowest)[cells].sum() >= RECURRING:
+        coded |= values == lowest
+    others = np.unique(values[~coded & ~np.isnan(values)]) if coded.any() else values[:0]
+    if not len(others):
+        return np.zeros(len(values), bool)
+    # Beside values that are never negative, -9 stands out as -999 does. A correction of -1 to a count does not.
+    step = np.diff(others[:6]).mean() if len(others) > 5 and others[0] >= 0 else np.inf
+    floor = min(2 * others[0], 0) - min(5 * step, 20)
+    return coded & np.where(values < 0, values < floor, values > 10 * abs(others).max())
 
 
 def _one_unit(rows: Rows, column: Column, written: dict[int, tuple[int, str, str]]) -> str:

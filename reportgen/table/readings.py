@@ -98,6 +98,9 @@ def read_readings(source: Source, roles: Roles, settings: SeriesConfig) -> Readi
         empty_trap |= _words_for_no_catch(keys, chosen, settings, ledger)
 
     naming = name_quantity(source, keys.roles, rows, np.flatnonzero(ledger.kept), numbers.unit)
+    effort, since = _read_effort(source, keys, settings, chosen.visited & chosen.sampled), None
+    if effort is not None and isinstance(settings.per, PerColumn) and settings.per.divided:
+        numbers = replace(numbers, values=numbers.values * effort / settings.per.times, unit="")
     amounts, totals = adds_up(settings, naming, trap), Totals()
     if keys.roles.value and settings.aggregate != "count" and settings.totals == "once":
         totals = count_once(keys, numbers.values, ledger, amounts)
@@ -108,7 +111,6 @@ def read_readings(source: Source, roles: Roles, settings: SeriesConfig) -> Readi
     if settings.sampled is None and keys.roles.value and not roles.vecdyn and settings.aggregate != "count":
         plain_sum = settings.aggregate == "sum" and settings.per in (None, "none")
         _refuse_placeholders(source, keys, numbers.values, np.flatnonzero(ledger.kept), nature, plain_sum)
-    effort, since = _read_effort(source, keys, settings, chosen.visited & chosen.sampled), None
     if nature.kind == "running_total" and ledger.kept.any():
         numbers, effort, since = _differenced(source, keys, settings, ledger, numbers, effort)
     if effort is not None:

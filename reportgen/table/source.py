@@ -73,6 +73,9 @@ class Source:
         """What a row of units says of a column."""
         return self.tables[0].heading.units.get(self.find(name) or name, "")
 
+    def description_of(self, name: str) -> str:
+        return self.tables[0].heading.descriptions.get(name, "")
+
     @property
     def delimiters(self) -> set[str]:
         return {table.settings.get("delimiter", "") for table in self.tables}

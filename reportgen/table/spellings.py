@@ -105,7 +105,9 @@ def strptime(texts: list[str], spelling: str) -> Times:
     times = pd.to_datetime(texts, format=spelling, errors="coerce").tz_localize(None)
     if "%y" in spelling:
         # A record that has both 49 and 50 runs through 1950, and has no hole of a century.
-        last = 2029 if {LAST_SHORT_YEAR, LAST_SHORT_YEAR + 1} <= set(times.year) else LAST_SHORT_YEAR
+        years, last = set(times.year), LAST_SHORT_YEAR
+        if {last, last + 1} <= years:
+            last = next((year for year in range(2029, 1999, -1) if year not in years), 2029)
         times = times.where(~(times.year > last), times - pd.DateOffset(years=100))
     return times.to_numpy().astype("datetime64[s]")
 
@@ -141,6 +143,13 @@ def _week(text: str, system: str) -> date | None:
                 return Week(year, week, "iso" if system == "iso-week" else "cdc").startdate() + timedelta(3)
             return date(year, 1, 4) + timedelta(weeks=week - 1) if 1 <= week <= 52 else None
     return None
+
+
+def last_days_of_weeks_53(texts: list[str]) -> Times:
+    """Where weeks restart on 1 January, the 53rd is the year's last day or two. NaT for any other text."""
+    found = (_WEEK.fullmatch(bare(text)) for text in texts)
+    years = (match["y"] or match["y2"] if match and "53" in (match["n"], match["n2"]) else "" for match in found)
+    return np.array([f"{year}-12-31" if year else "NaT" for year in years], "datetime64[s]")
 
 
 def _period(text: str, length: int) -> np.datetime64 | None:

@@ -16,12 +16,13 @@ from reportgen.table.dates import Dates
 from reportgen.table.ledger import Ledger
 from reportgen.table.numbers import split_number
 from reportgen.table.spacing import distinct
+from reportgen.table.spellings import WEEK_SYSTEMS, last_days_of_weeks_53
 
 _NOT_A_MOMENT = re.compile(r"[^\w]*|0000-00-00.*")
 TOTAL = re.compile(
     r"(?i)\W*(grand |sub-? ?|overall )?(totals?|totale?|sum|summe|gesamt|average|mean|all)\b.*|.*\btotals?\W*"
 )
-YEAR = 365 * DAY
+YEAR, MOST_SLIPS = 365 * DAY, 12
 MANY_UNDATED = 0.2
 """Undated values, as a share of the dated rows, from which the run asks what they mean."""
 
@@ -90,6 +91,10 @@ def drop_undated(
     totals |= empty & np.any([holds(column, TOTAL.fullmatch) for column in cells], axis=0)
     ledger.drop("total", totals | (holds(date, is_words) & ~counted))
     ledger.drop("no_date", empty)
+    if value and dates.format in WEEK_SYSTEMS:
+        # A table with 53 rows for every year pads the shorter years.
+        padding = holds(rows[value], lambda text: is_missing(text) or text == "0")
+        ledger.drop("blank", padding & ~np.isnat(last_days_of_weeks_53(date.texts))[date.codes])
     return undated & ledger.kept
 
 
@@ -102,13 +107,25 @@ def refuse_bad_dates(
 ) -> None:
     if not faulty.any():
         return
+    found, texts = (
+        f"These cells of {date.name!r} are not dates:\n{rows.examples(date, faulty)}\n",
+        date.counts(faulty),
+    )
+    answers = []
+    if dates.format in WEEK_SYSTEMS and not np.isnat(last_days_of_weeks_53(list(texts))).any():
+        answers.append(Answer("weeks restart on 1 January, so the 53rd ends the 52nd", {key: "week52"}))
+    few = len(texts) <= MOST_SLIPS and 50 * faulty.sum() < len(rows)
+    if few and key == "series.date_format" and date.name in rows.columns:
+        answers.append(Answer("leave them out", {f"series.exclude.{date.name}": sorted(texts)}))
+    if answers:
+        raise Question(f"{found}The other rows are read as {dates.format}. Correct these if you can.", answers)
     if np.isnat(dates.times).all():
         advice = f"Give their spelling in strptime codes, such as {setting(key, '%d/%m/%Y')}"
     else:
         advice = (
             f"The other rows are read as {dates.format}. Correct these, or give the spelling with --set {key}=…"
         )
-    raise InputError(f"These cells of {date.name!r} are not dates:\n{rows.examples(date, faulty)}\n{advice}")
+    raise InputError(found + advice)
 
 
 def still_to_come(times: Times, known: Bools, valued: Bools, today: np.datetime64) -> Bools:

@@ -135,7 +135,7 @@ def test_a_comment_that_explains_a_coded_column_is_evidence_and_a_title(series):
 
 
 def test_sessions_add_over_channels():
-    frame = crossed(hour=days("2024-04-01", 48, "h", "%F %R"), source=["Direct", "Mail"]).assign(
+    frame = crossed(hour=days("2024-04-01", 48, "h", "%F %R"), channel=["Direct", "Mail"]).assign(
         Sessions=counts(96)
     )
     assert values(only(frame)) == frame.groupby("hour").Sessions.sum().tolist()
@@ -243,7 +243,7 @@ def test_a_week_without_an_order_sold_nothing():
 
 def test_the_title_names_the_kinds_that_were_added():
     frame = crossed(date=WEEKS, host=["humans", "horses"]).assign(cases=counts(60))
-    assert only(frame).about.title == "Cases: horses and humans together"
+    assert only(frame, kind="amount").about.title == "Cases: horses and humans together"
 
 
 def test_daily_cases_that_open_high_and_never_fall_are_not_summed():

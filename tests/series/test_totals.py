@@ -89,7 +89,7 @@ def test_two_breakdowns_of_the_same_cases_are_not_added():
     women = np.random.default_rng(1).binomial(totals, 0.5)
     sexes = crossed(group="FM", date=WEEKS).assign(cases=np.r_[women, totals - women], breakdown="sex")
     frame = pd.concat([ages, sexes])
-    assert values(only(frame, **answers(build_frame, frame)[0])) == totals.tolist()
+    assert values(only(frame, kind="amount", **answers(build_frame, frame)[0])) == totals.tolist()
 
 
 def test_a_large_region_is_no_total():

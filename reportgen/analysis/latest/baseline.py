@@ -171,7 +171,7 @@ def _without_cycle(series: Series, values: Floats, latest: int) -> Baseline:
 def _before_any_slump(study: Study, baseline: Baseline, values: Floats, latest: int) -> Baseline:
     """A short baseline soon takes a lockdown for usual, or is all ignored. So it moves back by a year or two."""
     per_year, seen = baseline.series.calendar.per_year, study.reported.usable
-    year = 364 if per_year > 365 else round(per_year)
+    year = 364 if per_year > 365 else max(round(per_year), 1)
     can_slump = year > 1 and not (seen < 0).any() and baseline.series.measure.has_true_zero
     emptied = study.ignored[max(latest - year, 0) : latest].any() and not baseline.knows(values, latest)
     for years in (1, 2) if emptied else (2, 1):

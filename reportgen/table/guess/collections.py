@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from reportgen.arrays import Ints
 from reportgen.config.series import PerColumn, SeriesConfig
@@ -65,9 +66,14 @@ def settle_collections(keys: Keys, settings: SeriesConfig, used: Ints) -> Roles:
     unknown = [name for name in _splitting(keys, used) if name not in known]
     if roles.effort:
         return _by_denominators(keys, settings, used, unknown)
-    undecided = [name for name in unknown if settings.site != () and _splits_visits(keys, name, used)]
-    if undecided:
-        raise _which_side(keys, undecided[0], "collections")
+    for name in sorted(unknown, key=lambda name: -len(keys.rows[name].texts)) if settings.site != () else ():
+        if not _splits_visits(keys, name, used):
+            continue
+        if not _refines_species(keys, name, used):
+            raise _which_side(keys, name, "collections")
+        roles = replace(roles, catch=(*roles.catch, name))
+        keys = replace(keys, roles=roles)
+    unknown = [name for name in unknown if name not in roles.catch]
     # A zone is no kind of catch merely because a few traps are entered under two.
     return replace(roles, catch=(*roles.catch, *filter(keys.describes_catch, unknown)))
 
@@ -103,6 +109,18 @@ def _splits_visits(keys: Keys, name: str, used: Ints) -> bool:
     known = [codes[used] for codes in (keys.visit, *keys.of(*keys.roles.catch))]
     told = count_distinct(known, len(used))
     return count_distinct([*known, keys.of(name)[0][used]], len(used)) > 1.02 * told
+
+
+def _refines_species(keys: Keys, name: str, used: Ints) -> bool:
+    """Whether a label all but tells the species or genus, as an epithet does and a trap's number cannot."""
+    for taxon in keys.of(*keys.roles.species):
+        pairs = pd.Series(0, [keys.of(name)[0][used], taxon[used]]).groupby(level=[0, 1]).size()
+        wrong, wrong_by_chance = (
+            len(used) - right for right in (pairs.groupby(level=0).max().sum(), np.bincount(taxon[used]).max())
+        )
+        if wrong_by_chance >= 20 and wrong < 0.25 * wrong_by_chance:
+            return True
+    return False
 
 
 def _by_denominators(keys: Keys, settings: SeriesConfig, used: Ints, unknown: list[str]) -> Roles:

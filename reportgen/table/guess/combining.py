@@ -12,16 +12,17 @@ from reportgen.questions import Answer, Question
 from reportgen.table.cells import is_figure, is_missing
 from reportgen.table.columns import combine, count_distinct
 from reportgen.table.guess.kind import ANSWERS
-from reportgen.table.guess.shape import is_numeric, spread_texts
+from reportgen.table.guess.parts import are_parts
+from reportgen.table.guess.shape import depends, is_numeric, sample_moments, spread_texts
 from reportgen.table.guess.totals import WHOLE
 from reportgen.table.guess.value_column import COUNT_ROWS
 from reportgen.table.guess.vocabulary import (
     EFFORT,
+    FALLEN,
     INDICATOR,
     PARTITION,
     PLACE,
     POPULATION,
-    is_bare,
     mentions,
     says,
 )
@@ -29,7 +30,8 @@ from reportgen.table.readings import Readings
 from reportgen.table.running import find_steps
 from reportgen.table.spacing import evenness
 
-MOST_CHOICES = 6
+MOST_CHOICES, MOST_KINDS, MOST_REPORTS = 6, 3, 200
+PLAIN_MEAN = Answer("their plain mean", {"series.aggregate": "mean"})
 STRAY = 0.02
 """The share of a logger's periods that may hold a second reading, from drift or a change of the clocks."""
 
@@ -100,13 +102,16 @@ def refuse_without_evidence(crowding: Crowding, settings: SeriesConfig) -> None:
     readings, kind = crowding.readings, crowding.readings.nature.kind
     if settings.aggregate or readings.trap or not (readings.roles.value and crowding.crowded):
         return
-    # A cumulative rate adds over time, but not over places.
+    stated = bool(settings.kind or readings.roles.effort)
+    # A cumulative rate and a depth of rain add over time, but not over places.
     divided = kind == "running_total" and readings.naming.says in ("level", "share")
+    divided = divided or (not stated and mentions(readings.naming.text, FALLEN))
     adds = (kind in ("amount", "running_total") and not divided) or bool(readings.roles.effort)
     if kind is None and not readings.keys.shape.keyed:
         raise _which_kind(crowding)
     for name in sorted(crowding.pooled, key=lambda name: not holds_quantities(readings, name)):
-        if not adds or holds_quantities(readings, name) or not _divides_one_amount(readings, name, settings):
+        alike = adds and not holds_quantities(readings, name)
+        if not (alike and (stated or are_parts(readings, name, crowding.rows))):
             raise _which_rows(crowding, name, adds)
     if kind is None and crowding.over_time:
         raise _which_kind(crowding)
@@ -127,48 +132,75 @@ def holds_quantities(readings: Readings, name: str) -> bool:
     return mentions(name, INDICATOR) or issues or (len(texts) <= 12 and named >= max(len(texts) / 2, 2))
 
 
-def _divides_one_amount(readings: Readings, name: str, settings: SeriesConfig) -> bool:
-    """`sales` are sales under every label, but what a `count` counts may be just what the label says."""
-    roles = readings.roles
-    stated = (
-        settings.kind or roles.effort or name in (*roles.where, *roles.site, *roles.catch, *readings.totals.found)
-    )
-    return bool(
-        stated or not readings.keys.shape.keyed or mentions(name, PARTITION) or not is_bare(str(roles.value))
-    )
-
-
 def _which_rows(crowding: Crowding, name: str, adds: bool) -> Question:
-    readings, column = crowding.readings, crowding.readings.rows[name].folded
-    counts, kind = column.counts(crowding.rows), readings.nature.kind
-    sizes = np.bincount(column.codes[crowding.rows], abs(readings.values[crowding.rows]), len(column.texts))
-    # Of amounts the largest matter most, and levels stay in the publisher's order.
-    order = {text: at if kind in ("level", "share") else -sizes[at] for at, text in enumerate(column.texts)}
-    labels = sorted(counts, key=lambda text: (not WHOLE.fullmatch(text), is_missing(text), order[text]))
-    answers = [Answer(f"only {text or 'the unlabelled rows'}", {f"series.where.{name}": text}) for text in labels]
-    answers = answers[:MOST_CHOICES]
-    different, roles = holds_quantities(readings, name), readings.roles
-    places = (name in roles.site or mentions(name, PLACE)) and not (different or adds or roles.by)
-    each = {"series.by": [*roles.by, name]}
-    answers.append(Answer("a report for each", each, harmless=places and kind in ("level", "share")))
-    if adds:
-        answers.append(
-            Answer(
-                "they are parts of one amount, to be added",
-                {"series.aggregate": "sum"} if different else ANSWERS["amount"].settings,
-            )
-        )
-    elif not different and kind != "running_total":
-        stock = Answer(
-            "levels that add over them, as beds do", {"series.kind": "level", "series.aggregate": "sum"}
-        )
-        answers += [ANSWERS["amount"]] * (kind is None) + [ANSWERS["running_total"]] * readings.nature.mostly_rises
-        answers += [stock] * (
-            kind != "share" and (kind is None or mentions(str(readings.roles.value), POPULATION))
-        )
-        answers += [Answer("their plain mean", {"series.aggregate": "mean"})] * (kind != "share")
+    readings, pooled = crowding.readings, crowding.pooled
+    labels, different = _labels(crowding, name), holds_quantities(readings, name)
+    answers = [_only(name, text) for text in labels[:MOST_CHOICES]]
+    answers += _reports_for_each(crowding, name, apart=not (different or adds))
+    combined = _ways_to_combine(readings, adds, different)
+    # Of a table that is divided in many ways, few want just one cell.
+    answers = (
+        combined[:1] + answers + combined[1:] if adds and not different and len(pooled) > 2 else answers + combined
+    )
+    if len(labels) > MOST_CHOICES and not different and (coarser := _coarser(crowding, name)):
+        answers += [_only(coarser, text) for text in _labels(crowding, coarser)]
     more = f" Any of its {len(labels):,} labels can be chosen." if len(labels) > MOST_CHOICES else ""
     return Question(f"A period has a row of {readings.roles.value!r} for each of several {name!r}.{more}", answers)
+
+
+def _reports_for_each(crowding: Crowding, name: str, apart: bool) -> list[Answer]:
+    """`apart` says that the labels have one quantity, which does not add over them."""
+    readings, pooled, roles = crowding.readings, crowding.pooled, crowding.readings.roles
+    places = apart and not roles.by and (name in roles.site or mentions(name, PLACE))
+    known = readings.nature.kind in ("level", "share", "amount")
+    answers = [Answer("a report for each", {"series.by": [*roles.by, name]}, harmless=places and known)]
+    if len(pooled) > 1 and len(np.unique(readings.keys.unit[crowding.rows])) <= MOST_REPORTS:
+        answers.append(
+            Answer(f"a report for each {' and '.join(map(repr, pooled))}", {"series.by": [*roles.by, *pooled]})
+        )
+    return answers
+
+
+def _labels(crowding: Crowding, name: str) -> list[str]:
+    """Of amounts the largest matter most, and levels stay in the publisher's order."""
+    readings, column = crowding.readings, crowding.readings.rows[name].folded
+    sizes = np.bincount(column.codes[crowding.rows], abs(readings.values[crowding.rows]), len(column.texts))
+    level = readings.nature.kind in ("level", "share")
+    order = {text: at if level else -sizes[at] for at, text in enumerate(column.texts)}
+    return sorted(
+        column.counts(crowding.rows), key=lambda text: (not WHOLE.fullmatch(text), is_missing(text), order[text])
+    )
+
+
+def _only(name: str, text: str) -> Answer:
+    return Answer(f"only {text or 'the unlabelled rows'}", {f"series.where.{name}": text})
+
+
+def _coarser(crowding: Crowding, name: str) -> str | None:
+    """A column that sorts this one's labels into a few kinds, as gas and electricity sort tariffs."""
+    keys, rows = crowding.readings.keys, sample_moments(crowding.readings.keys.moment, crowding.rows)
+    for other in keys.roles.labels:
+        kinds, labels = (codes[rows] for codes in keys.of(other, name))
+        if 1 < count_distinct([kinds], len(rows)) <= MOST_KINDS and depends(kinds, [labels]):
+            return other
+    return None
+
+
+def _ways_to_combine(readings: Readings, adds: bool, different: bool) -> list[Answer]:
+    kind = readings.nature.kind
+    if adds:
+        settings = (
+            {"series.aggregate": "sum"}
+            if different
+            else ANSWERS["running_total" if kind == "running_total" else "amount"].settings
+        )
+        averaged = not different and kind == "amount" and not readings.roles.effort
+        return [Answer("they are parts of one amount, to be added", settings), *[PLAIN_MEAN] * averaged]
+    if different or kind in ("running_total", "share"):
+        return []
+    stock = Answer("levels that add over them, as beds do", {"series.kind": "level", "series.aggregate": "sum"})
+    answers = [ANSWERS["amount"]] * (kind is None) + [ANSWERS["running_total"]] * readings.nature.mostly_rises
+    return [*answers, *[stock] * (kind is None or mentions(str(readings.roles.value), POPULATION)), PLAIN_MEAN]
 
 
 def _which_kind(crowding: Crowding) -> Question:

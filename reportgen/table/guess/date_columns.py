@@ -19,6 +19,7 @@ from reportgen.table.guess.date_parts import (
     is_unnamed,
     names_months,
     part_after_year,
+    part_by_counting,
     part_of,
     sample,
     whole_numbers,
@@ -71,6 +72,8 @@ def _named_parts(rows: Rows, parts: dict[str, str]) -> dict[str, str]:
             name for name in beside if 6 <= len(rows[name].texts) <= 20 and names_months(rows[name].texts, True)
         ]
         parts = parts | dict.fromkeys(["month"] * len(months), next(iter(months), ""))
+        counted = {part: name for name in beside if (part := part_by_counting(rows[parts["year"]], rows[name]))}
+        parts = counted | parts
     key = next((key for key in TEMPLATES if "date" not in key and parts.keys() >= set(key)), ())
     return {part: parts[part] for part in key}
 
@@ -160,7 +163,9 @@ def _unnamed_dates(columns: list[Column], source: Source, key: str) -> list[str]
 
 def _with_clock(rows: Rows, name: str, parts: dict[str, str]) -> tuple[str, ...]:
     clock = parts.get("clock") or parts.get("hour")
-    if not clock or len(sample(rows[clock])) < 2 or rows[clock].test(is_missing).mean() >= 0.01:
+    if not clock or len(sample(rows[clock])) < 2:
+        return (name,)
+    if (rows[clock].test(is_missing) & ~rows[name].test(is_missing)).mean() >= 0.01:
         return (name,)
     seen = glance(sample(rows[name]))
     timed = (seen.times != seen.times.astype("datetime64[D]"))[~np.isnat(seen.times)].any()
@@ -170,6 +175,9 @@ def _with_clock(rows: Rows, name: str, parts: dict[str, str]) -> tuple[str, ...]
 
 
 def _one_date(rows: Rows, names: list[str], parts: dict[str, str], title: str, key: str) -> str:
+    # A column of remarks may hold a date now and then.
+    filled = {name: rows[name].test(lambda text: any(map(str.isdigit, text))).sum() for name in names}
+    names = [name for name in names if 10 * filled[name] >= max(filled.values())]
     if len(names) == 1:
         return names[0]
     plain = [name for name in names if words(name) in (("date",), ("datetime",), ("timestamp",))]

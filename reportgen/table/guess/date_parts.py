@@ -11,7 +11,7 @@ from reportgen.errors import InputError
 from reportgen.table.cells import MONTHS, bare, is_missing, is_words
 from reportgen.table.columns import Column, Rows, combine
 from reportgen.table.dates import Glance, glance
-from reportgen.table.guess.vocabulary import DATE, date_part, is_quantity, mentions
+from reportgen.table.guess.vocabulary import DATE, date_part, is_place, is_quantity, mentions
 from reportgen.table.month_names import in_english
 from reportgen.table.numbers import split_number, to_float
 
@@ -127,8 +127,8 @@ def join_date(rows: Rows, names: tuple[str, ...]) -> tuple[Column, str | None]:
     if len(columns) == 1:
         return _without_unknown_weeks(columns[0]), None
     found = [part_of(column) for column in columns]
-    if found[1:] == [None] and is_unnamed(columns[1]) and found[0] == "year":
-        found[1] = part_after_year(*columns)
+    if found == ["year", None]:
+        found[1] = part_after_year(*columns) if is_unnamed(columns[1]) else part_by_counting(*columns)
     usual = ("date", "clock") if {"clock", "hour"} & {*found} and len(found) == 2 else ("year", "month", "day")
     spare = iter([part for part in (*usual, "hour", "minute") if part not in found])
     parts = dict(zip((part or next(spare, "") for part in found), columns, strict=True))
@@ -140,6 +140,8 @@ def join_date(rows: Rows, names: tuple[str, ...]) -> tuple[Column, str | None]:
         )
     if "year" in parts:
         parts["year"] = _year_filled_down(rows, parts)
+    if "week" in parts:
+        parts["year"] = _years_of_weeks(parts["year"], parts["week"])
     return join_parts(" + ".join(names), parts), "%Y %j" if "doy" in parts else None
 
 
@@ -199,6 +201,40 @@ def _year_filled_down(rows: Rows, parts: Mapping[str, Column]) -> Column:
     codes = year.codes.copy()
     codes[order] = year.codes[above]
     return replace(year, codes=codes)
+
+
+def _years_of_weeks(year: Column, week: Column) -> Column:
+    """An export may pair a day's calendar year with its ISO week: `2020 52`, `2021 53`, `2021 1`."""
+    years, weeks = whole_numbers(year), whole_numbers(week)
+    fresh = np.r_[True, (years[1:] != years[:-1]) | (weeks[1:] != weeks[:-1])]
+    years, weeks = years[fresh], weeks[fresh]
+    turning = (weeks[:-2] >= 51) & (weeks[2:] <= 2) & (years[2:] == years[:-2] + 1)
+    late = turning & (weeks[1:-1] >= 52) & (years[1:-1] == years[2:])
+    early = turning & (weeks[1:-1] == 1) & (years[1:-1] == years[:-2])
+    if not (late | early).any():
+        return year
+    shift = np.r_[1, 1 - late + early, 1][np.cumsum(fresh) - 1]
+    texts = [str(int(text) + step) if text.isdecimal() else text for step in (-1, 0, 1) for text in year.texts]
+    return Column.of(year.name, year.codes + len(year.texts) * shift, texts)
+
+
+def part_by_counting(years: Column, column: Column) -> str | None:
+    """Whatever their name, numbers that run to 12 or 52 in each year date it if the record begins or ends midway.
+
+    Provinces may be numbered so too, but then each year has them all.
+    """
+    if not 12 <= len(column.texts) <= 54 or is_quantity(column.name) or is_place(column.name):
+        return None
+    year, number = whole_numbers(years), whole_numbers(column)
+    dated = ~np.isnan(year + number)
+    highest = number[dated].max(initial=0)
+    if highest not in (12, 52, 53) or number[dated].min() != 1:
+        return None
+    part, length = ("month", 12) if highest == 12 else ("week", 52)
+    places = np.unique(year[dated] * length + np.minimum(number[dated], length) - 1)
+    ragged = places[0] % length > 0 or places[-1] % length < length - 1
+    unbroken = len(places) > length and len(places) >= 0.97 * (np.ptp(places) + 1)
+    return part if unbroken and (ragged or highest == 53 or part in column.name.lower()) else None
 
 
 def _without_unknown_weeks(column: Column) -> Column:

@@ -9,7 +9,7 @@ from reportgen.config.series import Kind, SeriesConfig
 from reportgen.questions import Answer, Question
 from reportgen.table.guess.naming import Naming
 from reportgen.table.guess.shape import SAMPLE_ROWS
-from reportgen.table.guess.vocabulary import RUNNING, TESTED, is_bare, mentions, words
+from reportgen.table.guess.vocabulary import POSITIVE, RUNNING, TESTED, is_bare, mentions, words
 from reportgen.table.keys import Keys
 from reportgen.table.running import Steps, find_steps
 from reportgen.table.spans import ONE_DAY
@@ -68,7 +68,23 @@ def find_nature(
         return _level_or_share(naming, values[rows])
     counted = naming.says == "tally" and (_is_plain_count(naming) or _comes_and_goes(steps, keys))
     amount = (naming.says == "amount" or counted) and not mentions(naming.text, RUNNING)
+    if not (amount or naming.says or rises) and _are_spot_readings(steps, keys):
+        return Nature("level")
     return Nature("amount" if amount else None, rises)
+
+
+def _are_spot_readings(steps: Steps, keys: Keys) -> bool:
+    """An amount grows with the time that it covers. A level is much the same after a short pause or a long one."""
+    if not keys.shape.keyed or len(steps.ordinary) < 24 or not (steps.values % 1).any():
+        return False
+    later = ~steps.first[1:]
+    pauses = np.diff(keys.times[steps.rows])[later] / ONE_DAY
+    short, long = np.quantile(pauses, [0.18, 0.82], method="nearest")
+    sizes = abs(steps.values[1:][later])
+    if not 0 < 1.1 * short < long or abs(steps.ordinary).mean() > 0.1 * sizes.mean():
+        return False
+    brief, lengthy = sorted([sizes[pauses <= short].mean(), sizes[pauses >= long].mean()])
+    return bool(lengthy < brief * (long / short) ** 0.3)
 
 
 def _level_or_share(naming: Naming, values: Floats) -> Nature:
@@ -163,5 +179,5 @@ def is_share(name: str, per: str, values: Floats, efforts: Floats) -> bool:
     """Whether a value is a part of its denominator. It never passes it, and a name says so or it comes close."""
     if not len(values) or (values < 0).any() or (values > efforts).any() or (values % 1).any():
         return False
-    named = mentions(per, TESTED) or mentions(name, frozenset({"positive", "positives", "pos"}))
+    named = mentions(per, TESTED) or mentions(name, POSITIVE)
     return named or bool(len(values) >= 20 and np.median(efforts) >= 20 and (values / efforts).max() > 0.5)

@@ -26,7 +26,9 @@ LONGEST_LABEL, LONGEST_TITLE = 60, 110
 _PLACEHOLDER_FILE = (
     GENERIC | TALLY | {"export", "download", "file", "table", "sheet", "book", "input", "test", "untitled"}
 )
-_ABOUT_THE_FILE = re.compile(r"(?i)https?:|www\.|@|^\W*(source|notes?|created|retrieved|contact|last update)")
+_ABOUT_THE_FILE = re.compile(
+    r"(?i)https?:|www\.|@|^\W*(source|notes?|created|retrieved|contact|last update|this (file|table|data))"
+)
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,14 @@ def name_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign: st
     nameless = is_bare(name) or not any(word.isalpha() and len(word) > 1 for word in words(name))
     title = _title_row(source)
     others = (
-        [_explained(source, name), _indicator(roles, rows, used), title * bool(says(title))] if nameless else []
+        [
+            source.description_of(name),
+            _explained(source, name),
+            _indicator(roles, rows, used),
+            title * bool(says(title)),
+        ]
+        if nameless
+        else []
     )
     own = "Value" if nameless and not says(name) else name
     text = next((text for text in others if 0 < len(text) <= LONGEST_LABEL), own)
@@ -59,6 +68,8 @@ def name_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign: st
     enough = text != own or (not nameless and (says(name) in ("amount", "level", "share") or len(words(name)) > 3))
     if enough:
         return Naming(text, said, _heading(source, 2) if len(words(text)) < 3 else "")
+    if nameless and text == "Value" and re.fullmatch(r"(?i)[a-z]+\d[\w-]*", name) and not any(others):
+        text = name
     return Naming(text, said, next(filter(None, others), "") or _heading(source))
 
 
@@ -110,7 +121,8 @@ def _heading(source: Source, least_words: int = 1) -> str:
 def make_title(label: str, heading: str, covers: list[str]) -> str:
     """The label, with the heading and the chosen rows where they add something to it."""
     parts = [heading] if heading else []
-    for part in [label] * (not (parts and is_bare(label))) + covers:
+    coded = any(map(str.isdigit, label))
+    for part in [label] * (coded or not (parts and is_bare(label))) + covers:
         if not set(words(part)) <= set(words(" ".join(parts))):
             parts.append(part)
     title = ": ".join(filter(None, [parts[0], ", ".join(parts[1:])])) if parts else label

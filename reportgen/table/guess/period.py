@@ -19,6 +19,8 @@ TUESDAY, WEDNESDAY = 1, 2
 def find_calendar(readings: Readings, moments: Times, line_list: bool, given: bool) -> Calendar:
     """`given` says whether the config names the period."""
     own = rows_calendar(readings, moments)
+    if several := _several_years(readings, moments, own):
+        return several
     every = readings.every or _guess_every(readings, moments, own, line_list)
     # `every: week` is the ISO week for a table that is dated by Sundays, and a table's own week otherwise.
     if own and (own.every == every or (every == "week" and own.every == "epiweek" and not given)):
@@ -29,6 +31,20 @@ def find_calendar(readings: Readings, moments: Times, line_list: bool, given: bo
         calendar = Calendar(every)
     _refuse_finer_than_rows(readings, calendar, moments, own)
     return calendar
+
+
+def _several_years(readings: Readings, moments: Times, own: Calendar | None) -> Calendar | None:
+    """A census has no gaps between its years. Each row stays a year's, so no other table can take such steps."""
+    years = np.unique(moments.astype("datetime64[Y]").view(np.int64))
+    step = int(np.gcd.reduce(np.diff(years))) if own and own.every == "year" and readings.roles.value else 0
+    asked = Calendar(readings.every or "year").years
+    if asked and (own is None or own.every != "year" or step % asked):
+        raise InputError(
+            f"series.every is {readings.every}, but the table has no row for just every {asked} years. "
+            f"Use {setting('series.every', 'year')}"
+        )
+    step = asked if readings.every else step * (len(years) >= 4 and step <= 10)
+    return Calendar(f"{step}year", int(years[0]) % step) if step > 1 else None
 
 
 def rows_calendar(readings: Readings, moments: Times) -> Calendar | None:

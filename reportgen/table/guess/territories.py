@@ -22,6 +22,10 @@ def _code(label: str) -> str | None:
     return _codes().get(re.sub(r"\s*(\(.*|[-_\d].*)", "", fold(label)))
 
 
+def are_countries(labels: list[str]) -> bool:
+    return 2 * sum(bool(_code(label)) for label in labels) > len(labels)
+
+
 def may_contain(label: str, others: Iterable[str]) -> bool:
     """A world region may contain any place, and a country any places that are not countries."""
     code = _code(label)

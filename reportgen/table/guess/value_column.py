@@ -25,7 +25,7 @@ from reportgen.table.guess.shape import (
 from reportgen.table.guess.vocabulary import is_identifier, is_numbering, is_quantity, mentions, says, words
 from reportgen.table.source import Source
 
-FEW_COLUMNS = 6
+FEW_COLUMNS, LONGEST_MEANING = 6, 100
 DENOMINATORS = vocabulary.EFFORT | vocabulary.POPULATION
 COUNT_ROWS = Answer("count the rows", {"series.aggregate": "count"})
 
@@ -46,13 +46,19 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
     if not numeric:
         _refuse_lost_value(source, free, repeats)
         return None
+    numeric = _without_copies(numeric)
     main = _without_asides(rows, numeric, shape) if len(numeric) > 1 and shape.keyed else numeric
     best = main if len(main) == 1 or not shape.keyed else _total_of_others(main) or _outcome_among_weather(main)
     if len(best) == 1 and not (people and repeats and says(best[0].name) not in ("amount", "tally")):
         return best[0].name
-    numeric.sort(key=lambda one: (all(one is not other for other in main), says(one.name) != "amount"))
+    chief = [one.name for one in main]
+    numeric.sort(key=lambda one: (one.name not in chief, says(one.name) != "amount", len(one.texts) < 5))
     answers = [
-        Answer("", {"series.value": column.name}, private=people and _may_be_personal(column))
+        Answer(
+            source.description_of(column.name)[:LONGEST_MEANING],
+            {"series.value": column.name},
+            private=people and _may_be_personal(column),
+        )
         for column in numeric
     ]
     answers = [COUNT_ROWS, *answers] if people and repeats else answers + [COUNT_ROWS] * (not shape.keyed)
@@ -122,15 +128,29 @@ def _without_labels(rows: Rows, numeric: list[Column], shape: Shape, repeats: bo
     return [one for one in numeric if says(one.name) == "amount" or not depends(one.codes, units)] or numeric
 
 
+def _without_copies(numeric: list[Column]) -> list[Column]:
+    """An export may give one reading twice, as a number and as text."""
+    rows = spread_rows(np.arange(len(numeric[0].codes)), 2000)
+    distinct: dict[object, Column] = {}
+    for column in numeric:
+        cells = tuple(map(column.at, rows)) if 1 < len(numeric) <= FEW_COLUMNS else ()
+        distinct.setdefault(cells if len(set(cells)) > 3 else column.name, column)
+    return list(distinct.values())
+
+
 def _without_asides(rows: Rows, numeric: list[Column], shape: Shape) -> list[Column]:
-    """Leave out another column's running total or moving average, and a code that hardly ever changes."""
+    """Leave out another column's running total or moving average, a rate's population, and a steady code."""
     if len(numeric) > FEW_COLUMNS:
         return numeric
     unit = combine((rows[name].codes for name in shape.dimensions), len(rows))[0]
     own = np.flatnonzero(unit == np.bincount(unit).argmax())[-400:]
     numbers = {column.name: pd.Series(rough_numbers(column, own)) for column in numeric}
 
+    per_head = any("per" in words(column.name) for column in numeric)
+
     def is_aside(column: Column) -> bool:
+        if per_head and mentions(column.name, vocabulary.POPULATION) and "per" not in words(column.name):
+            return True
         counts = {text: count for text, count in column.counts().items() if not is_missing(text)}
         usual = next(iter(counts))
         # Rare events are mostly 0, and are no aside.

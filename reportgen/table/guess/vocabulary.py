@@ -39,7 +39,13 @@ COORDINATE = LATITUDE | LONGITUDE
 SPECIES = _set("species spp sp taxon taxa")
 SEX_OR_STAGE = _set("sex gender stage")
 ILLNESS = _set("disease diseases pathogen virus diagnosis condition cause")
-PARTITION = PLACE | SPECIES | SEX_OR_STAGE | ILLNESS | _set("age product channel")
+PARTITION = (
+    PLACE
+    | SPECIES
+    | SEX_OR_STAGE
+    | ILLNESS
+    | _set("age product brand channel category department hospital clinic school municipality town village")
+)
 """Labels that divide one quantity into parts."""
 INDICATOR = _set("indicator measure metric variable statistic statistics series parameter element")
 """Labels that tell different quantities apart."""
@@ -52,6 +58,7 @@ WEATHER = _set(
 )
 POPULATION = _set("pop population adjpop residents inhabitants")
 TESTED = _set("tested tests examined specimens screened respondents")
+POSITIVE = _set("positive positives pos")
 EFFORT = TESTED | _set("samples traps nights trapnights collections effort hours visits providers")
 OUTCOME = _set("abundance cases count counts deaths value catch incidence")
 RUNNING = _set("cumulative cum cumul cumulated accumulated ytd running")
@@ -62,11 +69,17 @@ LEVEL = POPULATION | SHARE | _set(
     "tavg tmean humidity rh speed pressure glucose concentration density depth balance inventory score height "
     "ppm ph latency active aqi systolic diastolic pulse bpm occupancy kw mw gw cfs hpa"
 )  # fmt: skip
-CATCH = _set("catch caught abundance trappings mosquito mosquitoes mosquitos ticks larvae eggs")
-AMOUNT = CATCH | _set(
-    "cases deaths births admissions visits visitors sales revenue orders sold passengers trips rides events "
-    "incidents accidents calls downloads views clicks sessions signups steps tests hurricanes precip "
-    "precipitation prcp rain rainfall snowfall spend expenses profit emissions wh kwh mwh gwh"
+CATCH = _set("catch caught captures abundance trappings mosquito mosquitoes mosquitos ticks larvae eggs")
+FALLEN = _set("precip precipitation prcp rain rainfall snowfall")
+"""Measured as a depth, which adds over time but not over places."""
+AMOUNT = (
+    CATCH
+    | FALLEN
+    | _set(
+        "cases deaths births admissions visits visitors sales revenue orders sold passengers trips rides events "
+        "incidents accidents calls downloads views clicks sessions signups steps tests hurricanes "
+        "spend expenses profit emissions wh kwh mwh gwh"
+    )
 )
 """Things that happen, and so add over time."""
 TALLY = _set("total totals sum count counts n number num quantity qty amount units individuals adults")
@@ -96,7 +109,14 @@ def says(name: str) -> Said | None:
         return "amount"
     # `Number of visitors` counts, but `NHS number` numbers.
     counted = mentions(name, TALLY - {"n"}) or words(name)[:1] == ("n",)
-    return "tally" if counted and not is_numbering(name) else None
+    if not counted or is_numbering(name):
+        return None
+    # `Passenger count` counts passengers.
+    return (
+        "amount"
+        if mentions(name, frozenset({"count"})) and not AMOUNT.isdisjoint(f"{word}s" for word in words(name))
+        else "tally"
+    )
 
 
 def is_numbering(name: str) -> bool:

@@ -24,6 +24,8 @@ class Heading:
     """A header's other cells, such as a series' code, find their column too."""
     has_header: bool = True
     from_1904: bool = False
+    descriptions: dict[str, str] = field(default_factory=dict)
+    """What the heading says that a column holds, by its name."""
 
 
 class Table(Protocol):

@@ -14,7 +14,7 @@ from reportgen.table.cells import is_figure, is_missing, is_words
 from reportgen.table.guess.date_parts import YEAR
 from reportgen.table.numbers import split_number
 from reportgen.table.readers.base import Heading
-from reportgen.table.readers.names import distinct_names, is_unit_row, joined_names, units_in
+from reportgen.table.readers.names import descriptions_in, distinct_names, is_unit_row, joined_names, units_in
 
 HEAD_ROWS = 200
 """The header is looked for among this many rows, besides comments."""
@@ -57,20 +57,18 @@ def find_layout(rows: list[list[str]], file: str, wrapped: bool = False) -> Layo
     used = {header, *(block if joined else ()), *(at for at in unit_rows if not head.is_labelled(at))}
     captions = head.captions([at for at in (*range(header), *below) if at not in used])
     units = units_in(head.rows[unit_rows[0]], names) if unit_rows else {}
+    others = [head.rows[at] for at in range(skip) if at not in used and at not in unit_rows]
+    descriptions = descriptions_in(others, names, head.numeric)
     written = [at for at in range(header, skip) if at not in unit_rows and (at == header or all(rows[at]))]
     aliases = {
         cell: name for at in written[::-1] for cell, name in zip(distinct_names(rows[at]), names, strict=False)
     }
-    return Layout(skip, names, Heading(captions, units, aliases))
+    return Layout(skip, names, Heading(captions, units, aliases, descriptions=descriptions))
 
 
 def _is_datum(cell: str) -> bool:
     """A figure, but not an index's base such as `2015=100`."""
     return is_figure(cell) and "=" not in cell[1:]
-
-
-def _extent(row: list[str]) -> int:
-    return max((at for at, cell in enumerate(row, 1) if cell), default=0)
 
 
 def _is_formats(row: list[str]) -> bool:
@@ -160,10 +158,23 @@ class _Head:
         # Words below many rows of data are a note, and the table has no header.
         if rows_above >= 10 and self.numeric[0] == 0:
             return None
-        extent = mode(_extent(self.rows[at]) for at in self.body)
-        return max(headers, key=lambda at: self._merit(at, width, extent), default=None)
+        headers = [at for at in headers if not self._heads_a_preamble(at, headers)]
+        return max(headers, key=lambda at: self._merit(at, width), default=None)
 
-    def _merit(self, at: int, width: int, extent: int) -> tuple[int, ...]:
+    def _heads_a_preamble(self, at: int, headers: list[int]) -> bool:
+        """Whether a few rows, such as a station's position, are followed by a longer table with its own header."""
+        gap = next((row for row in range(at, len(self.rows)) if not any(self.rows[row])), len(self.rows))
+        own = sum(at < row < gap for row in self.body)
+        after = next((row for row in self.body if row > gap), gap)
+        names = set(filter(is_words, self.rows[at]))
+        return 0 < 4 * own < sum(row > gap for row in self.body) and any(
+            gap < other < after
+            and not names.issuperset(filter(is_words, self.rows[other]))
+            and all(self.cell(other, column) for column in self.figures[after])
+            for other in headers
+        )
+
+    def _merit(self, at: int, width: int) -> tuple[int, ...]:
         """Most of all, a header has a word of its own for each column. The rest settles ties."""
         row, dated = self.rows[at], at in self.dated
         words = {cell for cell in row if (is_words(cell) and cell[0] not in "([#") or (cell and dated)}
@@ -172,10 +183,8 @@ class _Head:
         touches_body = all(map(any, self.rows[at : next(row for row in self.body if row > at)]))
         repeats = self.is_labelled(at) and len(set(row[1:])) < len(row[1:])
         about_time = dated or (any(map(_ABOUT_TIME.search, words)) and not repeats)
-        # A wider table of a row or two, such as the station's position, may come first.
-        apart = _extent(row) > extent and not all(any(self.rows[below]) for below in following)
         named = min(len(words) + blank_corner, width)
-        return named, at not in self.comments, touches_body, about_time, not apart, -at
+        return named, at not in self.comments, touches_body, about_time, -at
 
     def _spans_columns(self, at: int, width: int) -> bool:
         row = self.rows[at]

@@ -1,0 +1,79 @@
+"""Whether the labels of a column are parts of one amount, so that their rows may be added unasked."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from reportgen.arrays import Floats, Ints
+from reportgen.table.columns import combine, count_distinct
+from reportgen.table.guess.shape import depends, sample_moments, spread_texts
+from reportgen.table.guess.territories import are_countries
+from reportgen.table.guess.vocabulary import ILLNESS, PARTITION, is_bare, mentions
+from reportgen.table.readings import Readings
+
+MANY_LABELS, MOST_LABELS, FEWEST_DATES = 8, 200, 8
+TOGETHER = 0.4
+"""The rank correlation that a usual part has with the sum of the others."""
+
+
+def are_parts(readings: Readings, name: str, rows: Ints) -> bool:
+    """Regions are, but not people and horses, measles and mumps, or budget and actual."""
+    keys, roles = readings.keys, readings.roles
+    if name in (*roles.where, *roles.catch, *readings.totals.found) or not is_panel(readings, rows):
+        return True
+    others = [codes[rows] for codes in (keys.moment, *keys.of(*set(keys.shape.dimensions) - {name}))]
+    # A source that changes within a period divides nothing.
+    if depends(keys.of(name)[0][rows], others):
+        return True
+    table = _dates_by_labels(readings, name, rows)
+    if _are_copies(table):
+        return False
+    labels = spread_texts(keys.rows[name])
+    if name in roles.site or mentions(name, PARTITION - ILLNESS) or are_countries(labels):
+        return True
+    # `sales` are sales under every label, but what a `count` counts may be just what the label says.
+    if is_bare(str(roles.value)) or mentions(name, ILLNESS):
+        return False
+    steady = np.isnan(table).mean() < 0.02
+    return bool(steady and _are_numbered(labels)) or _move_together(table)
+
+
+def is_panel(readings: Readings, rows: Ints) -> bool:
+    """Whether the dates have a row for each of several labels. Sales that now and then share a minute have not."""
+    keys = readings.keys
+    return keys.shape.keyed and len(rows) >= 1.2 * count_distinct([keys.moment[rows]], len(rows))
+
+
+def _dates_by_labels(readings: Readings, name: str, rows: Ints) -> Floats:
+    """For some of the dates and labels; NaN where a label has no row."""
+    rows = sample_moments(readings.keys.moment, rows)
+    date, label = (
+        combine([codes[rows]], len(rows))[0] for codes in (readings.keys.moment, *readings.keys.of(name))
+    )
+    chosen = label % (label.max() // MOST_LABELS + 1) == 0
+    sums = pd.Series(readings.values[rows][chosen]).groupby([date[chosen], label[chosen]]).sum()
+    return np.asarray(sums.unstack(), float)
+
+
+def _are_copies(table: Floats) -> bool:
+    """A figure for the whole, repeated beside each label."""
+    shared = table[(~np.isnan(table)).sum(1) > 1]
+    highest = np.nanmax(shared, 1, initial=-np.inf)
+    return len(np.unique(highest)) >= FEWEST_DATES and bool((highest == np.nanmin(shared, 1)).all())
+
+
+def _are_numbered(texts: list[str]) -> bool:
+    """`Till 1` and `Till 2`, or `A` and `B`, are things of one kind."""
+    return len({re.sub(r"\d+|\b[A-Z]\b", "#", text) for text in texts}) == 1
+
+
+def _move_together(table: Floats) -> bool:
+    """So many different quantities would not rise and fall as one, as the places of one epidemic do."""
+    if table.shape[1] < MANY_LABELS or len(table) < FEWEST_DATES:
+        return False
+    own = pd.DataFrame(table)
+    others = pd.DataFrame(np.nansum(table, 1)[:, None] - table)
+    ranks = [(some := one.rank()) - some.mean() for one in (own, others)]
+    spread = np.sqrt((ranks[0] ** 2).sum() * (ranks[1] ** 2).sum())
+    return bool(((ranks[0] * ranks[1]).sum() / spread.where(spread > 0)).fillna(0).median() >= TOGETHER)

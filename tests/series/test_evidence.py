@@ -1,0 +1,171 @@
+"""Simulated twins of publishers' files: what is taken on evidence, and what is asked for want of it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import reportgen
+from reportgen.questions import Question
+from tests.series.helpers import WEEKS, answers, build_frame, counts, crossed, days, only, table, values
+
+WAVE = 200 + 150 * np.sin(np.arange(30) / 4)
+NAMES = ["Alder", "Birch", "Cedar", "Elm", "Fir", "Hazel", "Larch", "Maple", "Oak"]
+
+
+def panel(column, labels, value="cases", mean=30):
+    frame = crossed(date=WEEKS, **{column: labels})
+    return frame.assign(**{value: counts(len(frame), mean)})
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        panel("host", ["humans", "horses"]),
+        panel("scenario", ["Budget", "Actual"], "sales"),
+        panel("disease", NAMES, mean=WAVE.repeat(9)),
+        panel("loc", NAMES),
+        panel("station", ["Hill", "Vale"], "rain"),
+        panel("Id", range(1001, 1010), "steps").iloc[np.r_[:200, 201:270:2]],
+        panel("region", ["North", "South"]).assign(cases=counts(30).repeat(2)),
+    ],
+    ids=["hosts", "scenarios", "diseases", "unrelated", "rain", "people who leave", "copies"],
+)
+def test_labels_that_may_not_be_parts_are_a_question(frame):
+    label, value = frame.columns[1:]
+    chosen = answers(build_frame, frame)[0]
+    own = frame[frame[label].astype(str) == chosen[f"where.{label}"]]
+    assert [one for one in values(only(frame, **chosen)) if one is not None] == own[value].tolist()
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        panel("loc", NAMES, mean=WAVE.repeat(9)),
+        panel("till", ["Till 1", "Till 2"], "sales"),
+        panel("entity", ["Peru", "Chile"]),
+        panel("hospital", ["North", "South"], "Admission count"),
+    ],
+    ids=["together", "numbered", "countries", "named"],
+)
+def test_parts_of_one_amount_are_added_unasked(frame):
+    assert values(only(frame)) == frame.groupby("date")[frame.columns[2]].sum().tolist()
+
+
+def test_a_coarser_column_is_offered_too():
+    frame = panel("tariff", NAMES).assign(energy=lambda rows: np.where(rows.tariff < "E", "gas", "power"))
+    assert {"where.energy": "gas"} in answers(build_frame, frame)
+
+
+def test_what_only_another_column_raises_is_listed_with_that_column():
+    frame = panel("region", ["North", "South"]).assign(temp=counts(60, 9, 1))
+    with pytest.raises(Question) as caught:
+        reportgen.analyze(frame)
+    (further,) = caught.value.further
+    assert further.answers[0].settings == {"series.value": "temp", "series.where.region": "North"}
+    assert f"giving {frame.temp[58]} for the week" in str(caught.value)
+
+
+@pytest.mark.parametrize(("name", "size"), [("visits", 40), ("tests", 4000)])
+def test_a_percentage_is_weighted_by_its_whole(name, size):
+    frame = panel("region", ["North", "South"], name, np.tile([size, 5 * size], 30))
+    positive = np.random.default_rng(1).binomial(frame[name], np.tile([0.6, 0.1], 30))
+    frame = frame.assign(percent=(100 * positive / frame[name]).round(1), staff=counts(60, 50, 2))
+    sums = frame.assign(positive=positive).groupby("date").sum()
+    built = build_frame(frame, value="percent")
+    (series,) = built.groups
+    assert series.value == pytest.approx(100 * sums.positive / sums[name], abs=0.05)
+    assert (series.measure.kind, series.measure.whole) == ("share", 100)
+    assert values(only(frame, **built.settings.model_dump(exclude_defaults=True))) == values(series)
+
+
+def test_readings_that_ignore_the_pause_before_them_are_a_level():
+    dates = pd.to_datetime([f"{month}-{day}" for month in days("2001-01", 40, "MS", "%Y-%m") for day in (14, 28)])
+    frame = pd.DataFrame({"date": dates, "B58": 27 + np.sin(np.arange(80) / 4).round(2)})
+    assert only(frame).value == pytest.approx(frame.B58.to_numpy().reshape(40, 2).mean(1))
+    used = frame.assign(B58=frame.B58 * frame.date.diff().dt.days.fillna(17).clip(upper=16))
+    assert {"kind": "amount"} in answers(build_frame, used)
+
+
+@pytest.mark.parametrize(("code", "asked"), [(-200, True), (-9, True), (-1, False)])
+def test_a_recurring_number_far_below_the_rest_may_be_a_code(code, asked):
+    frame = pd.DataFrame({"date": WEEKS, "x": np.where(np.arange(30) % 7 == 3, code, np.arange(30) % 9)})
+    series = only(frame, **(answers(build_frame, frame)[0] if asked else {}))
+    assert values(series)[3] == (None if asked else code)
+
+
+def test_a_census_has_no_gaps_between_its_years():
+    frame = pd.DataFrame({"year": range(1952, 2012, 5), "people": 800 + 90 * np.arange(12) + counts(12)})
+    series = only(frame)
+    assert (series.calendar.every, values(series), series.date(11)) == ("5year", [*frame.people], "2007-01-01")
+    assert len(only(frame, every="year")) == 56
+    assert "2012" in reportgen.analyze(frame).summary
+    with pytest.raises(reportgen.InputError, match="every=year"):
+        only(frame.assign(year=range(2000, 2012)), every="5year")
+
+
+def iso_weeks(start, count):
+    dates = pd.date_range(start, periods=count, freq="7D")
+    return pd.DataFrame({"year": dates.year, "uke": dates.isocalendar().week.to_numpy(), "cases": counts(count)})
+
+
+def test_weeks_are_known_by_their_counting_even_beside_the_calendar_year():
+    frame = iso_weeks("2020-05-01", 120)
+    assert [2021, 53] in frame[["year", "uke"]].to_numpy().tolist()
+    assert (values(only(frame)), only(frame).date(0)) == (frame.cases.tolist(), "2020-04-27")
+
+
+def test_fifty_two_provinces_are_no_weeks():
+    frame = crossed(year=range(2015, 2021), provincia=range(1, 53)).assign(cases=counts(312))
+    assert only(frame, value="cases").calendar.every == "year"
+
+
+def test_a_week_53_in_every_year_is_padding_or_a_question():
+    frame = crossed(year=[2017, 2018, 2019], week=range(1, 54)).assign(cases=counts(159))
+    padded = frame.assign(cases=frame.cases * (frame.week < 53))
+    assert values(only(padded)) == frame.cases[frame.week < 53].tolist()
+    folded = frame.groupby(["year", frame.week.clip(upper=52)]).cases.sum()
+    assert values(only(frame, **answers(build_frame, frame)[0])) == folded.tolist()
+
+
+def test_a_mistyped_date_can_be_left_out():
+    frame = pd.DataFrame({"date": [*days("2020-01-01", 99, spelling="%m/%d/%Y"), "2/37/2020"], "x": counts(100)})
+    assert values(only(frame, **answers(build_frame, frame)[0])) == frame.x[:99].tolist()
+
+
+def test_two_digit_years_may_run_from_the_twenties():
+    frame = pd.DataFrame({"date": days("1924-01-15", 380, "91D", "%m/%d/%y"), "flow": counts(380)})
+    assert only(frame, every="year", kind="level").date(0) == "1924-01-01"
+
+
+def test_empty_rows_and_a_stray_date_in_the_remarks_change_nothing(series):
+    dates, hours = (days("2024-03-13", 72, "h", spelling) for spelling in ("%d/%m/%Y", "%H.00.00"))
+    text = table("Date;Time;CO;Remark", dates, hours, counts(72), ["14/03/2024"] + [""] * 71, separator=";")
+    assert values(series(text + ";;;-\n" * 5)) == counts(72).tolist()
+
+
+def test_a_short_table_above_the_long_one_is_no_header(series):
+    above = "Well,Code,X,Y,Set up,Closed\nB31,a,135040,453620,1978-01-01,1996-01-01\n,,,,,\n"
+    found = series(above + table("Well,Date,Head,,,", ["B31"] * 30, WEEKS, counts(30), *[[""] * 30] * 3))
+    assert (found.about.label, values(found)) == ("Head", counts(30).tolist())
+
+
+def test_coded_columns_are_offered_and_titled_by_their_descriptions(series):
+    heading = (
+        ",Cattle sold ; Victoria ;,Cattle sold ; Victoria ;,Sheep sold ; Victoria ;\nType,Trend,Original,Trend\n"
+    )
+    text = heading + table("Series ID,A1T,A2X,A3L", WEEKS, *(counts(30, seed=seed) for seed in range(3)))
+    with pytest.raises(Question, match=r"Cattle sold, Victoria, Original: --set series\.value=A2X"):
+        series(text)
+    assert series(text, value="A3L").about.title == "Sheep sold, Victoria, Trend"
+
+
+def test_a_copy_and_a_rates_population_are_no_rivals():
+    rate = counts(30, 900)
+    frame = pd.DataFrame({"date": WEEKS, "pop": counts(30, 9000), "copies_per_person": rate, "as_text": rate})
+    assert values(only(frame)) == rate.tolist()
+
+
+def test_an_epithet_splits_the_catch_of_its_genus():
+    frame = crossed(date=WEEKS, trap=["T1", "T2"], epithet=["vexans", "dorsalis", "tarsalis", "pipiens"])
+    frame = frame.assign(genus=np.tile(["Aedes", "Aedes", "Culex", "Culex"], 60), count=counts(240))
+    assert values(only(frame)) == (frame.groupby("date")["count"].sum() / 2).tolist()
