@@ -30,7 +30,8 @@ class SourceKeys(Block):
     vecdyn: Vecdyn | None = None
     """VecDyn dataset ids, such as `[635, 667]`, or `{search: WORDS}`."""
     sheet: Text | None = None
-    """The sheet of a workbook, file of a zip archive or key of a JSON file. Needed when several hold dates."""
+    """The sheet of a workbook, file of a zip archive or key of a JSON file. Needed when several hold dates.
+    `"*"` stacks those."""
     delimiter: Text | None = None
     """The character between columns, `tab`, or `space` for aligned text. Default: detected."""
     encoding: Text | None = None

@@ -94,16 +94,16 @@ class Interview:
         settings = before | answer.settings
         if type(self._try(settings)) is InputError:
             return None
-        found = self._follow(settings)
+        found = self._follow(settings, note=not any(".where." in key for key in answer.settings))
         return replace(answer, gives=found) if isinstance(found, str) and not answer.private else answer
 
-    def _follow(self, settings: Settings) -> str | InputError | None:
-        """Take each question's first answer that leads on, until there is a series."""
+    def _follow(self, settings: Settings, note: bool = True) -> str | InputError | None:
+        """Take each question's first answer that leads on, until there is a series. `note` keeps the questions."""
         found = self._try(settings)
         for _ in range(DEEPEST):
             if not isinstance(found, Question):
                 break
-            self._met.append((found, settings))
+            self._met += [(found, settings)] * note
             tried = ((more, self._try(more)) for more in (settings | answer.settings for answer in found.answers))
             settings, found = next((one for one in tried if type(one[1]) is not InputError), (settings, None))
         return found

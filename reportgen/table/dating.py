@@ -61,7 +61,9 @@ def date_rows(rows: Rows, roles: Roles, settings: SeriesConfig, ledger: Ledger) 
 
 def with_shape(keys: Keys, used: Bools) -> Keys:
     rows = keys.rows
-    moment = keys.numbered(keys.moment, rows.file) if len(rows.files) > 1 else keys.moment
+    # Files may overlap, but a workbook's sheets are told apart by a column.
+    several = len({file.path for file in rows.files}) > 1
+    moment = keys.numbered(keys.moment, rows.file) if several else keys.moment
     shape = find_shape(rows, keys.roles.labels, moment, np.flatnonzero(used))
     return replace(keys, shape=replace(shape, keyed=shape.keyed and not keys.roles.one_row_a_case))
 

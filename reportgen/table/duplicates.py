@@ -6,10 +6,12 @@ import pandas as pd
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.questions import Answer, Question
 from reportgen.table.columns import combine, count_distinct
+from reportgen.table.guess.shape import sample_moments
 from reportgen.table.keys import Keys
 
 MOSTLY = 0.7
 """Lists of events that agree in this share of their overlap may be two exports of one record."""
+FEWEST_FIGURES = 8
 SIDE_BY_SIDE = 10
 """Files that differ on fewer shared rows than this may be one export and its revision."""
 
@@ -108,6 +110,23 @@ def _are_separate(keys: Keys, own: pd.DataFrame, earlier: pd.DataFrame) -> bool:
     apart = mine - theirs
     follows = np.median(abs(apart - np.median(apart))) <= 0.3 * np.median(abs(np.diff(theirs)))
     return not (follows and np.median(abs(apart)) < 0.1 * np.median(abs(theirs)))
+
+
+def repeated_figures(keys: Keys, values: Floats, used: Bools) -> Bools:
+    """A date's one figure, written again on each of its rows: the nation's beside each region's."""
+    rows, repeated = np.flatnonzero(used), np.zeros(len(used), bool)
+
+    def firsts(some: Ints, *more: Ints) -> Ints:
+        return some[combine([*(codes[some] for codes in (keys.moment, *keys.groups)), *more], len(some))[1]]
+
+    sample = sample_moments(keys.moment, rows)
+    if not len(sample) or len(firsts(sample)) == len(sample):
+        return repeated
+    dates, figures = firsts(sample), firsts(sample, pd.factorize(values[sample])[0])
+    again = np.setdiff1d(sample, figures)
+    if len(np.unique(values[again])) >= FEWEST_FIGURES and len(figures) - len(dates) <= 0.02 * len(again):
+        repeated[np.setdiff1d(rows, firsts(rows, pd.factorize(values[rows])[0]))] = True
+    return repeated
 
 
 def superseded(keys: Keys, kept: Bools, trap: bool) -> Bools:

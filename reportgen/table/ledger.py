@@ -16,6 +16,7 @@ StepCode = Literal[
     "span",  # outside `start` and `end`
     "to_come",  # empty rows for periods that have no figures yet
     "duplicate",  # present in an earlier dataset
+    "repeated",  # further rows with their date's one figure
     "superseded",  # a later file has the same date and site
     "where",
     "exclude",

@@ -14,7 +14,7 @@ from reportgen.table.cells import fold, is_missing
 from reportgen.table.choosing import Chosen, choose_rows, is_positive, respelt
 from reportgen.table.columns import Rows
 from reportgen.table.dating import Dated, date_rows, with_shape
-from reportgen.table.duplicates import repeated_elsewhere, superseded
+from reportgen.table.duplicates import repeated_elsewhere, repeated_figures, superseded
 from reportgen.table.guess import placeholders
 from reportgen.table.guess.kind import Nature, adds_up, find_nature
 from reportgen.table.guess.naming import Naming, name_quantity
@@ -94,6 +94,12 @@ def read_readings(source: Source, roles: Roles, settings: SeriesConfig) -> Readi
         dated = replace(dated, spans=spans_by_spacing(keys.times, numbers.values, ~np.isnan(numbers.values)))
     every = _fit_spans(dated, settings.every, ledger, ~np.isnan(numbers.values))
     _drop_duplicates(dated, numbers.values, settings, ledger)
+    if (
+        _may_repeat_figures(source, dated, settings)
+        and (again := repeated_figures(keys, numbers.values, ledger.kept & ~np.isnan(numbers.values))).any()
+    ):
+        ledger.drop("repeated", again)
+        dated = replace(dated, keys=(keys := with_shape(keys, ledger.kept)))
     if trap and keys.roles.species and keys.roles.value and not keys.roles.vecdyn:
         empty_trap |= _words_for_no_catch(keys, chosen, settings, ledger)
 
@@ -162,6 +168,14 @@ def _drop_duplicates(dated: Dated, values: Floats, settings: SeriesConfig, ledge
     elif settings.duplicates == "once" and dated.keys.dataset.any():
         used = ledger.kept if dated.trap else ledger.kept & ~np.isnan(values)
         ledger.drop("duplicate", repeated_elsewhere(dated.keys, values, used, dated.trap))
+
+
+def _may_repeat_figures(source: Source, dated: Dated, settings: SeriesConfig) -> bool:
+    """Only beside a further column, since rows with nothing but a label and the figure would have no purpose."""
+    roles, shape = dated.keys.roles, dated.keys.shape
+    stated = dated.trap or roles.effort or settings.aggregate or settings.duplicates != "once"
+    further = len(source.names) > len(roles.date) + len(shape.dimensions) + 1
+    return bool(roles.value and shape.dimensions and further and not stated)
 
 
 def _refuse_placeholders(

@@ -16,7 +16,7 @@ from reportgen.sources.fetched import Fetched, Origin
 from reportgen.table.cells import is_missing, name_key
 from reportgen.table.columns import Codes, Column, Rows, stack
 from reportgen.table.readers.base import PREVIEW_ROWS, Table
-from reportgen.table.readers.formats import open_table
+from reportgen.table.readers.formats import open_tables
 from reportgen.table.readers.typed import Frame
 from reportgen.table.reshape import LongTable, in_long_form
 
@@ -178,9 +178,13 @@ def open_source(fetched: Fetched, source: SourceConfig, series: SeriesConfig) ->
         own = [
             (one.column or name, *(one.date or ())) for name, one in series.covariates.items() if one.file == place
         ]
-        tables = (in_long_form(open_table(file, None, None, source.encoding), [*chain(*own)]) for file in files)
-        others[place] = Source(tuple(tables), Origin("file"))
-    tables = (open_table(file, source.sheet, source.delimiter, source.encoding) for file in fetched.files)
+        tables = (table for file in files for table in open_tables(file, None, None, source.encoding))
+        others[place] = Source(tuple(in_long_form(table, [*chain(*own)]) for table in tables), Origin("file"))
+    tables = (
+        table
+        for file in fetched.files
+        for table in open_tables(file, source.sheet, source.delimiter, source.encoding)
+    )
     long = tuple(in_long_form(table, _named(series)) for table in tables)
     return Source(long, fetched.origin, frozenset(source.model_dump(exclude_none=True)), others)
 

@@ -6,7 +6,18 @@ import pytest
 
 import reportgen
 from reportgen.questions import Question
-from tests.series.helpers import WEEKS, answers, build_frame, counts, crossed, days, only, table, values
+from tests.series.helpers import (
+    WEEKS,
+    answers,
+    build_file,
+    build_frame,
+    counts,
+    crossed,
+    days,
+    only,
+    table,
+    values,
+)
 
 WAVE = 200 + 150 * np.sin(np.arange(30) / 4)
 NAMES = ["Alder", "Birch", "Cedar", "Elm", "Fir", "Hazel", "Larch", "Maple", "Oak"]
@@ -26,9 +37,9 @@ def panel(column, labels, value="cases", mean=30):
         panel("loc", NAMES),
         panel("station", ["Hill", "Vale"], "rain"),
         panel("Id", range(1001, 1010), "steps").iloc[np.r_[:200, 201:270:2]],
-        panel("region", ["North", "South"]).assign(cases=counts(30).repeat(2)),
+        panel("Measure Names", ["Total", "Dengue", "Deaths"], "value", np.tile([900, 880, 3], 30)),
     ],
-    ids=["hosts", "scenarios", "diseases", "unrelated", "rain", "people who leave", "copies"],
+    ids=["hosts", "scenarios", "diseases", "unrelated", "rain", "people who leave", "measures"],
 )
 def test_labels_that_may_not_be_parts_are_a_question(frame):
     label, value = frame.columns[1:]
@@ -57,12 +68,12 @@ def test_a_coarser_column_is_offered_too():
 
 
 def test_what_only_another_column_raises_is_listed_with_that_column():
-    frame = panel("region", ["North", "South"]).assign(temp=counts(60, 9, 1))
+    frame = panel("region", ["North", "South"]).assign(beds=counts(60, 9, 1))
     with pytest.raises(Question) as caught:
         reportgen.analyze(frame)
     (further,) = caught.value.further
-    assert further.answers[0].settings == {"series.value": "temp", "series.where.region": "North"}
-    assert f"giving {frame.temp[58]} for the week" in str(caught.value)
+    assert further.answers[0].settings == {"series.value": "beds", "series.where.region": "North"}
+    assert f"giving {frame.beds[58]} for the week" in str(caught.value)
 
 
 @pytest.mark.parametrize(("name", "size"), [("visits", 40), ("tests", 4000)])
@@ -98,7 +109,7 @@ def test_a_census_has_no_gaps_between_its_years():
     series = only(frame)
     assert (series.calendar.every, values(series), series.date(11)) == ("5year", [*frame.people], "2007-01-01")
     assert len(only(frame, every="year")) == 56
-    assert "2012" in reportgen.analyze(frame).summary
+    assert "2012" in str(reportgen.analyze(frame).forecast.iloc[0])
     with pytest.raises(reportgen.InputError, match="every=year"):
         only(frame.assign(year=range(2000, 2012)), every="5year")
 
@@ -169,3 +180,43 @@ def test_an_epithet_splits_the_catch_of_its_genus():
     frame = crossed(date=WEEKS, trap=["T1", "T2"], epithet=["vexans", "dorsalis", "tarsalis", "pipiens"])
     frame = frame.assign(genus=np.tile(["Aedes", "Aedes", "Culex", "Culex"], 60), count=counts(240))
     assert values(only(frame)) == (frame.groupby("date")["count"].sum() / 2).tolist()
+
+
+def test_a_figure_that_each_row_of_a_date_repeats_counts_once():
+    frame = panel("region", ["North", "South"]).assign(national_cases=counts(30, 900).repeat(2))
+    assert values(only(frame, value="national_cases")) == counts(30, 900).tolist()
+    assert values(only(frame, value="cases")) == frame.groupby("date").cases.sum().tolist()
+
+
+def test_the_day_of_the_year_is_no_rival():
+    frame = pd.DataFrame({"date": WEEKS, "dn": pd.to_datetime(WEEKS).day_of_year, "Q": counts(30)})
+    assert (values(only(frame)), only(frame).about.title) == (frame.Q.tolist(), "Q")
+
+
+def test_rows_that_r_has_named_keep_their_columns(series):
+    text = table('"date","cases"', [f'"{row}"' for row in range(1, 31)], WEEKS, counts(30))
+    assert values(series(text)) == counts(30).tolist()
+
+
+def workbook(tmp_path, sheets):
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as writer:
+        for name, frame in sheets.items():
+            frame.to_excel(writer, sheet_name=name, index=False)
+    return path
+
+
+def test_a_sheet_for_each_year_is_one_table(tmp_path):
+    months = days("2020-01", 12, "MS", "%b")
+    sheets = {str(2020 + at): pd.DataFrame({"month": months, "cases": counts(12, seed=at)}) for at in range(3)}
+    (series,) = build_file(workbook(tmp_path, sheets)).groups
+    assert (series.date(0), values(series)) == ("2020-01-01", pd.concat(sheets).cases.tolist())
+
+
+def test_like_sheets_can_be_stacked_and_are_then_told_apart(tmp_path):
+    sheets = {
+        name: pd.DataFrame({"date": WEEKS, "temp": counts(30, seed=at)}) for at, name in enumerate(NAMES[:2])
+    }
+    with pytest.raises(Question, match="all of them"):
+        build_file(path := workbook(tmp_path, sheets))
+    chosen = answers(build_file, path, {"sheet": "*"})[1]
+    assert values(build_file(path, {"sheet": "*"}, **chosen).groups[0]) == sheets["Birch"].temp.tolist()

@@ -9,7 +9,15 @@ import numpy as np
 from reportgen.table.cells import MONTH_NAME, MONTHS, bare, is_words
 from reportgen.table.columns import Column
 from reportgen.table.dates import EVEN, glance
-from reportgen.table.guess.date_parts import TEMPLATES, as_dates, holds_years, names_months, part_of, sample
+from reportgen.table.guess.date_parts import (
+    TEMPLATES,
+    as_dates,
+    holds_years,
+    is_unnamed,
+    names_months,
+    part_of,
+    sample,
+)
 from reportgen.table.guess.vocabulary import date_part
 from reportgen.table.month_names import in_english
 from reportgen.table.spacing import evenness
@@ -130,6 +138,8 @@ def _part(column: Column) -> str | None:
         return "year"
     if part := part_of(column):
         return part
+    if is_unnamed(column) and set(column.texts) - {""} == {str(day) for day in range(1, 32)}:
+        return "day"
     if (seen := as_dates(column)) and len(texts) > 1:
         return "date" if seen.fineness == 3 else None
     return "month" if 12 <= len(column.texts) <= 20 and names_months(column.texts, any_language=True) else None

@@ -68,7 +68,9 @@ def name_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign: st
     enough = text != own or (not nameless and (says(name) in ("amount", "level", "share") or len(words(name)) > 3))
     if enough:
         return Naming(text, said, _heading(source, 2) if len(words(text)) < 3 else "")
-    if nameless and text == "Value" and re.fullmatch(r"(?i)[a-z]+\d[\w-]*", name) and not any(others):
+    # Among several columns, even `Q` or `L06` says which one this is.
+    coded = len(source.names) > 2 or re.match(r"[A-Z]+\d", name)
+    if text == "Value" and coded and not (mentions(name, GENERIC) or any(others[:3])):
         text = name
     return Naming(text, said, next(filter(None, others), "") or _heading(source))
 
@@ -111,7 +113,7 @@ def _reads_as_title(line: str) -> bool:
 def _heading(source: Source, least_words: int = 1) -> str:
     if title := _title_row(source):
         return title
-    if source.origin.kind == "frame" or len(source.tables) > 1:
+    if source.origin.kind == "frame" or len({table.file.path for table in source.tables}) > 1:
         return ""
     stem = PurePosixPath(source.tables[0].file.name).name.split(".")[0]
     telling = [word for word in words(stem) if len(word) > 2 and word.isalpha() and word not in _PLACEHOLDER_FILE]
@@ -121,8 +123,8 @@ def _heading(source: Source, least_words: int = 1) -> str:
 def make_title(label: str, heading: str, covers: list[str]) -> str:
     """The label, with the heading and the chosen rows where they add something to it."""
     parts = [heading] if heading else []
-    coded = any(map(str.isdigit, label))
-    for part in [label] * (coded or not (parts and is_bare(label))) + covers:
+    empty = is_bare(label) and mentions(label, GENERIC | TALLY)
+    for part in [label] * (not (parts and empty)) + covers:
         if not set(words(part)) <= set(words(" ".join(parts))):
             parts.append(part)
     title = ": ".join(filter(None, [parts[0], ", ".join(parts[1:])])) if parts else label

@@ -26,15 +26,13 @@ def are_parts(readings: Readings, name: str, rows: Ints) -> bool:
     # A source that changes within a period divides nothing.
     if depends(keys.of(name)[0][rows], others):
         return True
-    table = _dates_by_labels(readings, name, rows)
-    if _are_copies(table):
-        return False
     labels = spread_texts(keys.rows[name])
     if name in roles.site or mentions(name, PARTITION - ILLNESS) or are_countries(labels):
         return True
     # `sales` are sales under every label, but what a `count` counts may be just what the label says.
     if is_bare(str(roles.value)) or mentions(name, ILLNESS):
         return False
+    table = _dates_by_labels(readings, name, rows)
     steady = np.isnan(table).mean() < 0.02
     return bool(steady and _are_numbered(labels)) or _move_together(table)
 
@@ -54,13 +52,6 @@ def _dates_by_labels(readings: Readings, name: str, rows: Ints) -> Floats:
     chosen = label % (label.max() // MOST_LABELS + 1) == 0
     sums = pd.Series(readings.values[rows][chosen]).groupby([date[chosen], label[chosen]]).sum()
     return np.asarray(sums.unstack(), float)
-
-
-def _are_copies(table: Floats) -> bool:
-    """A figure for the whole, repeated beside each label."""
-    shared = table[(~np.isnan(table)).sum(1) > 1]
-    highest = np.nanmax(shared, 1, initial=-np.inf)
-    return len(np.unique(highest)) >= FEWEST_DATES and bool((highest == np.nanmin(shared, 1)).all())
 
 
 def _are_numbered(texts: list[str]) -> bool:

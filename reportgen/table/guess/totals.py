@@ -15,6 +15,7 @@ from reportgen.table.filters import describe
 from reportgen.table.guess.shape import sample_moments
 from reportgen.table.guess.sums import MOSTLY, agree, are_independent, find_sums
 from reportgen.table.guess.territories import may_contain
+from reportgen.table.guess.vocabulary import INDICATOR, mentions
 from reportgen.table.keys import Keys
 from reportgen.table.ledger import Ledger
 
@@ -111,6 +112,9 @@ def count_once(keys: Keys, values: Floats, ledger: Ledger, amounts: bool | None)
             continue
         whole, sums = _judge(division, amounts, own_dimension)
         parts_add_up = whole is not None and _parts_add_up(division, whole, sums)
+        if not parts_add_up and any(mentions(name, INDICATOR) for name in names):
+            # Among cases, deaths and their ratio, `Total` is just one more thing measured.
+            continue
         for label in sums:
             ledger.drop("total", division.rows_of(label), division.detail(label))
         if whole is not None and _drop_whole_or_parts(division, whole, ledger, parts_add_up, bool(amounts)):

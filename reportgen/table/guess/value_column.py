@@ -9,6 +9,7 @@ import pandas as pd
 from reportgen.questions import Answer, Question, setting
 from reportgen.table.cells import is_missing
 from reportgen.table.columns import Column, Rows, combine, count_distinct
+from reportgen.table.dates import glance
 from reportgen.table.guess import vocabulary
 from reportgen.table.guess.shape import (
     Shape,
@@ -89,12 +90,27 @@ def _is_figure_with_unit(text: str) -> bool:
 
 
 def _is_date(column: Column, date: Column) -> bool:
-    """Whether a column holds years, with or without a fraction: it is called so, or agrees with the date."""
+    """Whether a column restates the date, or holds years: it is called so, or agrees with the date."""
     texts = spread_texts(column)
+    if _numbers_the_days(column, date):
+        return True
     if not (texts and all(re.fullmatch(r"[12]\d{3}(\.\d+)?", text) for text in texts)):
         return False
     agrees = all(column.at(row)[:4] in date.at(row) for row in range(len(date.codes))[:50])
     return agrees or ("year" in words(column.name) and not is_quantity(column.name))
+
+
+def _numbers_the_days(column: Column, date: Column) -> bool:
+    """Whether a column gives each date's day or week of the year."""
+    if not (8 < len(column.texts) <= 367 and is_numeric(column) and is_whole(column)) or is_quantity(column.name):
+        return False
+    rows = spread_rows(np.arange(len(date.codes)), 40)
+    numbers = rough_numbers(column, rows)
+    times = glance([date.at(row) for row in rows]).times
+    days = (times - times.astype("datetime64[Y]")) / np.timedelta64(1, "D") + 1
+    return len(np.unique(numbers)) > 8 and any(
+        np.mean(abs(numbers - own) <= 1.5) >= 0.95 for own in (days, days / 7)
+    )
 
 
 def _is_serial(column: Column, people: bool, repeats: bool) -> bool:

@@ -20,8 +20,9 @@ from reportgen.sources import limits
 from reportgen.sources.fetched import LocalFile
 from reportgen.table.cells import is_figure, is_words, tidy
 from reportgen.table.columns import Codes, Column, stack
-from reportgen.table.readers.base import Cells
+from reportgen.table.readers.base import Cells, Heading
 from reportgen.table.readers.header import COMMENT, HEAD_ROWS, find_layout
+from reportgen.table.readers.names import distinct_names
 from reportgen.table.readers.typed import TEXT, from_arrow
 
 BLOCK = 2**20
@@ -60,7 +61,15 @@ class DelimitedFile:
         self._skip_lines = head[layout.skip - 1][1] if layout.skip else 0
         self._no_body = self._skip_lines == len(lines)
         widths = Counter(len(row) for row, _ in head[layout.skip :] if any(map(is_figure, row)))
+        if self._has_row_names(lines, widths):
+            self.names, self.heading = distinct_names(["", *self.names]), Heading(self.heading.captions)
         self._width = max(len(self.names), widths.most_common(1)[0][0] if widths else 0)
+
+    def _has_row_names(self, lines: list[str], widths: Counter[int]) -> bool:
+        """R's `write.table` begins each row with its name, in quotes, and gives that column no header."""
+        first = lines[max(self._skip_lines - 1, 0) :][:3]
+        filled = any(row[-1].strip() for row in self._split(first[1:]) if row)
+        return set(widths) == {len(self.names) + 1} and filled and all(line.startswith('"') for line in first)
 
     def _head(self, lines: list[str]) -> list[tuple[list[str], int]]:
         """The first rows, each with the line on which it ends. A comment's stray quotation mark ends with it."""

@@ -13,31 +13,35 @@ from reportgen.sources.fetched import LocalFile
 from reportgen.table.cells import fold, is_figure
 from reportgen.table.columns import Column
 from reportgen.table.guess.date_headers import date_headers
-from reportgen.table.guess.date_parts import as_dates, holds_years, sample
+from reportgen.table.guess.date_parts import YEAR, as_dates, holds_years, sample
 from reportgen.table.readers.base import Table
 from reportgen.table.readers.content import Content
 from reportgen.table.readers.eurostat import unpacked
 from reportgen.table.readers.records import is_json, json_tables
+from reportgen.table.readers.sheet_column import NamedSheet
 from reportgen.table.readers.text import Text, text_table
 from reportgen.table.readers.typed import ParquetFile
 from reportgen.table.readers.workbook import sheets
 
 Tables = dict[str, Callable[[], Table]]
 """Each is opened only if it is needed. A file that can hold just one table names it with the empty text."""
+ALL_SHEETS = "*"
 _BESIDE_DATA = re.compile(
     r"(?i)(^|/)(\.|__macosx|~\$)|meta.?dat|read.?me|licen[sc]e|code.?book|dictionary|datapackage"
     r"|\.(md|html?|pdf|docx?|xml|png|jpe?g|zip)$|/$"
 )
 
 
-def open_table(file: LocalFile, sheet: str | None, delimiter: str | None, encoding: str | None) -> Table:
-    tables = _tables(Content(file), sheet, delimiter, encoding)
-    if sheet is None or "" in tables:
-        return unpacked(_only_table(tables, file.name))
+def open_tables(file: LocalFile, sheet: str | None, delimiter: str | None, encoding: str | None) -> list[Table]:
+    """The file's one table, or the like sheets over which it is spread."""
+    named = None if sheet == ALL_SHEETS else sheet
+    tables = _tables(Content(file), named, delimiter, encoding)
+    if named is None or "" in tables:
+        return _chosen(_dated_tables(tables, file.name), file.name, stacked=sheet == ALL_SHEETS)
     for name, table in tables.items():
-        if fold(name) == fold(sheet):
-            return unpacked(table())
-    near = suggest(sheet, list(tables))
+        if fold(name) == fold(named):
+            return [unpacked(table())]
+    near = suggest(named, list(tables))
     raise InputError(f"{file.name} has no sheet or table {sheet!r}.{near} It has: {', '.join(tables)}.")
 
 
@@ -83,8 +87,20 @@ def _unpinned(opener: Callable[[], Table]) -> Table:
     return table
 
 
-def _only_table(openers: Tables, file: str) -> Table:
-    """The one with dates, which sets aside contents, notes and look-up tables."""
+def _chosen(tables: dict[str, Table], file: str, stacked: bool) -> list[Table]:
+    if len(tables) == 1:
+        return list(map(unpacked, tables.values()))
+    alike = len({tuple(map(fold, table.names)) for table in tables.values()}) == 1
+    yearly = all(map(YEAR.fullmatch, tables))
+    if stacked or (alike and yearly):
+        return [NamedSheet(unpacked(table), name, "year" if yearly else "sheet") for name, table in tables.items()]
+    answers = [Answer(_columns_of(table), {"source.sheet": name}) for name, table in tables.items()]
+    answers += [Answer("all of them, told apart by the column 'sheet'", {"source.sheet": ALL_SHEETS})] * alike
+    raise Question(f"{file} holds {len(tables)} tables.", answers)
+
+
+def _dated_tables(openers: Tables, file: str) -> dict[str, Table]:
+    """Those with dates, which sets aside contents, notes and look-up tables."""
     tables, merits, failures = {}, {}, []
     for name, opener in openers.items():
         try:
@@ -98,10 +114,7 @@ def _only_table(openers: Tables, file: str) -> Table:
     if not merits:
         raise failures[0] if failures else InputError(f"{file} holds no table. Give a list of records, or CSV.")
     best = [name for name, merit in merits.items() if merit == max(merits.values())]
-    if len(best) > 1 and merits[best[0]]:
-        answers = (Answer(_columns_of(tables[name]), {"source.sheet": name}) for name in best)
-        raise Question(f"{file} holds {len(best)} tables.", answers)
-    return tables[best[0]]
+    return {name: tables[name] for name in (best if merits[best[0]] else best[:1])}
 
 
 def _columns_of(table: Table) -> str:

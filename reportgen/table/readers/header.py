@@ -166,10 +166,10 @@ class _Head:
         gap = next((row for row in range(at, len(self.rows)) if not any(self.rows[row])), len(self.rows))
         own = sum(at < row < gap for row in self.body)
         after = next((row for row in self.body if row > gap), gap)
-        names = set(filter(is_words, self.rows[at]))
+        names = {*self.rows[at], ""}
         return 0 < 4 * own < sum(row > gap for row in self.body) and any(
             gap < other < after
-            and not names.issuperset(filter(is_words, self.rows[other]))
+            and not names.issuperset(self.rows[other])
             and all(self.cell(other, column) for column in self.figures[after])
             for other in headers
         )
