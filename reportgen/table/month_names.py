@@ -35,6 +35,18 @@ def in_english(texts: list[str]) -> list[str]:
     return [_WORD.sub(lambda word: english.get(word[0], word[0]), text) for text in texts] if english else texts
 
 
+@cache
+def date_part_names() -> dict[str, str]:
+    """`vecka` and `settimana` both give `week`."""
+    from babel.units import format_unit
+
+    return {
+        format_unit(1, f"duration-{part}", locale=language).strip("1\xa0 ").lower(): part
+        for language in LANGUAGES.split()
+        for part in ("year", "month", "week", "day")
+    }
+
+
 def _translate(counts: Counter[str], unknown: set[str]) -> dict[str, str]:
     """By the language that knows most of the words, if it knows most of them."""
     best: dict[str, str] = {}

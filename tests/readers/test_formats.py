@@ -106,7 +106,7 @@ def test_several_tables_are_a_question_whose_answers_lead_to_each(tmp_path, cont
     with pytest.raises(Question) as asked:
         opened(path)
     sources = (opened(path, {"sheet": answer.settings["source.sheet"]}) for answer in asked.value.answers)
-    assert [readings(source, "n")[0][1] for source in sources] == [1.5, 9]
+    assert [readings(source, "n")[0][1] for source in sources] == [1.5, 9, 1.5]
 
 
 def test_a_faulty_table_in_an_archive_is_not_passed_over_for_another(tmp_path):

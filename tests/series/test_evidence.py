@@ -220,3 +220,24 @@ def test_like_sheets_can_be_stacked_and_are_then_told_apart(tmp_path):
         build_file(path := workbook(tmp_path, sheets))
     chosen = answers(build_file, path, {"sheet": "*"})[1]
     assert values(build_file(path, {"sheet": "*"}, **chosen).groups[0]) == sheets["Birch"].temp.tolist()
+
+
+@pytest.mark.parametrize("names", [("jaar", "maand", "dag"), ("rok", "miesiąc", "dzień")])
+def test_the_parts_of_a_date_may_be_named_in_other_languages(names):
+    dates = pd.date_range("2021-01-01", "2022-12-31")
+    frame = pd.DataFrame(dict(zip(names, (dates.year, dates.month, dates.day), strict=True))).assign(x=counts(730))
+    assert (values(only(frame)), only(frame).date(729)) == (frame.x.tolist(), "2022-12-31")
+
+
+def test_the_day_of_each_years_flood_is_a_detail():
+    years = np.arange(1990, 2020)
+    dates = pd.to_datetime(years.astype(str)) + pd.to_timedelta(counts(30, 900) * 7 % 180 - 90, "D")
+    series = only(pd.DataFrame({"water year": years, "date": dates, "peak": counts(30, 900)}))
+    assert (series.date(0), values(series)) == ("1990-01-01", counts(30, 900).tolist())
+
+
+def test_dates_a_century_from_their_year_are_a_question():
+    years = np.arange(1910, 1960).repeat(2)
+    dates = [f"{year + 100 * (year < 1920)}-0{at % 2 + 5}-11" for at, year in enumerate(years)]
+    frame = pd.DataFrame({"year": years, "date": dates, "cases": counts(100)})
+    assert values(only(frame, **answers(build_frame, frame)[0])) == frame.groupby("year").cases.sum().tolist()

@@ -20,6 +20,7 @@ from reportgen.table.guess.date_parts import (
     names_months,
     part_after_year,
     part_by_counting,
+    part_in_any_language,
     part_of,
     sample,
     whole_numbers,
@@ -50,6 +51,9 @@ def guess_date(source: Source, key: str = "series.date") -> tuple[str, ...]:
     varying = {name: seen for name, seen in whole.items() if len(sample(rows[name])) > 1}
     whole = _plainest(varying if varying or split else whole, rows, split)
     finest = max((seen.fineness for seen in whole.values()), default=-1)
+    if finest < 1 and not split and any(holds_years(one) and 2 * len(one.texts) < len(rows) for one in columns):
+        parts = {part: column.name for column in columns[::-1] if (part := part_in_any_language(column))}
+        split = _named_parts(rows, parts)
     if split and finest < _rank(split)[0]:
         _refuse_shifted_years(split["year"], mentions(split["year"], SHIFTED_YEARS), key)
         return tuple(split.values())
@@ -57,7 +61,26 @@ def guess_date(source: Source, key: str = "series.date") -> tuple[str, ...]:
     name = _one_date(rows, names or _unnamed_dates(columns, source, key), parts, source.title, key)
     yearly = glance(sample(rows[name]), name).fineness == 0
     _refuse_shifted_years(name, yearly and bool({"week", "month"} & parts.keys()), key)
+    if not yearly and "year" in parts and _goes_by_year(rows, rows[parts["year"]], rows[name], key):
+        return (parts["year"],)
     return _with_clock(rows, name, parts)
+
+
+def _goes_by_year(rows: Rows, year: Column, date: Column, key: str) -> bool:
+    """With one row a year, as for floods, the day is a detail. Where year and day disagree, one is wrong."""
+    examples = combine([year.codes], len(rows))[1]
+    times = glance([date.at(row) for row in examples], date.name).times
+    apart = abs(times.astype("datetime64[Y]").astype(float) + 1970 - whole_numbers(year)[examples])[
+        ~np.isnat(times)
+    ]
+    if len(words(year.name)) == 1 and 2 <= np.sum(apart >= 90) < len(apart):
+        raise Question(
+            f"In some rows {date.name!r} is a century away from {year.name!r}, as after saving two-digit years.",
+            [Answer("go by the year", {key: year.name}), Answer("the dates are right", {key: date.name})],
+        )
+    return (
+        8 <= len(year.texts) == len(date.texts) and (apart <= 1).all() and evenness(times) < EVEN
+    )
 
 
 def _rank(split: dict[str, str]) -> tuple[int, int]:

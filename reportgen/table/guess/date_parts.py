@@ -11,8 +11,8 @@ from reportgen.errors import InputError
 from reportgen.table.cells import MONTHS, bare, is_missing, is_words
 from reportgen.table.columns import Column, Rows, combine
 from reportgen.table.dates import Glance, glance
-from reportgen.table.guess.vocabulary import DATE, date_part, is_place, is_quantity, mentions
-from reportgen.table.month_names import in_english
+from reportgen.table.guess.vocabulary import DATE, date_part, is_place, is_quantity, mentions, words
+from reportgen.table.month_names import date_part_names, in_english
 from reportgen.table.numbers import split_number, to_float
 
 TEMPLATES = {
@@ -92,6 +92,16 @@ def part_of(column: Column) -> str | None:
     return _coded_part([text for text in column.texts[:80] if not is_missing(text)], about_time)
 
 
+def part_in_any_language(column: Column) -> str | None:
+    """Other languages take a moment to load, so this is for tables that have no plainer date."""
+    if (part := part_of(column)) or len(words(column.name)) > 2 or is_quantity(column.name):
+        return part
+    texts = sample(column)
+    years, small = _mostly(YEAR, texts, 0.9), _mostly(r"[0-4]?\d|5[0-3]", texts, 0.9)
+    found = {date_part_names().get(word) for word in words(column.name) if years or small} - {None}
+    return found.pop() if len(found) == 1 and ("year" in found) == years else None
+
+
 def _coded_part(texts: list[str], about_time: bool) -> str | None:
     """`Q1` may be a quintile and `S1` a site, unless the column is about time. `M01` to `M12` are months."""
     if _mostly(r"M(0[1-9]|1[0-3])", texts) and len(texts) >= 12:
@@ -126,7 +136,7 @@ def join_date(rows: Rows, names: tuple[str, ...]) -> tuple[Column, str | None]:
     columns = [_from_1900(rows, rows[name]) if rows.from_1904 else rows[name] for name in names]
     if len(columns) == 1:
         return _without_unknown_weeks(columns[0]), None
-    found = [part_of(column) for column in columns]
+    found = [part_in_any_language(column) for column in columns]
     if found == ["year", None]:
         found[1] = part_after_year(*columns) if is_unnamed(columns[1]) else part_by_counting(*columns)
     usual = ("date", "clock") if {"clock", "hour"} & {*found} and len(found) == 2 else ("year", "month", "day")
@@ -233,7 +243,7 @@ def part_by_counting(years: Column, column: Column) -> str | None:
     part, length = ("month", 12) if highest == 12 else ("week", 52)
     places = np.unique(year[dated] * length + np.minimum(number[dated], length) - 1)
     ragged = places[0] % length > 0 or places[-1] % length < length - 1
-    unbroken = len(places) > length and len(places) >= 0.97 * (np.ptp(places) + 1)
+    unbroken = len(np.unique(year[dated])) > 1 and len(places) >= 0.97 * (np.ptp(places) + 1)
     return part if unbroken and (ragged or highest == 53 or part in column.name.lower()) else None
 
 

@@ -12,6 +12,7 @@ from reportgen.table.columns import Column, Rows, combine, count_distinct
 from reportgen.table.guess.vocabulary import COORDINATE, PARTITION, is_identifier, is_quantity, mentions
 from reportgen.table.numbers import split_number, to_float
 
+_BAND = re.compile(r"[\d,]+ ?([-–] ?[\d,]+|\+)")
 SAMPLE_ROWS = 60_000
 FEWEST_MOMENTS = 16
 KEYED = 0.9
@@ -34,7 +35,7 @@ def spread_texts(column: Column, most: int = 50) -> list[str]:
 def is_numeric(column: Column) -> bool:
     texts = spread_texts(column)
     numbers = sum(split_number(text.lstrip("<>≤≥~ ")) is not None for text in texts)
-    if is_quantity(column.name) and any(text[0].isdigit() for text in texts):
+    if is_quantity(column.name) and any(text[0].isdigit() and not _BAND.fullmatch(text) for text in texts):
         return True
     # A few distinct words, such as a unit below the header, can outnumber the numbers of a short column.
     if 0 < 2 * numbers <= len(texts) < 8:

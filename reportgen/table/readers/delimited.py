@@ -68,8 +68,8 @@ class DelimitedFile:
     def _has_row_names(self, lines: list[str], widths: Counter[int]) -> bool:
         """R's `write.table` begins each row with its name, in quotes, and gives that column no header."""
         first = lines[max(self._skip_lines - 1, 0) :][:3]
-        filled = any(row[-1].strip() for row in self._split(first[1:]) if row)
-        return set(widths) == {len(self.names) + 1} and filled and all(line.startswith('"') for line in first)
+        named = set(widths) == {len(self.names) + 1} and all(line.startswith('"') for line in first)
+        return named and not all(line.rstrip('"\r\n ').endswith(self.delimiter) for line in first[1:])
 
     def _head(self, lines: list[str]) -> list[tuple[list[str], int]]:
         """The first rows, each with the line on which it ends. A comment's stray quotation mark ends with it."""
