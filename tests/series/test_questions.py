@@ -14,7 +14,7 @@ from tests.support import command
 
 @pytest.fixture
 def table(tmp_path):
-    frame = crossed(date=WEEKS, station=["Hill", "Vale"]).assign(temp=counts(60), humidity=counts(60, 9, 1))
+    frame = crossed(date=WEEKS, logger=["Hill", "Vale"]).assign(temp=counts(60), humidity=counts(60, 9, 1))
     frame.astype(str).replace({str(frame.temp[7]): "<5"}).to_csv(tmp_path / "weather.csv", index=False)
     return frame
 
@@ -36,16 +36,16 @@ def test_one_run_lists_all_questions_and_one_round_of_answers_is_enough(cli, tab
 )
 def test_on_a_terminal_it_asks_and_goes_on(table, tmp_path, words):
     keyboard, terminal = pytest.importorskip("pty").openpty()
-    os.write(keyboard, b"nonsense\n1\n2\nseries.where.station=Vale\n")
+    os.write(keyboard, b"nonsense\n1\n2\nseries.where.logger=Vale\n")
     done = subprocess.run(
         command(*words), cwd=tmp_path, stdin=terminal, stderr=terminal, stdout=subprocess.PIPE, timeout=120
     )
     shown = os.read(keyboard, 65536).decode()
     os.close(keyboard), os.close(terminal)
     assert done.returncode == 0
-    assert "--set series.where.station=Vale" in shown
+    assert "--set series.where.logger=Vale" in shown
     if words[0] == "init":
-        assert "station: [Vale]" in (tmp_path / "weather.yaml").read_text()
+        assert "logger: [Vale]" in (tmp_path / "weather.yaml").read_text()
     else:
         assert (
             json.loads((tmp_path / "output/weather/results.json").read_text())["latest"]["value"] == table.temp[59]
@@ -53,10 +53,10 @@ def test_on_a_terminal_it_asks_and_goes_on(table, tmp_path, words):
 
 
 def test_analyze_asks_too_and_takes_the_answer_as_it_is_given(table):
-    with pytest.raises(reportgen.InputError, match=r"series\.where\.station=Hill"):
+    with pytest.raises(reportgen.InputError, match=r"series\.where\.logger=Hill"):
         reportgen.analyze(table, value="temp")
     assert (
-        reportgen.analyze(table, value="temp", **{"where.station": "Hill"}).series.value.tolist()
+        reportgen.analyze(table, value="temp", **{"where.logger": "Hill"}).series.value.tolist()
         == table.temp[::2].tolist()
     )
 
@@ -78,4 +78,4 @@ def test_a_title_says_what_the_report_covers(cli, tmp_path, file, heading, name,
 
 
 def test_a_title_names_the_chosen_rows(table):
-    assert only(table, value="humidity", where={"station": "Hill"}).about.title == "Humidity: Hill"
+    assert only(table, value="humidity", where={"logger": "Hill"}).about.title == "Humidity: Hill"
