@@ -15,14 +15,14 @@ from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.findings.ratios import Design, Ratio, Ratios
 from reportgen.analysis.ignored import ignored_periods
 from reportgen.analysis.nan_statistics import ratio
-from reportgen.analysis.study import observed
+from reportgen.analysis.study import counted, observed
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.config.analysis import AnalysisConfig
 from reportgen.series.series import Series
 
 FEWEST_SITES, FEWEST_PERIODS, MOST_STRETCHES = 3, 4, 8
 TOGETHER = 0.8
-"""Groups are paired if this share of the lesser effort was spent at the same sites in the same periods."""
+"""Groups are paired if this share of the smaller one's visits were at the other's sites, in the same periods."""
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,11 @@ class Cells:
     """As the calendar numbers it."""
     total: Floats
     effort: Floats
+    counts: bool
+    """Whether the totals are numbers of things, which are never surer than Poisson's."""
 
     def where(self, chosen: Bools | Ints) -> "Cells":
-        return Cells(self.site[chosen], self.period[chosen], self.total[chosen], self.effort[chosen])
+        return Cells(self.site[chosen], self.period[chosen], self.total[chosen], self.effort[chosen], self.counts)
 
 
 def compare_groups(groups: Sequence[Series], reference: str, settings: AnalysisConfig) -> Ratios:
@@ -46,10 +48,7 @@ def compare_groups(groups: Sequence[Series], reference: str, settings: AnalysisC
         return Ratios(reference, (None,) * len(groups))
     chosen = max(named, key=lambda one: one.about.name == reference)
     base = _cells(chosen, settings)
-    found = [
-        None if one is chosen else _compare(_cells(one, settings), base, settings.alpha, _counted(one))
-        for one in groups
-    ]
+    found = [None if one is chosen else _compare(_cells(one, settings), base, settings.alpha) for one in groups]
     tested = {at: one for at, one in enumerate(found) if isinstance(one, Ratio) and one.p_value is not None}
     for at, p_value in zip(tested, false_discovery_control([one.p_value for one in tested.values()]), strict=True):
         if p_value < settings.alpha:
@@ -57,24 +56,25 @@ def compare_groups(groups: Sequence[Series], reference: str, settings: AnalysisC
     return Ratios(chosen.about.name, tuple(found))
 
 
-def _counted(series: Series) -> bool:
-    return bool(series.fieldwork and series.measure.kind != "level") or series.pools is not None
-
-
 def _cells(series: Series, settings: AnalysisConfig) -> Cells | None:
     """None where twice as much means nothing. Only traps are a sample of places; other series are one place."""
     values = np.where(ignored_periods(series, settings.ignore), np.nan, observed(series))
     if not series.measure.has_true_zero or (values < 0).any():
         return None
+    at = np.flatnonzero(~np.isnan(values))
+    counts = counted(series, at)
     if (sites := series.fieldwork and series.fieldwork.sites) and (cells := sites.cells).effort is not None:
-        found = Cells(np.array(cells.names)[cells.part], series.first + cells.period, cells.total, cells.effort)
-        return found.where(~np.isnan(values[cells.period]))
+        total, worked = (np.bincount(cells.period, one, len(series)) for one in (cells.total, cells.effort))
+        # The sites' catches per effort do not make up a plain total or a median.
+        if np.allclose(ratio(total, worked)[at], values[at]):
+            names, periods = np.array(cells.names)[cells.part], series.first + cells.period
+            return Cells(names, periods, cells.total, cells.effort, counts).where(np.isin(cells.period, at))
     effort = np.ones(len(series)) if series.exposure is None else series.exposure
-    found = Cells(np.full(len(series), ""), series.first + series.positions, values * effort, effort)
-    return found.where(~np.isnan(values) & (effort > 0))
+    found = Cells(np.full(len(series), ""), series.first + series.positions, values * effort, effort, counts)
+    return found.where(at[effort[at] > 0])
 
 
-def _compare(own: Cells | None, base: Cells | None, alpha: float, counted: bool) -> Ratio | Skipped:
+def _compare(own: Cells | None, base: Cells | None, alpha: float) -> Ratio | Skipped:
     if not (own and base):
         return Skipped("not_applicable")
     codes = np.unique(np.r_[own.site, base.site], return_inverse=True)[1]
@@ -95,11 +95,11 @@ def _compare(own: Cells | None, base: Cells | None, alpha: float, counted: bool)
         units = [np.searchsorted(periods, one.period) * stretches // len(periods) for one in (own, base)]
     if not base.total.any():
         return Skipped("constant")
-    return _estimate(own, base, strata, units, design, alpha, counted)
+    return _estimate(own, base, strata, units, design, alpha)
 
 
 def _estimate(
-    own: Cells, base: Cells, strata: list[Ints], units: list[Ints], design: Design, alpha: float, counted: bool
+    own: Cells, base: Cells, strata: list[Ints], units: list[Ints], design: Design, alpha: float
 ) -> Ratio:
     unit = np.unique(np.concatenate(units), return_inverse=True)[1]
     mine = np.arange(len(unit)) < len(own.total)
@@ -114,7 +114,7 @@ def _estimate(
     variance, freedom = _jackknife(
         np.log(without[0] / without[1] / found.estimate), sample, np.bincount(unit, amounts[0])
     )
-    variance = max(variance, 1 / own.total.sum() + 1 / base.total.sum() if counted else 1e-24)
+    variance = max(variance, 1 / own.total.sum() + 1 / base.total.sum() if own.counts and base.counts else 1e-24)
     reach = float(np.exp(min(-stdtrit(freedom, alpha / 2) * np.sqrt(variance), 100)))
     p_value = float(2 * stdtr(freedom, -abs(np.log(found.estimate)) / np.sqrt(variance)))
     return replace(found, low=found.estimate / reach, high=found.estimate * reach, p_value=p_value)

@@ -70,6 +70,16 @@ def test_single_sites_are_compared_over_stretches_of_time_without_the_ignored():
     assert (found.design, found.periods, found.estimate) == ("time", 18, pytest.approx(totals.h / totals.a))
 
 
+def test_plain_totals_are_compared_as_totals_however_many_sites_they_have():
+    frame = FRAME.assign(
+        sample_end_date=FRAME.date, sample_value=FRAME.catch, zone=np.where(FRAME.trap == "a", "N", "S")
+    )
+    groups = groups_of(frame, date="sample_end_date", value="sample_value", per="none", by="zone")
+    _, found = compare_groups(groups, "N", AnalysisConfig()).groups
+    totals = frame.groupby("zone").catch.sum()
+    assert (found.design, found.estimate) == ("time", pytest.approx(totals.S / totals.N))
+
+
 @pytest.mark.parametrize("case", [{"sites": (6, 6), "late": True}, {"sites": (8, 8), "paired": True}])
 def test_the_interval_holds_the_truth_about_as_often_as_it_says(case):
     random, settings = np.random.default_rng(0), AnalysisConfig(alpha=0.2)

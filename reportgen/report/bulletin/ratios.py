@@ -23,7 +23,7 @@ def write(bulletin: Bulletin, _: Look) -> Parts:
         ratios = [(member, member.ratio) for member in roster.groups if isinstance(member.ratio, Ratio)]
         ratios.sort(key=lambda pair: (-pair[1].estimate, pair[0].name))
         told = joined(_verdicts(ratios, say), _not_compared(roster, say))
-        yield Paragraph(told, "finding", roster.label) if bulletin.several else Paragraph(told, "answer")
+        yield Paragraph(told, "answer", f"{roster.label}." if bulletin.several else "")
         rows = [_row(member, ratio, say) for member, ratio in ratios]
         yield abridged(bulletin, say("caption"), [first_column(bulletin), *say.row("columns")], rows)
         designs |= {f"design.{ratio.design}": True for _, ratio in ratios}
