@@ -3,7 +3,6 @@
 Messages never quote the libraries' exceptions, whose text holds the URL with its password and query.
 """
 
-import io
 import logging
 import os
 import re
@@ -17,7 +16,7 @@ from http.client import responses
 from pathlib import Path
 from tempfile import TemporaryFile
 from time import sleep
-from typing import IO, Any, Self
+from typing import IO, Any
 from urllib.parse import urljoin, urlsplit
 
 import requests
@@ -82,34 +81,19 @@ def remove_abandoned(paths: Iterable[Path]) -> None:
                 path.unlink()
 
 
-class Client:
-    """One connection at a time. `pace` is called before every request, retries and redirects included.
+class Client(requests.Session):
+    """`name` is what messages call the URL, where a part of it other than its password and query is secret."""
 
-    `name` is what messages call the URL, where a part of it other than its password and query is secret.
-    """
+    one_host = False
 
-    def __init__(
-        self,
-        ca_bundle: Path | None = None,
-        *,
-        one_host: bool = False,
-        pace: Callable[[], None] | None = None,
-        name: str = "",
-    ) -> None:
-        self._one_host, self._name = one_host, name
-        self._session = requests.Session()
-        self._session.max_redirects = 10
-        self._session.headers["User-Agent"] = f"reportgen/{VERSION} (time-series reports)"
-        self._session.hooks["response"].append(self._check_redirect)
-        adapter = _Adapter(_trusting(ca_bundle), pace)
-        self._session.mount("https://", adapter)
-        self._session.mount("http://", adapter)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._session.close()
+    def __init__(self, ca_bundle: Path | None = None, *, name: str = "") -> None:
+        super().__init__()
+        self._name, self.max_redirects = name, 10
+        self.headers["User-Agent"] = f"reportgen/{VERSION} (time-series reports)"
+        self.hooks["response"].append(self._check_redirect)
+        adapter = _Adapter(ca_bundle)
+        self.mount("https://", adapter)
+        self.mount("http://", adapter)
 
     def download(self, url: str, target: Path, limit: int) -> None:
         """Save at most `limit` bytes. `target` keeps its old content unless the whole body arrives."""
@@ -121,11 +105,6 @@ class Client:
                 body.seek(0)
                 with replacing(target) as draft, draft.open("wb") as sink:
                     shutil.copyfileobj(body, sink)
-
-    def read(self, url: str, limit: int) -> bytes:
-        sink = io.BytesIO()
-        self.copy(url, sink, limit)
-        return sink.getvalue()
 
     def copy(
         self,
@@ -146,7 +125,7 @@ class Client:
             sink.seek(0)
             sink.truncate()
             timeouts = CONNECT_SECONDS, (timeout := READ_SECONDS * patience)
-            with _explained(name), self._session.get(url, stream=True, timeout=timeouts) as reply:
+            with _explained(name), self.get(url, stream=True, timeout=timeouts) as reply:
                 _check_status(name, reply)
                 stated, started = reply.raw.length_remaining, time.monotonic()
                 _check_size(name, stated or 0, limit)
@@ -168,7 +147,7 @@ class Client:
         target = urljoin(response.url, response.headers["Location"])
         old, new = urlsplit(response.url), urlsplit(target)
         same_server = new.hostname == old.hostname and new.port == old.port
-        if self._one_host and not same_server:
+        if self.one_host and not same_server:
             why = f"another host, {new.hostname}"
         elif new.scheme != "https" and not (same_server and new.scheme == old.scheme):
             why = "an address that is not https"
@@ -207,19 +186,14 @@ def cache_errors() -> Iterator[None]:
 
 
 class _Adapter(HTTPAdapter):
-    def __init__(self, context: ssl.SSLContext, pace: Callable[[], None] | None) -> None:
+    def __init__(self, ca_bundle: Path | None) -> None:
         super().__init__()
-        self._context, self._pace = context, pace
+        self._context = _trusting(ca_bundle)
 
     def build_connection_pool_key_attributes(self, request: Any, verify: Any, cert: Any = None) -> Any:
         host, pool = super().build_connection_pool_key_attributes(request, verify, cert)
         # requests loads its own roots into this context, so the user's certificates add to them.
         return host, {**pool, "ssl_context": self._context}
-
-    def send(self, *args: Any, **kwargs: Any) -> requests.Response:
-        if self._pace:
-            self._pace()
-        return super().send(*args, **kwargs)
 
 
 def _trusting(ca_bundle: Path | None) -> ssl.SSLContext:

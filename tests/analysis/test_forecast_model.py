@@ -44,6 +44,7 @@ def column(found, key):
 @pytest.mark.parametrize("case", CASES)
 def test_agrees_with_predict_in_r(case, monkeypatch):
     monkeypatch.setattr("reportgen.analysis.forecast.named.MOST_ARMA_REFITS", 1)
+    monkeypatch.setattr("reportgen.analysis.forecast.named.MOST_REFITS", 1)
     name, spec, settings = CASES[case]
     frame = classic(name)
     found = forecast_of(frame.assign(effort=10 + (frame.index + 1) % 7), spec, **settings)

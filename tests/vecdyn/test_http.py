@@ -84,11 +84,11 @@ def test_a_server_that_has_gone_is_named(target):
 
 
 @pytest.mark.parametrize(("asked", "pauses"), [("3", [3, 3, 4]), ("soon", [1, 2, 4])])
-def test_retry_after_is_obeyed(server, back_offs, asked, pauses):
+def test_retry_after_is_obeyed(server, back_offs, target, asked, pauses):
     server.fail(serve)
     server.fail(status(429, Retry_After=asked), times=3)
-    with Client() as client:
-        assert client.read(server.url, 10_000) == TABLE
+    Client().download(server.url, target, limit=10_000)
+    assert target.read_bytes() == TABLE
     assert back_offs == pauses
 
 

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from reportgen.sources.vecdyn import catalogue
-from reportgen.sources.vecdyn.service import Service
+from reportgen.sources.vecdyn.service import Service, base_url
 from tests.support import SHARED
 from tests.vecdyn.fetching import fetch, rows_of
 from tests.vecdyn.standin import body
@@ -38,7 +38,7 @@ def test_every_recorded_list_is_parsed():
 def test_the_recorded_links_name_the_paths_that_are_used():
     links = json.loads((RECORDED / "api-root.json").read_bytes()).values()
     with Service(None) as service:
-        used = [service.url(path).removeprefix(service.base).rstrip("?") for path in (catalogue.PATH, "vecdyncsv")]
+        used = [service.url(path).removeprefix(base_url()).rstrip("?") for path in (catalogue.PATH, "vecdyncsv")]
     assert all(any(f"/portal/api/{path}" in link for link in links) for path in used)
 
 

@@ -5,7 +5,7 @@ Time Series and Forecasting, section 6.6). The likelihood is that of statsmodels
 `SARIMAX.fit`, which searches over everything at once, stops well short of the maximum.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -32,34 +32,17 @@ BOUND = 70
 FORECASTS_ONLY = kalman_filter.MEMORY_CONSERVE & ~kalman_filter.MEMORY_NO_FORECAST
 
 
-@dataclass(frozen=True)
 class ArmaErrors:
     """The ARMA process of a design's errors. Its coefficients come in the order ar, ma, sar, sma."""
 
-    design: Design
-
-    @property
-    def orders(self) -> dict[str, int]:
-        (p, _, q), (seasonal_p, _, seasonal_q) = self.design.spec.orders, self.design.spec.seasonal_orders
-        return {"ar": p, "ma": q, "sar": seasonal_p, "sma": seasonal_q}
-
-    @property
-    def names(self) -> list[str]:
-        return [f"{kind}{lag}" for kind, order in self.orders.items() for lag in range(1, order + 1)]
-
-    @property
-    def states(self) -> int:
-        p, q, seasonal_p, seasonal_q = self.orders.values()
-        return max(p + seasonal_p * self.design.period, q + seasonal_q * self.design.period + 1)
-
-    @property
-    def span(self) -> int:
-        return int(self.design.at[-1] - self.design.at[0]) + 1
-
-    @property
-    def step_work(self) -> float:
+    def __init__(self, design: Design) -> None:
+        (p, _, q), (seasonal_p, _, seasonal_q) = design.spec.orders, design.spec.seasonal_orders
+        self.design, self.orders = design, {"ar": p, "ma": q, "sar": seasonal_p, "sma": seasonal_q}
+        self.names = [f"{kind}{lag}" for kind, order in self.orders.items() for lag in range(1, order + 1)]
+        self.states = max(p + seasonal_p * design.period, q + seasonal_q * design.period + 1)
+        self.span = int(design.at[-1] - design.at[0]) + 1
+        self.step_work = 0.1 if self.names == ["ar1"] else 1 + self.states**2 / 60
         """The cost of filtering one period, relative to the smallest model's."""
-        return 0.1 if self.names == ["ar1"] else 1 + self.states**2 / 60
 
     def refusal(self) -> Skipped | None:
         """Why the Kalman filter cannot run, or would take more than seconds."""

@@ -1,13 +1,13 @@
 """Requests to VecDyn: one host, one connection and at most five requests a second."""
 
 import hashlib
+import io
 import json
 import os
 import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from time import sleep
 from typing import Any, TypeVar
@@ -40,17 +40,21 @@ def service_folder() -> Path:
 
 
 class Service(Client):
-    def __init__(self, ca_bundle: Path | None) -> None:
-        super().__init__(ca_bundle, one_host=True, pace=partial(_wait_for_turn, service_folder()))
-        self.base = base_url()
+    one_host = True
+
+    def send(self, *arguments: Any, **keywords: Any) -> Any:
+        """Every request comes through here, retries and redirects too."""
+        _wait_for_turn(service_folder())
+        return super().send(*arguments, **keywords)
 
     def url(self, path: str, **query: str | int) -> str:
         """The API's own links lead down to http, so every address is built here."""
-        return f"{self.base}{path}/?{urlencode(query, quote_via=quote)}"
+        return f"{base_url()}{path}/?{urlencode(query, quote_via=quote)}"
 
     def json(self, path: str, parse: Callable[[Any], Parsed], what: str, /, **query: str | int) -> Parsed:
         """What `parse` makes of JSON in which fractions keep their spelling. `what` names it in a message."""
-        content = self.read(self.url(path, format="json", **query), LARGEST_JSON)
+        self.copy(self.url(path, format="json", **query), sink := io.BytesIO(), LARGEST_JSON)
+        content = sink.getvalue()
         try:
             body = json.loads(content, parse_float=str, parse_constant=str)
         except (ValueError, RecursionError):
@@ -62,7 +66,7 @@ class Service(Client):
             raise self.unexpected(path, f"{what} of an unknown shape") from None
 
     def unexpected(self, path: str, found: str) -> RunError:
-        return RunError(f"VecDyn ({shown(self.base)}{path}/) answered with {found}. Try again later.")
+        return RunError(f"VecDyn ({shown(base_url())}{path}/) answered with {found}. Try again later.")
 
 
 def _wait_for_turn(folder: Path) -> None:
