@@ -30,7 +30,7 @@ def rank_groups(measures: Sequence[Sequence[Standing]], alpha: float) -> list[li
     for side in ("above", "below"):
         rare = fdrcorrection([_rarity(standing, side) for standing in judged.values()], alpha)[0]
         for ((row, at), standing), is_rare in zip(judged.items(), rare, strict=True):
-            if standing.status == f"far {side} usual" and (is_rare or len(judged) == 1):
+            if is_rare or (len(judged) == 1 and standing.status.startswith("far")):
                 ranks[row][at] = replace(ranks[row][at], alarm=True)
     return ranks
 
@@ -64,11 +64,9 @@ def _rank(standings: Sequence[Standing], alpha: float) -> list[Rank]:
 
 def _rarity(standing: Standing, side: str) -> float:
     """The chance of a value so far out, given that the alarm level has the chance that it was set for."""
-    usual = standing.usual
-    assert usual
+    if not (usual := standing.usual) or standing.status != f"far {side} usual":
+        return 1
     points = np.array([usual.median, usual.alert if side == "above" else usual.far_low, standing.value])
     middle, level, value = np.sqrt(points) if points.min() >= 0 else points
-    far = standing.status == f"far {side} usual"
-    reach = (value - middle) / (level - middle) if level != middle else np.inf if far else 0
-    reach = max(reach, 1) if far else min(reach, 1)
+    reach = max((value - middle) / (level - middle), 1) if level != middle else np.inf
     return float(stdtr(FREEDOM, -reach * stdtrit(FREEDOM, LEVEL)))

@@ -2,12 +2,10 @@
 
 import io
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
-from markupsafe import Markup
 from PIL import ImageFont
 from pypdf import PdfReader
 from scipy import stats
@@ -16,14 +14,12 @@ from statsmodels.tsa.stattools import acf
 import reportgen
 from reportgen.config.report import ReportConfig
 from reportgen.report.charts import Chart
-from reportgen.report.document import DataTable
 from reportgen.report.look import Look
 from reportgen.report.render import render_report
 from reportgen.report.sections import compose
 from reportgen.report.subject import Subject
 from reportgen.report.writers.figure import draw_figure
 from reportgen.report.writers.lettering import FONTS
-from reportgen.report.writers.page_tables import paper_rows, split_columns
 from reportgen.series.series import Status
 from tests.report.cases import MODELS, TRAPS, marked
 from tests.report.made_up import varied, walk
@@ -133,24 +129,15 @@ def test_the_data_can_be_read_off_the_page_by_its_own_axes(files):
 
 
 def test_the_pdf_sets_each_label_of_time_at_its_place(files):
-    text = PdfReader(io.BytesIO(files["report.pdf"])).pages[1].extract_text()
-    line, font = re.search(r"(?m)^\s+1974\s+1975.*", text)[0], ImageFont.truetype(FONTS / "DejaVuSans.ttf", 1000)
-    found = [font.getlength(line[: year.start() + 2]) / 100 for year in re.finditer(r"\d+", line)]
+    lefts = {}
+    PdfReader(io.BytesIO(files["report.pdf"])).pages[1].extract_text(
+        visitor_text=lambda text, _, place, *__: lefts.setdefault(text.strip(), place[4])
+    )
+    margin, half = 17 / 25.4 * 96, ImageFont.truetype(FONTS / "DejaVuSans.ttf", 1000).getlength("1974") / 200
+    found = [lefts[str(year)] + half - margin for year in range(1974, 1980)]
     plot = re.search(r"(?s)The record peaked.*?margin-left:(\d+)px", files["report.html"].decode())
     # 71 steps and a margin of 0.71 on each side fill 610 pixels, which begin 5 after the gutter.
     np.testing.assert_allclose(found, int(plot[1]) + 5 + (0.71 + 12 * np.arange(6)) * 610 / 72.42, atol=0.6)
-
-
-def test_the_pdf_sets_the_figures_of_a_row_under_their_headings():
-    table = DataTable("", ["Year", "Weeks", "Note", "Total"], [["2019 (part)", "7", "wet", "1,914.5"]])
-    (columns,), font = split_columns(table, paged=True), ImageFont.truetype(FONTS / "DejaVuSans.ttf", 1040)
-    ((run,),), edges = paper_rows(table, columns, 665), 6.65 * np.cumsum([one.percent for one in columns])
-    ends = [run.content.index("7") + 1, run.content.index("wet"), len(run.content)]
-    found = [font.getlength(run.content[:end]) / 100 for end in ends]
-    np.testing.assert_allclose(found, [edges[1] - 14, edges[1] + 6, edges[3] - 14], atol=1)
-    for odd in ("القاهرة", "a long note " * 20, Markup("<b>wet</b>")):
-        (row,) = paper_rows(replace(table, rows=[["2019", "7", odd, "1"]]), columns, 665)
-        assert [run.columns for run in row] == [2, 1, 1]
 
 
 def test_every_kind_of_chart_can_be_drawn_as_a_whole_figure():

@@ -14,7 +14,7 @@ from reportgen.report.assets import asset_name
 from reportgen.report.document import Report
 from reportgen.report.look import Look
 from reportgen.report.wording import Wording
-from reportgen.report.writers.page_one import PAPERS, stretched
+from reportgen.report.writers.page_one import stretched
 from reportgen.report.writers.plot_area import Drawing
 from reportgen.report.writers.sandbox import environment_for, template_errors
 from reportgen.version import VERSION
@@ -26,7 +26,6 @@ def page_writer(report: Report, look: Look, variables: dict[str, Any]) -> Callab
     context = users_variables(report, look, variables) | {
         # An underscore keeps a name from those that the user's template sets.
         "_ink": legible(settings.accent),
-        "_paper_width": None if look.template else PAPERS[settings.paper][0],
         "_say": Wording(),
         "_draw": cache(partial(Drawing, accent=settings.accent)),
     }

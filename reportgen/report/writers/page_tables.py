@@ -1,11 +1,9 @@
 """A table in the page: the widths of its columns, and its download."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import accumulate, groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 from markupsafe import Markup
 
@@ -13,13 +11,10 @@ from reportgen.report.assets import data_url
 from reportgen.report.document import Badge, Cell, DataTable, Report
 from reportgen.report.numbers import MISSING, Formatted
 from reportgen.report.tables import as_spreadsheet_text, dump_rows
-from reportgen.report.writers.lettering import LATIN, SIZE, as_one_line, text_width
 
 LINE = 104
 """Characters of a table's type across the page."""
 PADDING, LONGEST_WORD, LONGEST_CELL = 3, 30, 64
-TYPE_SIZE, SIDE, NUMBERS_SIDE = 10.4, 6, 14
-"""In pixels, as in the style sheets for paper: the type, a cell's padding, and that to the right of a number."""
 FIGURE = re.compile(r"([<>] )?[−+-]?\u2060?[A-Z]{0,2}[$£€¥₹]?[\d,.]+(e.\d+)?(%|\xa0°\w)?")
 WRITTEN_NUMBER = re.compile(r"[−+-]?(0|[1-9]\d{0,2}(,\d{3})+|[1-9]\d*)(\.\d+)?", re.ASCII)
 
@@ -29,12 +24,6 @@ class TableColumn:
     index: int
     percent: float
     numeric: bool
-
-
-class Run(NamedTuple):
-    content: Any
-    style: str
-    columns: int = 1
 
 
 def split_columns(table: DataTable, paged: bool) -> list[list[TableColumn]]:
@@ -49,49 +38,18 @@ def split_columns(table: DataTable, paged: bool) -> list[list[TableColumn]]:
     return [_widths(part, columns, least) for part in parts]
 
 
-def screen_rows(table: DataTable, columns: list[TableColumn]) -> Iterator[list[Run]]:
-    """A brief text stays on its line. A long one asks for room, which on a phone turns the rows into cards."""
-    styles = ["n" if column.numeric else _room([row[column.index] for row in table.rows]) for column in columns]
-    return ([*map(Run, row, styles)] for row in table.rows)
+def styles(table: DataTable, columns: list[TableColumn], screen: bool) -> list[str]:
+    """On a screen, a brief text stays on its line. A long one asks for room, which makes a phone show cards."""
+    return [
+        "n" if column.numeric else _room([row[column.index] for row in table.rows]) if screen else ""
+        for column in columns
+    ]
 
 
 def _room(cells: list[Any]) -> str:
     lines = [cell.lines if isinstance(cell, Cell) else [cell] for cell in cells]
     longest = max(sum(len(_text(line)) for line in some) for some in lines)
     return "prose" if longest > 32 else "brief" if longest < 20 else ""
-
-
-def paper_rows(table: DataTable, columns: list[TableColumn], width: int | None) -> Iterator[Iterator[Run]]:
-    """Neighbouring cells that each need one plain line are set as one, which takes a third of the time.
-
-    That needs the table's `width` in pixels, which is not known under a template of the user's.
-    """
-    scale = (width or 0) * SIZE / TYPE_SIZE / sum(column.percent for column in columns)
-    edges = [*accumulate((scale * column.percent for column in columns), initial=0.0)]
-    for row in table.rows:
-        yield _runs([row[column.index] for column in columns], columns, edges)
-
-
-def _runs(cells: list[Any], columns: list[TableColumn], edges: list[float]) -> Iterator[Run]:
-    found = {at: _left(cell, columns[at].numeric, edges[at], edges[at + 1]) for at, cell in enumerate(cells)}
-    lefts = {at: left for at, left in found.items() if left is not None}
-    for plain, some in groupby(found, lefts.__contains__):
-        places = list(some)
-        if plain and len(places) > 1:
-            yield Run(
-                as_one_line([(lefts[at] - edges[places[0]], cells[at]) for at in places]), "run", len(places)
-            )
-        else:
-            yield from (Run(cells[at], "n" if columns[at].numeric else "") for at in places)
-
-
-def _left(cell: Any, numeric: bool, start: float, stop: float) -> float | None:
-    """Where the cell's text begins, if it is plain and fits its column."""
-    if not isinstance(cell, str) or isinstance(cell, Markup) or not LATIN.fullmatch(cell):
-        return None
-    first = start + SIDE * SIZE / TYPE_SIZE
-    last = stop - (NUMBERS_SIDE if numeric else SIDE) * SIZE / TYPE_SIZE - text_width(cell)
-    return None if last < first else last if numeric else first
 
 
 def download(table: DataTable, report: Report) -> dict[str, str]:

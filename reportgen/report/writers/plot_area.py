@@ -18,7 +18,7 @@ from matplotlib.transforms import Bbox, BboxTransform, IdentityTransform
 from reportgen.arrays import Floats, true_runs
 from reportgen.report.charts import ACCENT, DASHES, GREY, GRID, PAD, WIDTHS, Axis, Chart, Labels, Mark, Panel
 from reportgen.report.writers.axes import thinned_ticks, x_axis, y_axis
-from reportgen.report.writers.lettering import LATIN, as_one_line, text_width
+from reportgen.report.writers.lettering import text_width
 from reportgen.report.writers.readings import read_chart
 
 MOST_DOTS = 500
@@ -75,12 +75,15 @@ class Drawing:
             screens.setdefault(tuple(self.x_labels(width)), []).append(name)
         return {" ".join(names): labels for labels, names in screens.items() if labels}
 
-    def x_line(self) -> str:
-        """For paper: those labels as one line of text, from the left of the gutter, if they can be."""
-        labels = [
-            (self.gutter + self.width * at / 100 - text_width(text) / 2, text) for at, text in self.x_labels()
-        ]
-        return as_one_line(labels) if all(LATIN.fullmatch(text) for _, text in labels) else ""
+    def x_boxes(self) -> list[tuple[float, float, str]]:
+        """For paper: those labels in a row, each with the room before it and its width, in pixels."""
+        boxes, reached = [], 0.0
+        for at, text in self.x_labels():
+            width = text_width(text) + 4
+            left = self.gutter + self.width * at / 100 - width / 2
+            boxes.append((round(left - reached, 1), round(width, 1), text))
+            reached = left + width
+        return boxes
 
     def readings(self) -> dict[str, Any] | None:
         """For pointing.js, with places in percent from the left and from the top."""
