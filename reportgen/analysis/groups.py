@@ -67,6 +67,7 @@ def _rarity(standing: Standing, side: str) -> float:
     if not (usual := standing.usual) or standing.status != f"far {side} usual":
         return 1
     points = np.array([usual.median, usual.alert if side == "above" else usual.far_low, standing.value])
-    middle, level, value = np.sqrt(points) if points.min() >= 0 else points
+    # The root tames a long upper tail, but would make a small count's zero look rare.
+    middle, level, value = np.sqrt(points) if side == "above" and points.min() >= 0 else points
     reach = max((value - middle) / (level - middle), 1) if level != middle else np.inf
     return float(stdtr(FREEDOM, -reach * stdtrit(FREEDOM, LEVEL)))
