@@ -29,6 +29,8 @@ from reportgen.series.series import Series, Status
 ALPHA = 0.05
 LENGTHS = (18, 36, 72, 150, 520)
 START = np.array(["2000-01-03"], "datetime64[s]")
+NO_MODELS = {"horizon": 0, "models": {"mean": {}}}
+"""Forecasts and models take most of the time, and have no part in these findings."""
 TITLES = {
     "trend": "False trends",
     "power": "Trends found",
@@ -198,7 +200,7 @@ def through_analyze(every, values, events):
     calendar = Calendar(every)
     dates = calendar.start(calendar.number(START)[0] + np.arange(len(values)))
     frame = pd.DataFrame({"date": dates, "value": values}).dropna(subset="value")
-    findings = reportgen.analyze(frame, date="date", value="value", events=events).findings
+    findings = reportgen.analyze(frame, date="date", value="value", events=events, **NO_MODELS).findings
     return findings.trend, findings.events
 
 

@@ -14,6 +14,7 @@ from reportgen.arrays import Bools, Floats, Ints
 from reportgen.calendars import Cycle
 from reportgen.config.analysis import AnalysisConfig
 from reportgen.errors import InputError
+from reportgen.series.off_season import off_season
 from reportgen.series.series import Series, Status
 
 SMALLEST, LARGEST = 1e-50, 1e50
@@ -46,9 +47,15 @@ class Study:
     def evident(self) -> list[Cycle]:
         return [cycle for cycle, found in self.profiles.items() if found.evident]
 
+    @cached_property
+    def heeded(self) -> list[Cycle]:
+        """The evident cycles, and a year whose test sees only the busy months, or only a few positive pools."""
+        known = self.series.pools or off_season(self.series).any()
+        return [one for one, found in self.profiles.items() if found.evident or (known and one.name == "year")]
+
     def rules_out(self, cycle: Cycle) -> bool:
-        """Whether the report says that there is no such pattern. Of a cycle not yet seen twice it says nothing."""
-        return cycle in self.profiles and not self.profiles[cycle].evident
+        """Whether no stage allows for such a pattern. A cycle not yet seen twice is not ruled out."""
+        return cycle in self.profiles and cycle not in self.heeded
 
     def like_with_like(self, position: int) -> "Study":
         """The same study, with the values that the sites of this period would have given in every period.

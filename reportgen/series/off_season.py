@@ -27,4 +27,16 @@ def off_season(series: Series) -> Bools:
         shortest = per_year * (SHORTEST if trapped or len(series) > 2 * per_year else SHORTEST_ALONE)
         for start, stop in seasonal_gaps(series.positions, series.status != Status.NOT_SAMPLED, per_year):
             found[start:stop] = stop - start >= shortest
+        found |= _around_skipped_years(series, shortest)
     return found
+
+
+def _around_skipped_years(series: Series, shortest: float) -> Bools:
+    """Of a gap of over a year between like seasons, the times of year that are never sampled."""
+    per_year, missing = series.calendar.per_year, series.status == Status.NOT_SAMPLED
+    slot, found = (series.positions % per_year).astype(int), np.zeros(len(series), bool)
+    years = np.bincount(slot, ~missing)
+    if (years == 0).sum() >= shortest and 2 * (years > 1).sum() > (years > 0).sum():
+        for start, stop in true_runs(missing):
+            found[start:stop] = stop - start >= per_year
+    return found & (years[slot] == 0)

@@ -159,3 +159,29 @@ def test_one_group_without_the_event_is_only_skipped():
     study = make_study(noise(48), events={"law": "2010-01-01"})
     group = replace(study.reported, about=About("cases", group=(("zone", "A"),)))
     assert assess_events(study_of(group, study.settings)) == {"law": Skipped("too_short")}
+
+
+def test_a_short_clear_fall_is_a_course_though_too_short_for_the_test():
+    trend = trend_of([100, 90, 95, 70, 60, 65, 40, 30])
+    assert (trend.course, trend.verdict) == ("fell", "too short")
+    assert trend_of([100, 70, 95, 90, 60, 85, 65, 80]).course == "no clear change"
+
+
+def test_waves_that_died_away_are_a_fall_however_wild_they_were():
+    heights = np.repeat([900, 3000, 500, 1100, 60, 25], 12)
+    values = heights * np.exp(np.sin(np.arange(72) * np.pi / 6) + noise(72, 0.4))
+    assert trend_of(values, "month", transform="sqrt").course.endswith("fell")
+
+
+def test_without_a_course_the_level_is_not_run_on_past_the_last_values():
+    values = np.r_[np.random.default_rng(2).poisson(3, 90), 4, 3, 4, 2, 1, 1, 0, 0, 2, 0]
+    path = trend_of(values, transform="none").path
+    assert path.course == "no clear change" and values[-4:].mean() < path.end.value < values[-10:].mean()
+
+
+def test_two_hard_winters_are_no_step():
+    week = np.arange(5 * 52)
+    winters = np.repeat([200, 300, 280, 900, 850], 52) * np.exp(-(((week % 52 - 26) / 5) ** 2))
+    values = np.random.default_rng(0).poisson(15 + winters)
+    assert trend_of(values, "week52", transform="sqrt").step is None
+    assert trend_of(values * np.where(week > 170, 4, 1), "week52", transform="log").step.position == 171

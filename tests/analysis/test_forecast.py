@@ -19,6 +19,9 @@ from tests.support import SHARED, classic, make_series
 SPACINGS = ["5min", "720min", "hour", "day", "week", "epiweek", "week52", "fortnight", "month", "quarter", "year"]
 
 
+TRAPS = Measure("amount", aggregate="sum", per="collection")
+
+
 def ahead(values, every="month", horizon=None, **fields):
     return forecast(make_study(values, every, horizon=horizon, **fields))
 
@@ -122,9 +125,21 @@ def test_nothing_is_forecast_for_the_off_season_even_if_it_was_interpolated():
 
 
 def test_one_summer_of_traps_says_nothing_of_the_winter():
-    traps = Measure("amount", aggregate="sum", per="collection")
-    assert ahead(counts(24, 52), "week", measure=traps) == Skipped("never_sampled")
+    assert ahead(counts(24, 52), "week", measure=TRAPS) == Skipped("never_sampled")
     assert len(ahead(counts(24, 52), "week").periods) == 12
+
+
+def test_an_early_start_in_the_first_year_alone_is_not_forecast():
+    week = np.arange(52 + 48)
+    values = np.where((week < 6) | ((week > 48) & (week < 52 + 14)), np.nan, counts(100, 52))
+    result = ahead(values, "week52", measure=TRAPS)
+    assert result.next_season and not any(6 <= period.position % 52 < 14 for period in result.periods)
+
+
+def test_a_census_every_ten_years_is_forecast_only_if_asked():
+    values = np.where(np.arange(111) % 10, np.nan, 50.0 + np.arange(111))
+    assert ahead(values, "year") == Skipped("too_many_gaps")
+    assert len(ahead(values, "year", horizon=10).periods) == 10
 
 
 def test_a_missed_week_is_no_off_season():

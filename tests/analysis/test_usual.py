@@ -177,3 +177,31 @@ def test_melbourne_in_lockdown():
     for last in ("2020-04-10", "2020-05-05", "2020-05-30"):
         values = table.query("date <= @last")["value"]
         assert judge(values, "day", start="2017-06-02").status == "far below usual", last
+
+
+@pytest.mark.parametrize("quiet_weeks", [12, 30])
+def test_an_epidemic_that_has_passed_does_not_hide_the_next(quiet_weeks):
+    wave = 450 * np.exp(-(((np.arange(40) - 20) / 9) ** 2))
+    values = np.random.default_rng(0).poisson(np.r_[wave, np.zeros(quiet_weeks)] + 4)
+    assert 8 < judge([*values, 5], "week").early_alert < 60
+    assert judge([*values, 60], "week").status == "far above usual"
+
+
+def test_a_second_summer_like_the_first_is_no_alarm():
+    values = np.random.default_rng(0).poisson(2 + 200 * np.exp(-(((np.arange(84) % 52 - 28) / 6) ** 2)))
+    assert {judge(values[:end], "week").status for end in range(66, 85, 3)} == {"cannot tell"}
+
+
+def test_growth_that_merely_stops_is_no_alarm_but_a_fall_is():
+    values = np.outer([100, 110, 120, 130, 140], SEASON[:12]).ravel() + np.random.default_rng(0).normal(0, 0.5, 60)
+    assert [judge([*values, last]).status for last in (140, 125)] == ["below usual", "far below usual"]
+
+
+def test_a_survey_of_every_other_summer_is_compared_with_earlier_summers():
+    week = np.arange(6 * 52 + 38)
+    sampled = (week // 52 % 2 == 0) & (week % 52 >= 20) & (week % 52 < 40)
+    values = np.random.default_rng(0).poisson(60 - 2.5 * np.abs(week % 52 - 28).clip(0, 20))
+    found = analyze(np.where(sampled, values, np.nan), "7D", "2007-01-01")
+    usual = found.findings.latest.usual
+    assert (usual.cycle, usual.seasons) == ("year", (2007, 2009, 2011))
+    assert found.results["series"]["off_season"] == pytest.approx(6 * 32, abs=6)

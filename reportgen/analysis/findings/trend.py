@@ -36,7 +36,7 @@ class Path:
     """The periods that were averaged into each point of the smooth."""
     line: Floats
     straight: bool = False
-    """Whether it is the fitted line: the test found a steady trend, and the smooth no more than chance."""
+    """Whether it is the fitted line: the rise or fall is steady, and the smooth shows no more than chance."""
     rebound: Point | None = None
     """Where a late move back began that is too small to be a turn."""
     steepest: tuple[Point, Point] | None = None

@@ -61,8 +61,8 @@ BEYOND = 1.15, 1.8
 COLLAPSE = 6.0, 0.6
 """A past value is left out if it lies so many typical departures below the median, and under this share of it."""
 
-ENOUGH_SEEN = 15
-"""A range lies little beyond the ends of so many past values."""
+ENOUGH_SEEN = 10
+"""A range lies little beyond the ends of more than so many past values."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Past:
     fastest: float
     by_years: bool
     current: bool
-    """False for a short baseline from an earlier year, whose track record says nothing."""
+    """False where the track record says nothing: of a baseline from an earlier year, or after a wave."""
     whole: bool
     """Whether the values as reported are whole numbers."""
 
@@ -104,7 +104,7 @@ def set_limits(past: Past, values: Floats, unit: Floats) -> Limits:
     usual_unit = median(unit)[:, None]
     scale = _Scale(rooted, 3 / 8 * usual_unit)
     roots = _without_collapses(scale.apply(past.values), past.settled, rooted)
-    plain = median(pooled(roots))
+    plain, last = median(pooled(roots)), median(roots[:, :, -1])
     roots, rise, runaway = bring_up_to_date(
         roots, past.settled, rooted[:, 0], past.skipped, past.fastest, past.by_years
     )
@@ -116,7 +116,10 @@ def set_limits(past: Past, values: Floats, unit: Floats) -> Limits:
     collapsed = rooted & (misses < -COLLAPSE[0]) & (judged < np.sqrt(COLLAPSE[1]) * middle)
     telling = past.current & ~collapsed & ~runaway & (scale.invert(middle) > 1e-9 * unit)
     sides = _sides(near, far, np.where(telling, misses, np.nan))
-    far_low, low, high, alert = (scale.invert(centre + side) for side in sides)
+    # Growth or decline that has merely stopped is no alarm.
+    lower, upper = (np.where(moved, last, np.nan) for moved in (middle > plain, middle < plain))
+    centres = np.fmin(centre, lower), centre, centre, np.fmax(centre, upper)
+    far_low, low, high, alert = (scale.invert(one + side) for one, side in zip(centres, sides, strict=True))
     growth, score = scale.invert(middle) - scale.invert(plain), ratio(judged - middle, sd + 1e-200)
     limits = Limits(far_low, low, scale.invert(middle), high, alert, growth, score)
     limits = _as_seen(limits, past, unit)
@@ -181,7 +184,7 @@ def _as_seen(limits: Limits, past: Past, unit: Floats) -> Limits:
     bare = dry | (least == most)
     growth = np.where(bare, 0, limits.growth)
     middle = np.where(growth == 0, plain, limits.median)
-    capped = (growth == 0) & ((~np.isnan(past.values)).sum(axis=(2, 3)) >= ENOUGH_SEEN)
+    capped = (growth == 0) & ((~np.isnan(past.values)).sum(axis=(2, 3)) > ENOUGH_SEEN)
     wet = np.where(dry, _wet(past, dry, past.whole | (unit > 0)), np.nan)
     upper = np.where(dry, np.fmin(upper, np.fmax(wet, limits.high)), upper)
     margin = (most - least) / 4

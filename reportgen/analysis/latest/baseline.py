@@ -30,6 +30,8 @@ FASTEST_A_YEAR, FASTEST_A_BASELINE = 2.0, 1.5
 
 SLUMP = 2 / 3
 """Of the same time a year earlier."""
+WAVE = 3
+"""A level so many times another was an outbreak or a busy season."""
 SUNK = 0.4
 """Of the highest level so far."""
 SLUMP_YEARS = 10
@@ -139,11 +141,9 @@ def choose_baseline(study: Study, values: Floats, latest: int) -> Baseline:
         day, week = (Baseline(series, cycle) for cycle in series.calendar.cycles)
         by_week = week.knows(values, latest) and (week.cycle in study.evident or not day.knows(values, latest))
         return week if by_week else day
-    # An infection of insects has a season, though its few positive pools may not prove one.
-    cycles = [
-        one for one in series.calendar.cycles if not study.rules_out(one) or (series.pools and one.name == "year")
-    ]
-    baselines = [Baseline(series, cycle) for cycle in cycles]
+    baselines = [Baseline(series, cycle) for cycle in series.calendar.cycles if not study.rules_out(cycle)]
+    if study.series.cycles and baselines and baselines[-1].yearly:  # A survey may skip every other year.
+        baselines.insert(-1, replace(baselines[-1], length=2 * BASELINE_SEASONS))
     known = [one for one in baselines if one.knows(values, latest)]
     baseline = known[-1] if known else _without_cycle(series, values, latest)
     return baseline if baseline.yearly else _before_any_slump(study, baseline, values, latest)
@@ -178,6 +178,7 @@ def _before_any_slump(study: Study, baseline: Baseline, values: Floats, latest: 
         moved = replace(baseline, skipped=years * year // baseline.slots, years_back=years)
         lasted = range(latest - (years - 1) * year, latest + 1, year)
         slump = can_slump and all(_slumped(seen, at, latest - years * year, year) for at in lasted)
+        slump = slump and _stood(seen, latest - years * year, year)
         if (slump or emptied) and moved.knows(values, latest):
             return moved
     return baseline
@@ -193,6 +194,14 @@ def sank_in_first_year(series: Series, values: Floats, latest: int) -> bool:
 
 def _handful(level: float, values: Floats) -> bool:
     return level < 4 * TINY_BASE and not np.nansum(values % 1)
+
+
+def _stood(values: Floats, then: int, year: int) -> bool:
+    """Whether the year around then had a level to fall from, as an epidemic has not. Of days, one weekday's."""
+    low, high = quantiles(
+        take(values, np.arange(then - year // 2, then + year // 2, max(year // 52, 1))), 0.25, 0.75
+    )
+    return bool(high <= WAVE * low)
 
 
 def _slumped(values: Floats, now: int, then: int, year: int) -> bool:

@@ -5,11 +5,11 @@ from dataclasses import astuple, replace
 import numpy as np
 
 from reportgen.analysis.findings.latest import Band, LatestStatus, Usual
-from reportgen.analysis.latest.alert import Limits, Past, set_limits
+from reportgen.analysis.latest.alert import Past, set_limits
 from reportgen.analysis.latest.baseline import Baseline
 from reportgen.analysis.latest.pooled_tests import allowing_for_sample, unit_of_pools
-from reportgen.analysis.latest.spread import pooled
-from reportgen.analysis.nan_statistics import median, quantiles, ratio
+from reportgen.analysis.latest.unknown_season import allow_for_season, without_past_waves
+from reportgen.analysis.nan_statistics import median, ratio
 from reportgen.analysis.study import Study, counted
 from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS, TINY_BASE
 from reportgen.arrays import Bools, Floats, Ints, take
@@ -26,18 +26,20 @@ def compare(study: Study, baseline: Baseline, values: Floats, latest: int, whole
     past = take(values, positions)
     enough = (~np.isnan(past).all(axis=-1)).sum(axis=-1) >= FEWEST_BASELINE_SEASONS
     judged, unit = np.where(enough, take(values, periods), np.nan), unit_of(baseline.series, values, periods)
+    unheeded = _unheeded(study, baseline, values, latest)
+    in_waves = bool(unheeded) and baseline.series.measure.has_true_zero and not (values < 0).any()
+    current = not baseline.years_back
+    if in_waves and not baseline.cycle:
+        past, with_waves = without_past_waves(values, periods, positions, unit), past
+        current &= np.array_equal(past[-1], with_waves[-1], equal_nan=True)
     settled, after_zero = positions < periods[:, :1, None, None], take(values, positions - 1) == 0
     by_years = baseline.yearly or not baseline.series.calendar.cycles
-    limits = set_limits(
-        Past(
-            past, settled, after_zero, baseline.skipped, baseline.fastest, by_years, not baseline.years_back, whole
-        ),
-        judged,
-        unit,
-    )
-    unheeded = _unheeded(study, baseline, values, latest)
+    history = Past(past, settled, after_zero, baseline.skipped, baseline.fastest, by_years, current, whole)
+    limits = set_limits(history, judged, unit)
     for cycle in unheeded:
-        limits = _allow_for(limits, pooled(take(values, Baseline(baseline.series, cycle, 2).past(periods))))
+        turns = Baseline(baseline.series, cycle, 2)
+        limits = allow_for_season(limits, turns, values, periods, unit if in_waves else None)
+        limits = replace(limits, alert=np.floor(limits.alert)) if whole else limits
     far_low, low, middle, high, alert = (
         study.bounded(np.where(enough, end, np.nan)) for end in astuple(limits)[:5]
     )
@@ -85,17 +87,6 @@ def _unheeded(study: Study, baseline: Baseline, values: Floats, latest: int) -> 
         or len(series) <= FEWEST_BASELINE_SEASONS * one.length
         or not Baseline(series, one).knows(values, latest)
     ]
-
-
-def _allow_for(limits: Limits, same_time: Floats) -> Limits:
-    """What the same time of the last two turns brought may be the season, and so is no alarm."""
-    least, most = quantiles(same_time, 0, 1)
-    lowered = least - (limits.high - limits.low)
-    return replace(
-        limits,
-        far_low=np.fmin(limits.far_low, np.where(limits.far_low < 0, lowered, np.maximum(lowered, 0))),
-        alert=np.fmax(limits.alert, most + (limits.high - limits.low)),
-    )
 
 
 def unit_of(series: Series, values: Floats, periods: Ints) -> Floats:

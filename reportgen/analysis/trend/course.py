@@ -15,6 +15,12 @@ WIDE, CLOSE = 0.4, 0.15
 CHANCE = {5: 15.7, 8: 14.7, 14: 15.5, 18: 12.7, 24: 10.6, 35: 7.9, 50: 6.6, 70: 5.4, 100: 4.4, 200: 3.0, 300: 2.4}
 """By blocks, the wide smooth's range in residual SDs that simulated AR(1) series with φ = 0.8 seldom exceed: 4% of
 them, or 2% from 18 blocks on, where a trend or a step can give a course too."""
+STRAIGHT = 3.5, 45
+"""The same limit for a straight line is the first plus the second over the blocks: about 3% exceed it."""
+SECOND_LOOK = 1.25
+"""A factor on that limit where the test for a trend has already found none."""
+MANIFOLD = 3
+"""The factor between the first and the last quarter of a record that needs no test."""
 AVERAGED = 0.85
 """A factor on that limit for means of three periods or more, which are far less persistent than the periods."""
 APART = 4, 2
@@ -38,12 +44,11 @@ MOVED: dict[bool, Course] = {True: "rose", False: "fell"}
 
 
 def with_course(trend: Trend, level: Level) -> Trend:
-    """A step, or else a smooth beyond chance, or else the steady trend that the test found."""
+    """A step, or else a smooth beyond chance, or else a steady rise or fall."""
     if trend.step:
         return _around_step(trend, trend.step, level)
     path = _traced(level)
-    if path.course == UNCHANGED and trend.verdict in ("rising", "falling"):
-        rose = trend.verdict == "rising"
+    if path.course == UNCHANGED and (rose := _steady_way(trend, level)) is not None:
         if path.drifted and rose == (path.end.value > path.start.value):
             path = _one_way(level, level.in_units(level.smooth(CLOSE)), rose)
         else:
@@ -71,8 +76,9 @@ def _around_step(trend: Trend, step: Step, level: Level) -> Trend:
 
 def _traced(level: Level) -> Path:
     wide = level.smooth(WIDE)
-    if not (_beyond_chance(level, wide) or _falls_apart(level)):
-        return _wandering(level, level.smooth(CLOSE))
+    limit = np.interp(np.log(len(wide)), np.log(list(CHANCE)), list(CHANCE.values()))
+    if not (_beyond_chance(level, wide, limit) or _falls_apart(level) or _dwarfs(level)):
+        return _wandering(level)
     close = level.in_units(level.smooth(CLOSE))
     if course := _turned(level, wide, close):
         turn = int(close.argmax() if course == TURNED[True] else close.argmin())
@@ -85,7 +91,8 @@ def _traced(level: Level) -> Path:
     return _one_way(level, close, rose)
 
 
-def _wandering(level: Level, smooth: Floats) -> Path:
+def _wandering(level: Level) -> Path:
+    smooth = level.moving_mean(CLOSE)
     shown, scatter = level.in_units(smooth, noisy=True), rms(level.means - smooth)
     far = abs(shown[-1] - shown[0]) > np.ptp(shown) / 2 and abs(smooth[-1] - smooth[0]) > VISIBLE * scatter
     extremes = _point(level, shown, shown.argmin()), _point(level, shown, shown.argmax())
@@ -93,11 +100,29 @@ def _wandering(level: Level, smooth: Floats) -> Path:
     return replace(_path(level, UNCHANGED, shown), drifted=bool(far), extremes=extremes if swings else None)
 
 
-def _beyond_chance(level: Level, wide: Floats) -> bool:
-    limit = np.interp(np.log(len(wide)), np.log(list(CHANCE)), list(CHANCE.values()))
+def _beyond_chance(level: Level, fit: Floats, limit: float) -> bool:
     limit *= AVERAGED if level.periods >= 3 else 1
-    noise = max(rms(level.means - wide), 100 * rounding_error(level.adjusted + level.season))
-    return len(wide) >= FEWEST_NEIGHBOURS and bool(np.ptp(wide) > limit * noise)
+    noise = max(rms(level.means - fit), 100 * rounding_error(level.adjusted + level.season))
+    return len(fit) >= FEWEST_NEIGHBOURS and bool(np.ptp(fit) > limit * noise)
+
+
+def _steady_way(trend: Trend, level: Level) -> bool | None:
+    """Whether it rose or fell along a line. A smooth of few blocks follows their noise, so a line tells more."""
+    if trend.verdict in ("rising", "falling"):
+        return trend.verdict == "rising"
+    line = level.straight()
+    limit = (STRAIGHT[0] + STRAIGHT[1] / len(line)) * (1 if trend.too_short else SECOND_LOOK)
+    return bool(line[-1] > line[0]) if _beyond_chance(level, line, limit) else None
+
+
+def _dwarfs(level: Level) -> bool:
+    """Whether each mean at one end is many times any at the other, as after a pandemic, however wild the way."""
+    values, means = level.study.series.usable, level.study.scale.invert(level.plain_means)
+    if len(means) < FEWEST_NEIGHBOURS or not level.study.series.measure.has_true_zero or (values < 0).any():
+        return False
+    count = max(len(means) // 4, 2)
+    small, large = sorted((means[:count], means[-count:]), key=np.mean)
+    return bool(large.min() > MANIFOLD * max(small.max(), values[values > 0].min()))
 
 
 def _falls_apart(level: Level) -> bool:

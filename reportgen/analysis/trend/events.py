@@ -24,8 +24,8 @@ from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.series.series import Series
 
-DEGREES_KEPT = 1 / 3
-"""Set by simulation: in a short record, fitting the change makes the errors look less persistent."""
+DEGREES_KEPT, CAUTION = 1 / 3, 1.1
+"""The second is a factor on the error. Set by simulation: fitting the change makes errors look less persistent."""
 WIDEST_RATIO = 10
 """Wider than for a rate, which compounds."""
 
@@ -102,7 +102,7 @@ def _jump(sample: Sample, level: Level, after: Floats, others: list[Floats]) -> 
 
 def _event(level: Level, day: date, after: Floats, jump: Coefficient) -> Event:
     study, since, alpha = level.study, after > 0, level.study.settings.alpha
-    jump = replace(jump, df=max(jump.df * DEGREES_KEPT, 1))
+    jump = replace(jump, se=jump.se * CAUTION, df=max(jump.df * DEGREES_KEPT, 1))
     if abs(jump.value) <= 100 * rounding_error(level.adjusted + level.season):
         jump = replace(jump, value=0.0)
     seen, values = study.series.usable[level.positions][since], level.adjusted + level.season

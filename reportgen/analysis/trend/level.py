@@ -73,10 +73,17 @@ class Level:
         """At each block, from this share of the blocks."""
         if len(self.means) < FEWEST_NEIGHBOURS:
             return self.means
+        return lowess(self.means, self.times, frac=self._share(span), it=0, is_sorted=True, return_sorted=False)
+
+    def moving_mean(self, span: float) -> Floats:
+        """Like the smooth, but it carries no slope on to the ends."""
+        width = int(self._share(span) * len(self.means) - 1) // 2 * 2 + 1
+        return np.asarray(pd.Series(self.means).rolling(width, 1, center=True, win_type="triang").mean())
+
+    def _share(self, span: float) -> float:
         # A narrower smooth would follow the seasons whose size or timing was unusual.
         seasons = SMOOTHED_YEARS / years_covered(self.study.series, self.positions) if self.yearly else 0
-        share = min(max(span, seasons, (FEWEST_NEIGHBOURS + 0.5) / len(self.means)), 1)
-        return lowess(self.means, self.times, frac=share, it=0, is_sorted=True, return_sorted=False)
+        return min(max(span, seasons, (FEWEST_NEIGHBOURS + 0.5) / len(self.means)), 1)
 
     @property
     def plain_means(self) -> Floats:

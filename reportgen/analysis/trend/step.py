@@ -11,22 +11,25 @@ from reportgen.analysis.coefficient import Coefficient
 from reportgen.analysis.findings.trend import Step
 from reportgen.analysis.nan_statistics import rms, rounding_error
 from reportgen.analysis.regression import COLLINEAR, partial_out, regress, side_by_side
+from reportgen.analysis.trend.level import Level
 from reportgen.analysis.trend.sample import Sample
 from reportgen.series.series import Series
 
 SHORTEST_SHARE = 0.1
 FEWEST_ON_A_SIDE = 5
+HELD = 0.8
+"""The share of the time since a step that must be nearer to the new level than to the old."""
 CAUTION = 3
 """A factor on the p-value, set by simulation: fitting the best step makes the errors look less persistent."""
 
 
-def find_step(series: Series, sample: Sample, alpha: float) -> Step | None:
-    """The step, if it fits better than a cubic curve does and is clear even beside a line."""
-    n, line = len(sample.values), sample.line
+def find_step(level: Level, sample: Sample, alpha: float) -> Step | None:
+    """The step, if it fits better than a cubic curve does, holds, and is clear even beside a line."""
+    series, n, line = level.study.series, len(sample.values), sample.line
     edge = max(FEWEST_ON_A_SIDE, int(SHORTEST_SHARE * n))
     split, left = _best_split(sample, edge)
     smooth = partial_out(sample.values, side_by_side(sample.seasonal, line, line**2, line**3))[0]
-    if left >= smooth @ smooth or rms(smooth) <= rounding_error(sample.values):
+    if left >= smooth @ smooth or rms(smooth) <= rounding_error(sample.values) or not _holds(level, split):
         return None
     after = (np.arange(n) >= split).astype(float)
     plain = regress(sample.values, after, side_by_side(sample.seasonal, line))
@@ -40,6 +43,13 @@ def find_step(series: Series, sample: Sample, alpha: float) -> Step | None:
     last, first = sample.positions[split - 1 : split + 1].tolist()
     levels = np.where(series.positions < first, before, later)
     return Step(series.date(last), series.date(first), before, later, p_value, levels, first)
+
+
+def _holds(level: Level, split: int) -> bool:
+    """Two hard winters, or a few holidays, move the mean though the level between them is as it was."""
+    before, after = level.adjusted[:split].mean(), level.adjusted[split:].mean()
+    since = level.means[level.times >= level.positions[split]]
+    return bool(np.sum(np.abs(since - after) < np.abs(since - before)) >= HELD * len(since))
 
 
 def _best_split(sample: Sample, edge: int) -> tuple[int, float]:

@@ -64,7 +64,7 @@ def at_recent_sites(study: Study) -> Study:
 def seasonal_sample(study: Study) -> Sample:
     series, at, values = study.series, study.at, study.on_scale[study.at]
     allowed = {cycle: n for cycle, n in fullest_waves(series, at).pairs.items() if not study.rules_out(cycle)}
-    sample = take_sample(series, at, values, needed_waves(Waves(allowed), at, values, study.evident))
+    sample = take_sample(series, at, values, needed_waves(Waves(allowed), at, values, study.heeded))
     if regress(values, sample.line, sample.seasonal) is None:
         # The record is a few short bursts, between which the waves could take the line's place.
         return take_sample(series, at, values, Waves({}))
@@ -75,10 +75,8 @@ def _assess(study: Study, sample: Sample, brief: bool) -> Trend:
     trend = _test(study, sample, regress(sample.values, sample.line, sample.seasonal), brief)
     level = level_of(study, sample)
     if trend.evidence != "exact":
-        step = find_recent_step(level, study.settings.alpha) or find_step(
-            study.series, sample, study.settings.alpha
-        )
-        trend = replace(trend, step=step)
+        alpha = study.settings.alpha
+        trend = replace(trend, step=find_recent_step(level, alpha) or find_step(level, sample, alpha))
     trend = with_course(trend, level)
     return replace(trend, recent=None if brief else _lately(trend, level, sample), vague=_vague(trend, study))
 

@@ -1,6 +1,7 @@
 """What comes next, and how well the method has done on this record."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -83,15 +84,21 @@ def _first_shown(subject: Subject, forecast: Forecast) -> int:
 
 
 def _as_printed(forecast: Forecast) -> list[Ahead]:
-    """A named model's numbers are kept exact, but no reader is told of 0.93 mosquitoes."""
-    names = ("forecast", "lo80", "hi80", "lo95", "hi95") if forecast.counts else ()
-    return [replace(one, **{name: round(getattr(one, name)) for name in names}) for one in forecast.periods]
+    """A named model's numbers are kept exact, but no reader is told of 0.93 mosquitoes, or 0.0002 ± 1."""
+
+    def printed(one: Ahead, name: str) -> Any:
+        value = getattr(one, name)
+        return round(value) if forecast.counts else 0.0 if abs(value) < (one.hi80 - one.lo80) / 100 else value
+
+    names = ("forecast", "lo80", "hi80", "lo95", "hi95")
+    return [replace(one, **{name: printed(one, name) for name in names}) for one in forecast.periods]
 
 
 def _peak(subject: Subject, ahead: list[Ahead]) -> Ahead | None:
     """The highest forecast, if a season lifts it clearly above both ends."""
     top, ends = max(ahead, key=lambda one: one.forecast), max(ahead[0].forecast, ahead[-1].forecast)
-    return top if top.forecast - ends > (top.hi80 - top.lo80) / 10 and subject.evident_cycles else None
+    seasonal = subject.evident_cycles or (subject.forecast and subject.forecast.next_season)
+    return top if top.forecast - ends > (top.hi80 - top.lo80) / 10 and seasonal else None
 
 
 def _about_backtest(subject: Subject, forecast: Forecast) -> Wording:

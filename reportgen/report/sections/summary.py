@@ -38,6 +38,8 @@ def dateline(subject: Subject) -> str:
     say, latest, periods = subject.say.about("summary"), subject.findings.latest, subject.periods
     if latest is None:
         return say("dateline.nothing")
+    if latest.day:
+        return say("dateline.readings", day=first_upper(DAYS.name(latest.day.date)))
     say = say.about(last_day=periods.last_day(latest.date), system=periods.week_system)
     parts = [say("dateline.days") if periods.weeks else first_upper(periods.name(latest.date))]
     if periods.week_system:

@@ -17,6 +17,8 @@ from reportgen.report.wording import Wording, joined
 
 LONG_YEARS = 20
 """So long a record is not called short, however few its values."""
+SEASON_DAYS = 31
+"""Within so few days, the time of year explains little."""
 
 
 def write(subject: Subject, say: Wording) -> Parts:
@@ -47,9 +49,14 @@ def brief(subject: Subject) -> str:
     short = trend.verdict == "too short"
     cautions = {
         "verdict.too_short_to_last" if short else "verdict.unsteady": short or trend.has_one_rate,
-        "verdict.season_unknown": trend.may_be_seasonal,
+        "verdict.season_unknown": _may_be_the_season(subject),
     }
     return joined(course.describe(subject), course.steepest(subject), say.those(cautions), _lately(subject))
+
+
+def _may_be_the_season(subject: Subject) -> bool:
+    series = subject.series
+    return subject.findings.trend.may_be_seasonal and len(series) * series.calendar.days > SEASON_DAYS
 
 
 def _lately(subject: Subject) -> str:
@@ -91,7 +98,7 @@ def _verdict(subject: Subject) -> str:
         name = trend.evidence if trend.evidence in ("conflict", "unsettled") else name
         return say.those({f"verdict.{name}": True, "verdict.could_miss": trend.short_record and not trend.vague})
     name = "moving" if trend.vague or say.values["least"] == say.values["most"] else "moving_between"
-    caution = "verdict.seasonal" if trend.may_be_seasonal else "verdict.may_pass"
+    caution = "verdict.seasonal" if _may_be_the_season(subject) else "verdict.may_pass"
     brief = trend.short_record and len(subject.series) < LONG_YEARS * subject.series.calendar.per_year
     return say.those({f"verdict.{name}": True, caution: trend.may_be_seasonal or brief})
 

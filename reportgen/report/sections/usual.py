@@ -39,7 +39,8 @@ def brief(subject: Subject, latest: Latest, periods: Periods, say: Wording) -> s
 
 
 def _percent(latest: Latest) -> str:
-    return "" if not latest.past_mean or latest.past_mean.percent is None else fixed(latest.past_mean.percent, 0)
+    percent = latest.past_mean.percent if latest.past_mean else None
+    return "" if percent is None or 0 < percent < 1 else fixed(percent, 0)
 
 
 def write(subject: Subject, say: Wording) -> Parts:

@@ -78,9 +78,7 @@ def _goes_by_year(rows: Rows, year: Column, date: Column, key: str) -> bool:
             f"In some rows {date.name!r} is a century away from {year.name!r}, as after saving two-digit years.",
             [Answer("go by the year", {key: year.name}), Answer("the dates are right", {key: date.name})],
         )
-    return (
-        8 <= len(year.texts) == len(date.texts) and (apart <= 1).all() and evenness(times) < EVEN
-    )
+    return 8 <= len(year.texts) == len(date.texts) and (apart <= 1).all() and evenness(times) < EVEN
 
 
 def _rank(split: dict[str, str]) -> tuple[int, int]:
