@@ -34,3 +34,11 @@ def take(values: Floats | Ints, positions: np.ndarray) -> Floats:
     """The values at these positions, and NaN outside the record."""
     inside = (positions >= 0) & (positions < len(values))
     return np.where(inside, values[np.clip(positions, 0, len(values) - 1)], np.nan)
+
+
+def numbered(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and each key's place among them. Close keys are ticked off in a table."""
+    if not len(keys) or keys.min() < 0 or keys.max() > 4 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    present = np.bincount(keys) > 0
+    return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from reportgen.store.inputs import Edition, Product, Recipe
     from reportgen.store.reproduce import Reproduction
 
-LARGE_SOURCE = 30_000_000
+LARGE_SOURCE = 10_000_000
 WORTH_WORKERS = 6
 """Fewer reports than this are made sooner by a process that has its libraries loaded than by new ones."""
 

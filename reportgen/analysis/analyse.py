@@ -41,7 +41,15 @@ def _in_brief(study: Study) -> Findings:
     """Only the latest period and the trend, for a line in a bulletin."""
     models, skipped = Models({}, None, Comparison(0, {}, (), named=False)), Skipped("not_requested")
     return Findings(
-        study.settings.alpha, study.scale, None, judge_latest(study), (), assess_trend(study), {}, models, skipped
+        study.settings.alpha,
+        study.scale,
+        None,
+        judge_latest(study),
+        (),
+        assess_trend(study, brief=True),
+        {},
+        models,
+        skipped,
     )
 
 

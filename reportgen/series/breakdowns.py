@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Floats, Ints, numbered
 from reportgen.series.amounts import Amounts
 from reportgen.series.grid import gather
 from reportgen.series.series import Breakdown
@@ -81,12 +81,12 @@ def break_down(
     def cell(amounts: Amounts) -> Ints:
         return amounts.period * len(found) + rank[names.codes[amounts.rows]]
 
-    cells = np.sort(cell(sampled))
-    cells = cells[np.diff(cells, prepend=-1) > 0]
+    cells, places = numbered(cell(sampled))
     period, part = np.divmod(cells, len(found))
 
     def gathered(amounts: Amounts, how: str) -> Floats:
-        return np.nan_to_num(gather(np.searchsorted(cells, cell(amounts)), amounts.amount, len(cells), how))
+        within = places if amounts is sampled else np.searchsorted(cells, cell(amounts))
+        return np.nan_to_num(gather(within, amounts.amount, len(cells), how))
 
     own = gathered(effort, "sum") if isinstance(effort, Amounts) else None if effort is None else effort[period]
     return Breakdown(

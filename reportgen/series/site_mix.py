@@ -6,7 +6,7 @@ fitted as a Poisson model by alternate scaling; for values that can be negative 
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Floats, Ints, numbered
 from reportgen.series.amounts import Amounts
 from reportgen.series.grid import gather
 from reportgen.series.measure import Measure
@@ -28,9 +28,9 @@ def find_site_mix(
     averaged, width = measure.aggregate == "mean", len(sites.texts)
     # By name, so that the order of the rows changes no digit.
     sampled, codes = efforts or totals, np.argsort(np.argsort(sites.texts))[sites.codes]
-    cells, within = np.unique(sampled.period * width + codes[sampled.rows], return_inverse=True)
-    period, site = cells // width, np.unique(cells % width, return_inverse=True)[1]
-    if len(cells) == len(np.unique(period)) * (site.max(initial=0) + 1):
+    cells, within = numbered(sampled.period * width + codes[sampled.rows])
+    period, site = cells // width, numbered(cells % width)[1]
+    if len(cells) == np.count_nonzero(np.bincount(period)) * (site.max(initial=0) + 1):
         return None
     weight = (
         gather(within, sampled.amount, len(cells), "sum" if efforts else "count")

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from pydantic_core import to_json
+
 from reportgen.analysis.staleness import find_stale
 from reportgen.config.schema import Config
 from reportgen.report.assets import Assets
@@ -10,7 +12,6 @@ from reportgen.report.cards import Rung
 from reportgen.series.measures import Measures
 from reportgen.series.series import Series
 from reportgen.sources.fetched import Origin
-from reportgen.store import inputs
 from reportgen.store.attention import passed_limit
 from reportgen.store.fingerprint import undated
 from reportgen.store.manifest import Entry, digest, digest_of, digests, versions
@@ -41,7 +42,8 @@ def list_entries(measures: Measures, config: Config, assets: Assets) -> list[tup
 def _entry(series: Series, shared: str, measure: str, rung: Rung) -> Entry:
     sampled = series.sampled
     ends = str(series.calendar.start(series.first + sampled[-1:] + 1)[0]) if len(sampled) else None
-    content = inputs.dump(replace(series, about=replace(series.about, origin=Origin("frame"))))
+    undated_series = replace(series, about=replace(series.about, origin=Origin("frame")))
+    content = to_json(undated_series, inf_nan_mode="null", fallback=lambda array: digest(array.tobytes()))
     key = digest_of(shared, digest(content), undated(series.about.origin))
     return Entry(
         "", dict(series.about.group), key, int(series.rows.sum()), len(sampled), ends, measure=measure, rung=rung

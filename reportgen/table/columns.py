@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from reportgen.arrays import Bools, Ints
+from reportgen.arrays import Bools, Ints, numbered
 from reportgen.sources.fetched import LocalFile
 from reportgen.table.cells import fold, tidy
 
@@ -93,14 +93,11 @@ def count_distinct(keys: Iterable[NDArray[np.integer]], rows: int) -> int:
 def combine(keys: Iterable[NDArray[np.integer]], rows: int) -> tuple[Ints, Ints]:
     """Number the distinct combinations of some codes. Gives each row's number, and one row for each number."""
     packed, size = _pack(keys, rows)
-    if size <= 4 * rows:
-        # Few enough combinations to tick off in a table, which is several times faster than hashing.
-        ranks = np.cumsum(np.bincount(packed, minlength=size) > 0)
-        numbers, count = ranks[packed] - 1, int(ranks[-1])
+    if size <= 4 * rows:  # Several times faster than hashing.
+        distinct, numbers = numbered(packed)
     else:
         numbers, distinct = pd.factorize(packed)
-        count = len(distinct)
-    examples = np.empty(count, np.int64)
+    examples = np.empty(len(distinct), np.int64)
     examples[numbers] = np.arange(rows)
     return numbers, examples
 
