@@ -8,13 +8,13 @@ from reportgen.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from reportgen.api import Analysis, analyze
-    from reportgen.pipeline import run
     from reportgen.store.outcome import Outcome
+    from reportgen.targets import run
 
 __all__ = ["Analysis", "InputError", "Outcome", "ReportgenError", "RunError", "__version__", "analyze", "run"]
 
 # Imported on first use, so that `reportgen --help` loads no heavy library.
-_HOMES = {"Analysis": "api", "analyze": "api", "run": "pipeline", "Outcome": "store.outcome"}
+_HOMES = {"Analysis": "api", "analyze": "api", "run": "targets", "Outcome": "store.outcome"}
 
 
 def __getattr__(name: str) -> Any:

@@ -99,8 +99,9 @@ def run(
 ) -> None:
     """Write the report of each config, data file, URL or vecdyn:ID[,ID...]."""
     from reportgen.config.load import parse_overrides
-    from reportgen.pipeline import Options, run_one, run_targets
+    from reportgen.pipeline import Options
     from reportgen.prompt import asking, on_a_terminal
+    from reportgen.targets import run_one, run_targets
 
     log.setLevel(logging.WARNING if quiet else logging.INFO)
     with _exit_on_error():

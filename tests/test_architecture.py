@@ -27,6 +27,7 @@ LAYERS = [
     "report",
     "store",
     "pipeline",
+    "targets",
     "preparation",
     "api",
     "prompt",

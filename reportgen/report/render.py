@@ -7,7 +7,6 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from reportgen.config.report import SECTIONS
 from reportgen.report import bulletin, sections
 from reportgen.report.audience import BULLETIN_ONLY, without_texts_naming
 from reportgen.report.bulletin.files import all_series, bulletin_results
@@ -44,7 +43,7 @@ def prepare_rendering(formats: Sequence[str]) -> None:
     """Do ahead of time what every report in this process needs."""
     catalogue()
     if {"html", "pdf"} & set(formats):
-        for name in SECTIONS.keys() - set(sections.OWN_TEXTS):
+        for name in sections.WRITTEN:
             import_module(f"{sections.__name__}.{name}")
         import_module("reportgen.report.writers.html").prepare_html()
     if "pdf" in formats:

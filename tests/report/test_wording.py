@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from reportgen.config.report import SECTIONS, ReportConfig
+from reportgen.config.report import ReportConfig
+from reportgen.report import sections
 from reportgen.report.bulletin import compose as compose_bulletin
 from reportgen.report.bulletin.files import bulletin_results
 from reportgen.report.document import kept
 from reportgen.report.look import Look
 from reportgen.report.render import render_bulletin, render_report
-from reportgen.report.sections import OWN_TEXTS, summary
+from reportgen.report.sections import summary
 from reportgen.report.wording import Wording, catalogue
 from reportgen.series.series import Status
 from reportgen.table.ledger import LedgerStep
@@ -23,7 +24,7 @@ from tests.report.cases import SECTION_CASES, SHARE, SUMMARY, marked
 from tests.report.made_up import SUBJECT, lines, varied
 
 SNAPSHOTS = Path(__file__).with_name("wording")
-WRITTEN = ["summary", *(name for name in SECTIONS if name not in OWN_TEXTS)]
+WRITTEN = ["summary", *sections.WRITTEN]
 TEXT, PAGE = (Look(None, ReportConfig(formats=formats), {}) for formats in ("json", "html"))
 
 

@@ -10,6 +10,7 @@ from reportgen.report.sections import summary
 from reportgen.report.subject import Subject
 
 OWN_TEXTS = ("background", "conclusions", "notes")
+WRITTEN = [name for name, keys in SECTIONS.items() if name not in OWN_TEXTS and not keys.get("bulletin_only")]
 
 
 def compose(subject: Subject, look: Look) -> Report:
@@ -40,7 +41,7 @@ def _with_appendix(sections: list[Section]) -> list[Section]:
 
 def _section(name: str, subject: Subject, look: Look) -> Section:
     say = subject.say.about(name)
-    if name not in OWN_TEXTS:
+    if name in WRITTEN:
         return Section(name, say("heading"), kept(import_module(f"{__name__}.{name}").write(subject, say)))
-    text = getattr(look.settings, name)
+    text = name in OWN_TEXTS and getattr(look.settings, name)
     return Section(name, say("heading"), [OwnText(f"report.{name}", text)] if text else [])
