@@ -153,9 +153,8 @@ COURSES = {
     "a level that stays": {"trend.path.lowest": 30.001, "trend.path.highest": 30.002},
     "wide limits": {"trend.vague": True},
     "wide swings": {"trend.path.extremes": (Point("2005-03-01", 21.4), Point("2006-09-01", 38.8))},
-    "a drift": {"trend.path.end.value": 37, "trend.path.drifted": True},
-    "a drift from end to end": course("no clear change", 21.4, 38.8)
-    | {"trend.vague": True, "trend.path.drifted": True},
+    "a drift": {"trend.path.end.value": 37},
+    "a drift from end to end": course("no clear change", 21.4, 38.8) | {"trend.vague": True},
     "a rise over many days of readings": RISE | every("720min") | NO_SEASON,
     "first signs": {"trend.evidence": "unsettled"},
     "other sites": NO_SEASON | {"trend.like_with_like": True},

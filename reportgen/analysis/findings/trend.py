@@ -46,6 +46,11 @@ class Path:
     extremes: tuple[Point, Point] | None = None
     """The lowest and the highest point, where it has no clear course but swings far beyond its noise."""
 
+    @property
+    def ends_apart(self) -> bool:
+        """By more than half of its range, so that it did not just go up and down."""
+        return abs(self.end.value - self.start.value) > (self.highest - self.lowest) / 2
+
 
 @dataclass(frozen=True)
 class Recent:

@@ -27,6 +27,7 @@ def compare(study: Study, baseline: Baseline, values: Floats, latest: int, whole
     enough = (~np.isnan(past).all(axis=-1)).sum(axis=-1) >= FEWEST_BASELINE_SEASONS
     judged, unit = np.where(enough, take(values, periods), np.nan), unit_of(baseline.series, values, periods)
     unheeded = _unheeded(study, baseline, values, latest)
+    # Only what has a true zero can be so many times something else.
     in_waves = bool(unheeded) and baseline.series.measure.has_true_zero and not (values < 0).any()
     current = not baseline.years_back
     if in_waves and not baseline.cycle:

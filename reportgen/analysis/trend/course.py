@@ -50,7 +50,7 @@ def with_course(trend: Trend, level: Level) -> Trend:
     path = _traced(level)
     if path.course == UNCHANGED and (rose := _steady_way(trend, level)) is not None:
         if path.drifted and rose == (path.end.value > path.start.value):
-            path = _one_way(level, level.in_units(level.smooth(CLOSE)), rose)
+            path = _one_way(level, level.in_units(level.smooth(CLOSE), noisy=True), rose)
         else:
             path = replace(_path(level, MOVED[rose], level.in_units(level.straight())), straight=True)
     return replace(trend, course=path.course, path=path)
@@ -79,7 +79,7 @@ def _traced(level: Level) -> Path:
     limit = np.interp(np.log(len(wide)), np.log(list(CHANCE)), list(CHANCE.values()))
     if not (_beyond_chance(level, wide, limit) or _falls_apart(level) or _dwarfs(level)):
         return _wandering(level)
-    close = level.in_units(level.smooth(CLOSE))
+    close = level.in_units(level.smooth(CLOSE), noisy=True)
     if course := _turned(level, wide, close):
         turn = int(close.argmax() if course == TURNED[True] else close.argmin())
         if 0 < turn < len(close) - 1:
@@ -94,10 +94,11 @@ def _traced(level: Level) -> Path:
 def _wandering(level: Level) -> Path:
     smooth = level.moving_mean(CLOSE)
     shown, scatter = level.in_units(smooth, noisy=True), rms(level.means - smooth)
-    far = abs(shown[-1] - shown[0]) > np.ptp(shown) / 2 and abs(smooth[-1] - smooth[0]) > VISIBLE * scatter
+    path = _path(level, UNCHANGED, shown)
+    far = path.ends_apart and abs(smooth[-1] - smooth[0]) > VISIBLE * scatter
     extremes = _point(level, shown, shown.argmin()), _point(level, shown, shown.argmax())
     swings = np.ptp(smooth) > 1.5 * VISIBLE * scatter
-    return replace(_path(level, UNCHANGED, shown), drifted=bool(far), extremes=extremes if swings else None)
+    return replace(path, drifted=bool(far), extremes=extremes if swings else None)
 
 
 def _beyond_chance(level: Level, fit: Floats, limit: float) -> bool:

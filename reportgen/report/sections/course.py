@@ -84,7 +84,7 @@ def _wandering(subject: Subject, path: Path, say: Wording) -> str:
     low, high, start, end = map(subject.units.value, levels.values())
     if low == high:
         return say("wandered.steady", **levels)
-    if abs(path.end.value - path.start.value) > (path.highest - path.lowest) / 2:
+    if path.ends_apart:
         return say("wandered.direct" if {low, high} == {start, end} else "wandered.drifted", **levels)
     if path.extremes:
         at_lowest, at_highest = (_when(subject, point.date) for point in path.extremes)

@@ -1,7 +1,6 @@
 """What comes next, and how well the method has done on this record."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -85,13 +84,12 @@ def _first_shown(subject: Subject, forecast: Forecast) -> int:
 
 def _as_printed(forecast: Forecast) -> list[Ahead]:
     """A named model's numbers are kept exact, but no reader is told of 0.93 mosquitoes, or 0.0002 ± 1."""
-
-    def printed(one: Ahead, name: str) -> Any:
-        value = getattr(one, name)
-        return round(value) if forecast.counts else 0.0 if abs(value) < (one.hi80 - one.lo80) / 100 else value
-
-    names = ("forecast", "lo80", "hi80", "lo95", "hi95")
-    return [replace(one, **{name: printed(one, name) for name in names}) for one in forecast.periods]
+    names = ("forecast", "lo80", "hi80", "lo95", "hi95") if forecast.counts else ()
+    ahead = [replace(one, **{name: round(getattr(one, name)) for name in names}) for one in forecast.periods]
+    return [
+        replace(one, forecast=0, lo80=0, lo95=0) if 0 <= one.lo95 <= one.forecast < one.hi80 / 100 else one
+        for one in ahead
+    ]
 
 
 def _peak(subject: Subject, ahead: list[Ahead]) -> Ahead | None:

@@ -92,9 +92,8 @@ def _verdict(subject: Subject) -> str:
     if not trend.change or trend.evidence == "exact":
         return say("verdict.exact" if trend.change and not unclear else "verdict.unchanged")
     if unclear:
-        name = (
-            f"{'drifted' if trend.path and trend.path.drifted else 'level'}.{'wide' if trend.vague else 'limits'}"
-        )
+        shape = "drifted" if trend.path and trend.path.ends_apart else "level"
+        name = f"{shape}.{'wide' if trend.vague else 'limits'}"
         name = trend.evidence if trend.evidence in ("conflict", "unsettled") else name
         return say.those({f"verdict.{name}": True, "verdict.could_miss": trend.short_record and not trend.vague})
     name = "moving" if trend.vague or say.values["least"] == say.values["most"] else "moving_between"
