@@ -70,11 +70,11 @@ def check_config(target: str, overrides: Mapping[str, Any], *, offline: bool) ->
     """Raise what a run would raise over the config or the data, or else say what series they give."""
     job = load_job(target, overrides)
     assets = gather_assets(job.config.report, job.folder)
-    if job.config.deliver:
-        check_recipients(job.config.deliver)
+    delivery = [check_recipients(job.config.deliver)] if job.config.deliver else []
     measures = _build(job, offline)
     _try_out(measures, job.config, assets)
-    return "\n".join(f"{name and name + ': '}{_described(built)}" for name, built in measures.built.items())
+    series = [f"{name and name + ': '}{_described(built)}" for name, built in measures.built.items()]
+    return "\n".join([*series, *delivery])
 
 
 def _largest(built: "Built") -> "Series":

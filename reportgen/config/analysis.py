@@ -141,7 +141,8 @@ class AnalysisConfig(Block):
     ignore: Annotated[tuple[IgnoredSpan, ...], BeforeValidator(as_list)] = ()
     """Spans that are drawn, but kept out of baselines, fits and forecasts: `[{start: 2020-03, end: 2021}]`."""
     covariate_lags: dict[Text, CovariateLags] = {}
-    """The lags at which to test each covariate. Default: those in `models`, or a span that suits the spacing."""
+    """The lags, in periods, at which to test each covariate: `{rain: [0, 2]}` tests the same period's rain and
+    that of two periods before. Default: those in `models`, or a span that suits the spacing."""
     models: Annotated[dict[Text, ModelConfig], Field(max_length=MOST_MODELS)] = {}
     """Models by name. Default: a set that suits the series is fitted and compared."""
     forecast_model: Text | None = None

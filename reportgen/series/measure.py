@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from reportgen.config.series import Kind
+from reportgen.table.guess.vocabulary import EFFORT, words
 
 TRAP_EFFORTS = {"collection": "collection", "trap_night": "trap-night"}
 
@@ -77,4 +78,8 @@ class Measure:
         """What follows a rate: `per trap-night`, `per 100,000 population`. Nothing follows a plain share."""
         if not self.per or (self.kind == "share" and self.times in (1, 100)):
             return ""
-        return f"per {self.effort_words}" if self.times == 1 else f"per {self.times:,.10g} {self.effort_words}"
+        effort = self.effort_words
+        if self.times != 1:
+            return f"per {self.times:,.10g} {effort}"
+        # A column `Trap Nights` gives a value for one trap night.
+        return f"per {effort.lower().removesuffix('s') if EFFORT.intersection(words(effort)[-1:]) else effort}"

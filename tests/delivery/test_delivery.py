@@ -27,7 +27,8 @@ def test_page_one_goes_out_once_with_its_pdf_and_the_users_text_stays_text(run, 
     settings = {"title": title, "alarm": True, "report": {"formats": "pdf", "sections": []}}
     to = mail.url(), hook.url(), hook.url(TOKEN, "gotify")
     config = project(*to, **settings)
-    assert cli("check", config).exit_code == cli("run", config, "--offline", "--out", "out").exit_code == 0
+    assert "`deliver` has 3 addresses. Nothing was sent" in cli("check", config).output
+    assert cli("run", config, "--offline", "--out", "out").exit_code == 0
     assert cli("reproduce", "out/demo").exit_code == 0 and not mail.got and not hook.got
     outcome = run(*to, **settings)
     assert (outcome.changed, outcome.exit_code, len(outcome.sent)) == (False, 0, 3)

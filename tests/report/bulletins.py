@@ -90,6 +90,7 @@ BULLETINS = {
     "thresholds lead": lambda: bulletin([ALARM | UNDER, FAR | UNDER, USUAL | OVER, OVER, OVER | RISE]),
     "one at its threshold, and a late one": lambda: bulletin([ALARM | LATE | UNDER, OVER, OVER | LATE]),
     "none at its threshold": lambda: bulletin([UNDER, UNDER | FALL, UNDER | FALL]),
+    "a threshold on a measure that lags": lambda: bulletin([USUAL], ("index", [UNDER | LATE])),
     "old alarms": lambda: bulletin([USUAL, USUAL, FAR | OVER | STOPPED, STOPPED | {"stale.ordinary": True}]),
     "one pool": lambda: bulletin([pooled(1)]),
     "all stale": lambda: bulletin([FAR | OLD | FALL]),

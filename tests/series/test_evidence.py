@@ -28,6 +28,16 @@ def panel(column, labels, value="cases", mean=30):
     return frame.assign(**{value: counts(len(frame), mean)})
 
 
+@pytest.mark.parametrize("keys", [{}, {"per": "trap_night"}])
+def test_a_trap_table_is_first_offered_its_own_column_of_effort(keys):
+    frame = crossed(date=WEEKS, trap=["A", "B"], species=["pipiens", "tarsalis"])
+    frame = frame.assign(Females=counts(len(frame)), Trap_Nights=np.tile([1, 1, 3, 3], 30))
+    nightly, collected = (only(frame, **one) for one in answers(build_frame, frame, value="Females", **keys)[:2])
+    catch = frame.groupby("date").Females.sum()
+    assert (values(nightly), values(collected)) == ((catch / 4).tolist(), (catch / 2).tolist())
+    assert nightly.measure.per_words == "per trap night"
+
+
 @pytest.mark.parametrize(
     "frame",
     [

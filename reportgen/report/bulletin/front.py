@@ -77,7 +77,8 @@ def _action(bulletin: Bulletin) -> Iterator[str]:
         yield _named(name, found, figure, say) if bulletin.by else _alone(name, found[0], say)
         said = roster.newest
     if not any(found for *_, found in alarms):
-        yield _calm(bulletin, bulletin.say.about(when=bulletin.say("same_period")) if said else bulletin.say)
+        named = said and said == bulletin.newest.newest
+        yield _calm(bulletin, bulletin.say.about(when=bulletin.say("same_period")) if named else bulletin.say)
 
 
 def _by_value(members: Iterable[Member]) -> list[Member]:

@@ -5,10 +5,11 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.config.series import SeriesConfig
 from reportgen.errors import InputError
-from reportgen.questions import setting
+from reportgen.questions import Question, setting
 from reportgen.table import timeline
 from reportgen.table.cells import is_missing, name_key
 from reportgen.table.dates import read_dates
+from reportgen.table.guess.collections import PER_COLLECTION, effort_answers
 from reportgen.table.guess.vocabulary import mentions
 from reportgen.table.readings import Readings
 from reportgen.table.spacing import day_numbers
@@ -57,12 +58,11 @@ def _nights(readings: Readings, settings: SeriesConfig) -> Floats | None:
         if not name or absent.any():
             if settings.per != "trap_night":
                 return None
-            found = (
-                f"These rows lack one:\n{rows.examples(rows[name], absent)}\n" if name else "A column is absent. "
-            )
-            raise InputError(
-                f"Trap-nights need a sample_start_date and an end date on every row. {found}{instead}"
-            )
+            need = "Trap-nights need a sample_start_date and an end date on every row."
+            if not name:
+                answers = [*effort_answers(readings.source, roles.value), PER_COLLECTION]
+                raise Question(f"{need} A column is absent.", answers)
+            raise InputError(f"{need} These rows lack one:\n{rows.examples(rows[name], absent)}\n{instead}")
         dates = readings.dates if (name,) == roles.date else read_dates(rows[name], readings.dates.format, None)
         timeline.refuse_bad_dates(rows, rows[name], dates, used & np.isnat(dates.times))
         days.append(np.where(used, day_numbers(dates.times), 0))

@@ -50,13 +50,15 @@ def delivering(job: Job, folder: Path, publish: Publish, *, offline: bool, askin
     return replace(outcome, attention=(*outcome.attention, *courier.problems), sent=tuple(courier.sent))
 
 
-def check_recipients(settings: DeliverConfig) -> None:
-    """Read each URL, and send nothing."""
+def check_recipients(settings: DeliverConfig) -> str:
+    """Read each URL, send nothing, and say so."""
+    count = 0
     for recipient in recipients_of(settings):
         try:
-            _addresses(recipient.urls)
+            count += len(_addresses(recipient.urls))
         except InputError as error:
             raise InputError(f"`deliver.to`, {recipient}: {error}") from None
+    return f"`deliver` has {count} address{'es' * (count != 1)}. Nothing was sent, and no server was tried."
 
 
 class Courier:

@@ -10,16 +10,28 @@ from reportgen.config.series import PerColumn, SeriesConfig
 from reportgen.questions import Answer, Question
 from reportgen.table.columns import combine, count_distinct
 from reportgen.table.guess.roles import Roles
-from reportgen.table.guess.shape import depends, rough_numbers, sample_moments
+from reportgen.table.guess.shape import depends, is_numeric, rough_numbers, sample_moments
 from reportgen.table.guess.value_column import COUNT_ROWS
-from reportgen.table.guess.vocabulary import CATCH, EFFORT, ILLNESS, POPULATION, TALLY, is_bare, mentions, says
+from reportgen.table.guess.vocabulary import (
+    CATCH,
+    EFFORT,
+    ILLNESS,
+    POPULATION,
+    TALLY,
+    TESTED,
+    is_bare,
+    mentions,
+    says,
+)
 from reportgen.table.keys import Keys
+from reportgen.table.source import Source
 
 AGREES = 0.9
 """Rows that have the same denominator this often have one between them."""
 FEW_NIGHTS = 31
 COUNTED = TALLY - {"total", "totals", "sum", "amount"}
 TRAP = frozenset({"trap", "traps"})
+PER_COLLECTION = Answer("the catch per collection", {"series.per": "collection", "series.kind": "amount"})
 
 
 def is_trapping(roles: Roles, settings: SeriesConfig) -> bool:
@@ -29,6 +41,21 @@ def is_trapping(roles: Roles, settings: SeriesConfig) -> bool:
     counted = settings.kind == "amount" or (not settings.kind and says(roles.value or "") in ("amount", "tally"))
     named = any(mentions(name, TRAP) for name in roles.site)
     return counted and named and not (settings.per or settings.aggregate)
+
+
+def effort_answers(source: Source, value: str | None) -> list[Answer]:
+    """Dividing by each column that is named like an effort, such as `Trap Nights`."""
+    return [
+        Answer(f"the catch divided by {name!r}", {"series.per": {"column": name}, "series.kind": "amount"})
+        for name, column in source.preview.columns.items()
+        if name != value and mentions(name, EFFORT - TESTED) and is_numeric(column)
+    ]
+
+
+def catch_answers(source: Source, roles: Roles, settings: SeriesConfig) -> list[Answer]:
+    """For a table that would be trap data, were its values known to be counts."""
+    trapping = is_trapping(roles, settings.model_copy(update={"kind": "amount"}))
+    return [*effort_answers(source, roles.value), PER_COLLECTION] if trapping else []
 
 
 def ask_about_uneven_visits(keys: Keys, settings: SeriesConfig, used: Ints) -> None:
@@ -45,7 +72,7 @@ def ask_about_uneven_visits(keys: Keys, settings: SeriesConfig, used: Ints) -> N
             f"The dates have from {each_date[each_date > 0].min():,} to {each_date.max():,} sites, "
             f"so the total of {name!r} rises and falls with the sampling.",
             [
-                Answer("the catch per collection", {"series.per": "collection", "series.kind": "amount"}),
+                PER_COLLECTION,
                 Answer("the plain total", {"series.per": "none", "series.kind": "amount"}),
                 *[COUNT_ROWS] * (not keys.shape.keyed),
             ],

@@ -11,6 +11,7 @@ from reportgen.config.series import PerColumn, SeriesConfig
 from reportgen.questions import Answer, Question
 from reportgen.table.cells import is_figure, is_missing
 from reportgen.table.columns import combine, count_distinct
+from reportgen.table.guess.collections import catch_answers
 from reportgen.table.guess.kind import ANSWERS
 from reportgen.table.guess.parts import are_parts
 from reportgen.table.guess.shape import depends, is_numeric, sample_moments, spread_texts
@@ -107,6 +108,10 @@ def refuse_without_evidence(crowding: Crowding, settings: SeriesConfig) -> None:
     divided = kind == "running_total" and readings.naming.says in ("level", "share")
     divided = divided or (not stated and mentions(readings.naming.text, FALLEN))
     adds = (kind in ("amount", "running_total") and not divided) or bool(readings.roles.effort)
+    if kind is None and (catches := catch_answers(readings.source, readings.roles, settings)):
+        raise Question(
+            f"A period has {readings.roles.value!r} from several traps or visits.", [*catches, PLAIN_MEAN]
+        )
     if kind is None and not readings.keys.shape.keyed:
         raise _which_kind(crowding)
     for name in sorted(crowding.pooled, key=lambda name: not holds_quantities(readings, name)):
