@@ -54,7 +54,8 @@ def blocks(page, language):
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
 def test_the_documented_commands_work(page, cli, tmp_path, suffolk_service):
     shutil.copytree(ROOT / "configs", tmp_path / "configs")
-    lines = [shlex.split(line, comments=True) for block in blocks(page, "sh") for line in block.splitlines()]
+    script = "".join(blocks(page, "sh")).replace("\\\n", "")
+    lines = [shlex.split(line, comments=True) for line in script.splitlines()]
     commands = [words[1:] for words in lines if words and words[0].endswith("reportgen")]
     assert len(commands) > 3
     for words in commands:
@@ -93,9 +94,14 @@ def test_a_section_is_added_by_the_one_file_and_the_one_line_of_the_docs(tmp_pat
 
 
 def test_the_docs_links_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / link).exists(), f"{page.name} links to {link}"
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").glob("*.md")]:
+        for link, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+            target = page.parent / link if link else page
+            assert target.exists(), f"{page.name} links to {link}"
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+                anchors = [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings]
+                assert anchor in anchors, f"{page.name} links to {link}#{anchor}"
 
 
 def test_a_wheel_built_from_the_sdist_writes_a_pdf_outside_the_checkout(tmp_path):
