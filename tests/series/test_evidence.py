@@ -251,3 +251,9 @@ def test_dates_a_century_from_their_year_are_a_question():
     dates = [f"{year + 100 * (year < 1920)}-0{at % 2 + 5}-11" for at, year in enumerate(years)]
     frame = pd.DataFrame({"year": years, "date": dates, "cases": counts(100)})
     assert values(only(frame, **answers(build_frame, frame)[0])) == frame.groupby("year").cases.sum().tolist()
+
+
+def test_a_position_goes_by_its_name():
+    frame = panel("regione", ["Lazio", "Molise"]).assign(lat=np.tile([41.9, 41.5], 30))
+    (sites,) = only(frame).breakdowns
+    assert sorted(sites.names) == ["Lazio", "Molise"]

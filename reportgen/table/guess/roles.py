@@ -179,7 +179,7 @@ def _other_columns(
     def named(test: Callable[[str], bool]) -> tuple[str, ...]:
         return tuple(sorted((name for name in source.names if name not in taken and test(name)), key=fold))
 
-    places = named(is_place) or present(source, ("lat", "latitude", "lon", "long", "lng", "longitude"))
+    places = named(is_place) or _positions(source, labels)
     visits = settings.per not in (None, "none")
     species = (present(source, TAXON[:2]) or named(is_species))[:1]
     species += present(source, ["genus"])
@@ -190,6 +190,19 @@ def _other_columns(
         "method": named(is_method),
         "units": tuple(name for name in present(source, UNIT) if name not in taken),
     }
+
+
+def _positions(source: Source, labels: tuple[str, ...]) -> tuple[str, ...]:
+    """The coordinates, after any column of words that names each position."""
+    found, preview = present(source, ("lat", "latitude", "lon", "long", "lng", "longitude")), source.preview
+    codes = [preview[name].codes for name in found]
+    worded = (preview[name] for name in labels if found and name not in found and not is_numeric(preview[name]))
+    names = [
+        one
+        for one in worded
+        if len(one.texts) > 1 and depends(one.codes, codes) and all(depends(some, [one.codes]) for some in codes)
+    ]
+    return (*(one.name for one in sorted(names, key=lambda one: -len("".join(one.texts)))[:1]), *found)
 
 
 def _one_row_a_case(preview: Rows, date: Column, value: str | None, settings: SeriesConfig) -> bool:

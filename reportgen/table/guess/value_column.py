@@ -52,8 +52,8 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
     best = main if len(main) == 1 or not shape.keyed else _total_of_others(main) or _outcome_among_weather(main)
     if len(best) == 1 and not (people and repeats and says(best[0].name) not in ("amount", "tally")):
         return best[0].name
-    chief = [one.name for one in main]
-    numeric.sort(key=lambda one: (one.name not in chief, says(one.name) != "amount", len(one.texts) < 5))
+    chief, listed = [one.name for one in main], people and repeats
+    numeric.sort(key=lambda one: (one.name not in chief, *_unlikeliness(one, listed)))
     answers = [
         Answer(
             source.description_of(column.name)[:LONGEST_MEANING],
@@ -62,10 +62,22 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
         )
         for column in numeric
     ]
-    answers = [COUNT_ROWS, *answers] if people and repeats else answers + [COUNT_ROWS] * (not shape.keyed)
+    cases = listed and (vocabulary.lists_people(source.names) or _may_be_personal(numeric[0]))
+    answers = [COUNT_ROWS, *answers] if cases else answers + [COUNT_ROWS] * (listed or not shape.keyed)
     efforts = [one.name for one in numeric if len(words(one.name)) < 3 and mentions(one.name, DENOMINATORS)]
     hint = f" For a rate, add {setting('series.per', {'column': efforts[0]})} to the answer." if efforts else ""
     raise Question(f"Which column of {source.title} is the report about?{hint}", answers)
+
+
+def _unlikeliness(column: Column, listed: bool) -> tuple[bool, ...]:
+    """What was counted comes first, and last an effort or a column that hardly varies."""
+    said, weather = says(column.name), mentions(column.name, vocabulary.WEATHER)
+    return (
+        mentions(column.name, DENOMINATORS),
+        said != "amount" or weather,
+        listed and said != "tally",
+        len(column.texts) < 5,
+    )
 
 
 def _may_be_personal(column: Column) -> bool:

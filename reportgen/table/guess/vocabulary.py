@@ -176,7 +176,7 @@ def lists_sales(names: Iterable[str]) -> bool:
 
 def is_place(name: str) -> bool:
     said = [word for word in words(name) if word not in NUMBERING | {"id", "name", "code"}]
-    return 0 < len(said) <= 2 and set(said) <= PLACE
+    return 0 < len(said) <= 2 and set(said) <= PLACE and says(name) != "tally"
 
 
 def is_species(name: str) -> bool:
