@@ -257,3 +257,19 @@ def test_a_position_goes_by_its_name():
     frame = panel("regione", ["Lazio", "Molise"]).assign(lat=np.tile([41.9, 41.5], 30))
     (sites,) = only(frame).breakdowns
     assert sorted(sites.names) == ["Lazio", "Molise"]
+
+
+def test_decimals_under_the_name_of_a_label_are_offered():
+    frame = pd.DataFrame({"date": WEEKS, "storage": counts(30), "elevation": 300 + counts(30, seed=1) / 7})
+    assert {"value": "elevation"} in answers(build_frame, frame)
+
+
+def test_scattered_small_counts_are_events():
+    frame = crossed(date=days("2020-01-01", 60), county=range(50)).sample(400, random_state=1)
+    frame["value"] = np.random.default_rng(1).geometric(0.35, 400)
+    assert np.nansum(only(frame).value) == frame.value.sum()
+
+
+def test_a_yes_or_no_has_true_zeros():
+    frame = pd.DataFrame({"date": WEEKS, "occupancy": np.arange(30) % 2})
+    assert values(only(frame)) == frame.occupancy.tolist()

@@ -67,10 +67,21 @@ def find_nature(
     if naming.says in ("share", "level"):
         return _level_or_share(naming, values[rows])
     counted = naming.says == "tally" and (_is_plain_count(naming) or _comes_and_goes(steps, keys))
+    counted = counted or (not naming.says and _are_scattered_counts(steps, keys))
     amount = (naming.says == "amount" or counted) and not mentions(naming.text, RUNNING)
     if not (amount or naming.says or rises) and _are_spot_readings(steps, keys):
         return Nature("level")
     return Nature("amount" if amount else None, rises)
+
+
+def _are_scattered_counts(steps: Steps, keys: Keys) -> bool:
+    """A place has a row only now and then, often for 1 and never for 0: these count what happened there."""
+    values, dates = steps.values, len(np.unique(keys.moment[steps.rows]))
+    if not keys.shape.keyed or len(values) < 100 or (values % 1).any() or values.min() < 1:
+        return False
+    return bool(
+        len(values) < 0.2 * dates * steps.first.sum() and np.mean(values == 1) > 0.3 and values.max() >= 10
+    )
 
 
 def _are_spot_readings(steps: Steps, keys: Keys) -> bool:
@@ -81,7 +92,8 @@ def _are_spot_readings(steps: Steps, keys: Keys) -> bool:
     pauses = np.diff(keys.times[steps.rows])[later] / ONE_DAY
     short, long = np.quantile(pauses, [0.18, 0.82], method="nearest")
     sizes = abs(steps.values[1:][later])
-    if not 0 < 1.1 * short < long or abs(steps.ordinary).mean() > 0.1 * sizes.mean():
+    smooth = abs(steps.ordinary).mean() < 0.1 * sizes.mean() and steps.ordinary.std() < steps.values.std()
+    if not (smooth and 0 < 1.1 * short < long):
         return False
     brief, lengthy = sorted([sizes[pauses <= short].mean(), sizes[pauses >= long].mean()])
     return bool(lengthy < brief * (long / short) ** 0.3)

@@ -71,7 +71,7 @@ def _is_status(keys: Keys, column: Column, used: Ints, marked: Bools, zero: Bool
 def refuse_zeros_without_effort(preview: Rows, name: str, values: Floats, level: bool) -> None:
     """Stop if zeros stand far below every other value and either nothing was measured or a level cannot be nil."""
     others = values[values > 0]
-    if (values == 0).sum() < FEWEST or len(others) < 10 or (values < 0).any():
+    if (values == 0).sum() < FEWEST or len(others) < 10 or (values < 0).any() or (others == 1).all():
         return
     if others.min() < 0.02 * np.median(others) or others.min() <= 1 == _smallest_step(others):
         return

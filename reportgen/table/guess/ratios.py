@@ -88,5 +88,6 @@ def whole_of(readings: Readings) -> int:
 
 
 def _last_digit(column: Column, rows: np.ndarray) -> Floats:
-    decimals = max(len(column.at(row).replace(",", ".").rstrip("% ").partition(".")[2]) for row in rows)
-    return np.full(len(rows), 0.51 * 10.0**-decimals)
+    """Closing zeros may have been dropped, and some years may have been rounded more than others."""
+    decimals = np.array([len(column.at(row).replace(",", ".").rstrip("% ").partition(".")[2]) for row in rows])
+    return 0.51 * 10.0 ** -np.maximum(decimals, np.quantile(decimals, 0.6, method="higher"))

@@ -37,7 +37,8 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
     repeats, people = len(date.texts) < len(rows), lists_individuals(source)
     moment = date.codes.astype(np.int64)
     shape = find_shape(rows, label_columns(rows, moment, [date.name]), moment, np.arange(len(rows)))
-    free = [column for name, column in rows.columns.items() if name not in taken and not is_identifier(name)]
+    free = [column for name, column in rows.columns.items() if name not in taken]
+    free = [column for column in free if not is_identifier(column.name) or _is_measured(rows, column, shape)]
     serials = [
         name for name, column in rows.columns.items() if _is_serial(column, people or not shape.keyed, repeats)
     ]
@@ -67,6 +68,15 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
     efforts = [one.name for one in numeric if len(words(one.name)) < 3 and mentions(one.name, DENOMINATORS)]
     hint = f" For a rate, add {setting('series.per', {'column': efforts[0]})} to the answer." if efforts else ""
     raise Question(f"Which column of {source.title} is the report about?{hint}", answers)
+
+
+def _is_measured(rows: Rows, column: Column, shape: Shape) -> bool:
+    """Decimals that change from date to date label nothing, even under a name such as `idx` or `elevation`."""
+    if not shape.keyed or len(column.texts) < 8 or mentions(column.name, vocabulary.COORDINATE | vocabulary.DATE):
+        return False
+    numbers = rough_numbers(column, spread_rows(np.arange(len(rows)), 200))
+    decimals = np.mean(np.nan_to_num(numbers) % 1 > 0) > 0.3 and not np.isnan(numbers).mean() > 0.5
+    return bool(decimals) and not depends(column.codes, [rows[name].codes for name in shape.dimensions])
 
 
 def _unlikeliness(column: Column, listed: bool) -> tuple[bool, ...]:
