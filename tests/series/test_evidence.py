@@ -273,3 +273,22 @@ def test_scattered_small_counts_are_events():
 def test_a_yes_or_no_has_true_zeros():
     frame = pd.DataFrame({"date": WEEKS, "occupancy": np.arange(30) % 2})
     assert values(only(frame)) == frame.occupancy.tolist()
+
+
+@pytest.mark.parametrize(("whole", "revision"), [("Britain", 0.02), ("UK", 0.2)])
+def test_a_revised_whole_is_not_added_to_its_few_parts(whole, revision):
+    parts = panel("country", ["England", "Scotland", "Wales"], mean=10 * WAVE.repeat(3))
+    total = parts.groupby("date").cases.sum() * (1 + revision * np.sin(np.arange(30)))
+    frame = pd.concat([parts, total.round().reset_index().assign(country=whole)])
+    assert answers(build_frame, frame)[0] == {"where.country": whole}
+
+
+def test_the_total_price_of_orders_adds_up():
+    frame = pd.DataFrame({"order_date": np.repeat(WEEKS, 3), "total_price": counts(90, 500)})
+    assert values(only(frame)) == frame.groupby("order_date").total_price.sum().tolist()
+
+
+def test_spaces_and_tabs_may_both_part_cells_and_millimetres_are_no_months(series):
+    snow = [f"{depth / 4:.2f}" for depth in counts(730, 20)]
+    rows = table("Year Mnth Day swe(mm)", days("1980-01-01", 730, spelling="%Y %m %d"), snow, separator="\t")
+    assert values(series(rows)) == list(map(float, snow))

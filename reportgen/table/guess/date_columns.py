@@ -93,7 +93,11 @@ def _named_parts(rows: Rows, parts: dict[str, str]) -> dict[str, str]:
             name for name in beside if 6 <= len(rows[name].texts) <= 20 and names_months(rows[name].texts, True)
         ]
         parts = parts | dict.fromkeys(["month"] * len(months), next(iter(months), ""))
-        counted = {part: name for name in beside if (part := part_by_counting(rows[parts["year"]], rows[name]))}
+        counted = {
+            part: name
+            for name in beside
+            if (part := part_by_counting(rows[parts["year"]], rows[name], "day" in parts))
+        }
         parts = counted | parts
     key = next((key for key in TEMPLATES if "date" not in key and parts.keys() >= set(key)), ())
     return {part: parts[part] for part in key}

@@ -82,6 +82,8 @@ def part_of(column: Column) -> str | None:
     part = date_part(column.name)
     digits = [sum(map(str.isdigit, _bare_part(part, text))) for text in texts] or [0]
     fits = np.median(digits) <= {"year": 4, "doy": 3}.get(part or "", 2)
+    # `Snow (mm)` is no month.
+    fits = fits and not (part == "month" and _mostly(r"-?\d*[.,]\d*[1-9]\d*|1[4-9]|[2-9]\d|0[.,]0+", texts, 0.2))
     if part and fits and (texts or part == "month"):
         return part
     if part == "hour" and _mostly(r"([01]?\d|2[0-4])[0-5][05]", texts):
@@ -228,7 +230,7 @@ def _years_of_weeks(year: Column, week: Column) -> Column:
     return Column.of(year.name, year.codes + len(year.texts) * shift, texts)
 
 
-def part_by_counting(years: Column, column: Column) -> str | None:
+def part_by_counting(years: Column, column: Column, beside_days: bool = False) -> str | None:
     """Whatever their name, numbers that run to 12 or 52 in each year date it if the record begins or ends midway.
 
     Provinces may be numbered so too, but then each year has them all.
@@ -244,7 +246,7 @@ def part_by_counting(years: Column, column: Column) -> str | None:
     places = np.unique(year[dated] * length + np.minimum(number[dated], length) - 1)
     ragged = places[0] % length > 0 or places[-1] % length < length - 1
     unbroken = len(np.unique(year[dated])) > 1 and len(places) >= 0.97 * (np.ptp(places) + 1)
-    return part if unbroken and (ragged or highest == 53 or part in column.name.lower()) else None
+    return part if unbroken and (ragged or beside_days or highest == 53 or part in column.name.lower()) else None
 
 
 def _without_unknown_weeks(column: Column) -> Column:

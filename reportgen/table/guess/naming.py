@@ -9,12 +9,14 @@ from reportgen.table.cells import is_missing, is_words
 from reportgen.table.columns import Rows
 from reportgen.table.guess.roles import Roles
 from reportgen.table.guess.vocabulary import (
+    CHANGE,
     GENERIC,
     INDICATOR,
     TALLY,
     Said,
     is_bare,
     lists_people,
+    lists_sales,
     mentions,
     readable,
     says,
@@ -65,6 +67,11 @@ def name_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign: st
     # Sales in percent are no amount, but neither is a price that is stated in kWh.
     if by_unit in ("share", "level") or (by_unit == "amount" and said in (None, "tally")):
         said = by_unit
+    if said == "share" and mentions(text + " ".join(others), CHANGE):
+        said = "level"
+    # What an order came to in all adds up, though a price does not.
+    if said == "level" and "total" in words(name) and lists_sales(source.names):
+        said = "amount"
     enough = text != own or (not nameless and (says(name) in ("amount", "level", "share") or len(words(name)) > 3))
     if enough:
         return Naming(text, said, _heading(source, 2) if len(words(text)) < 3 else "")

@@ -8,7 +8,7 @@ import pandas as pd
 from reportgen.arrays import Floats, Ints
 from reportgen.table.columns import combine, count_distinct
 from reportgen.table.guess.shape import depends, sample_moments, spread_texts
-from reportgen.table.guess.territories import are_countries
+from reportgen.table.guess.territories import is_territory
 from reportgen.table.guess.vocabulary import ILLNESS, PARTITION, is_bare, mentions
 from reportgen.table.readings import Readings
 
@@ -27,7 +27,11 @@ def are_parts(readings: Readings, name: str, rows: Ints) -> bool:
     if depends(keys.of(name)[0][rows], others):
         return True
     labels = spread_texts(keys.rows[name])
-    if name in roles.site or mentions(name, PARTITION - ILLNESS) or are_countries(labels):
+    if (
+        name in roles.site
+        or mentions(name, PARTITION - ILLNESS)
+        or 2 * sum(map(is_territory, labels)) > len(labels)
+    ):
         return True
     # `sales` are sales under every label, but what a `count` counts may be just what the label says.
     if is_bare(str(roles.value)) or mentions(name, ILLNESS):

@@ -7,6 +7,7 @@ from functools import cache
 from reportgen.table.cells import fold
 
 UNIONS = frozenset({"EU", "EZ"})
+SHORT_NAMES = {"eu": "EU", "ea": "EZ", "euro area": "EZ", "uk": "GB", "us": "US", "usa": "US"}
 
 
 @cache
@@ -14,7 +15,7 @@ def _codes() -> dict[str, str]:
     from babel import Locale
 
     names = Locale("en").territories
-    return {fold(name): code for code, name in names.items()} | {"eu": "EU", "ea": "EZ", "euro area": "EZ"}
+    return {fold(name): code for code, name in names.items()} | SHORT_NAMES
 
 
 def _code(label: str) -> str | None:
@@ -22,8 +23,8 @@ def _code(label: str) -> str | None:
     return _codes().get(re.sub(r"\s*(\(.*|[-_\d].*)", "", fold(label)))
 
 
-def are_countries(labels: list[str]) -> bool:
-    return 2 * sum(bool(_code(label)) for label in labels) > len(labels)
+def is_territory(label: str) -> bool:
+    return _code(label) is not None
 
 
 def may_contain(label: str, others: Iterable[str]) -> bool:

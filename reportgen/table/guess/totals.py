@@ -14,7 +14,7 @@ from reportgen.table.columns import combine
 from reportgen.table.filters import describe
 from reportgen.table.guess.shape import sample_moments
 from reportgen.table.guess.sums import MOSTLY, agree, are_independent, find_sums
-from reportgen.table.guess.territories import may_contain
+from reportgen.table.guess.territories import is_territory, may_contain
 from reportgen.table.guess.vocabulary import INDICATOR, mentions
 from reportgen.table.keys import Keys
 from reportgen.table.ledger import Ledger
@@ -147,7 +147,10 @@ def _divisions(keys: Keys) -> Iterator[tuple[tuple[str, ...], tuple[str, ...], b
 def _judge(division: Division, amounts: bool | None, own_dimension: bool) -> tuple[int | None, list[int]]:
     """The label that is the whole, and those that are sums within it."""
     table = division.table
-    sizes = np.nansum(abs(table), 0) / np.maximum((~np.isnan(table)).sum(0), 1)
+    # Relative to each date's largest, as labels may cover different stretches of a growing record.
+    largest = np.nanmax(abs(table), 1, keepdims=True)
+    relative = abs(table) / np.where(largest > 0, largest, np.nan)
+    sizes = np.nansum(relative, 0) / np.maximum((~np.isnan(relative)).sum(0), 1)
     labels = [label for label in np.argsort(-sizes, kind="stable").tolist() if not np.isnan(table[:, label]).all()]
     texts = {label: division.text(label) for label in labels}
     plain = next((label for label in labels if own_dimension and PLAIN_TOTAL.fullmatch(texts[label])), None)
@@ -169,15 +172,9 @@ def _judge(division: Division, amounts: bool | None, own_dimension: bool) -> tup
             np.mean(abs(ratio - 1) < 0.01) >= MOSTLY or (own_dimension and (sums.labels or ratio.min() > 0.9))
         ):
             whole = top
-        elif (
-            own_dimension
-            and amounts
-            and (
-                named
-                or (
-                    division.published and (_nearly_sum(table, top, within, ratio) or _encloses(texts, top, ratio))
-                )
-            )
+        elif own_dimension and (
+            (named and amounts)
+            or (division.published and (_nearly_sum(table, top, within, ratio) or _encloses(texts, top, ratio)))
         ):
             raise Question(
                 f"In {division.names[0]!r}, {texts[top]!r} may include the other rows, but is not just their sum.",
@@ -191,8 +188,10 @@ def _judge(division: Division, amounts: bool | None, own_dimension: bool) -> tup
 
 
 def _encloses(texts: dict[int, str], label: int, ratio: Floats) -> bool:
-    """The EU beside three of its members: arithmetic shows only that it could hold them."""
-    return ratio.min() > 0.98 and may_contain(texts[label], (text for at, text in texts.items() if at != label))
+    """The EU beside three of its members: arithmetic shows only that it could hold them, revisions aside."""
+    others = [text for at, text in texts.items() if at != label]
+    large = bool(ratio.min() > 0.98 or (np.median(ratio) > 0.9 and not any(map(is_territory, others))))
+    return large and may_contain(texts[label], others)
 
 
 def _is_largest(table: Floats, label: int) -> bool:
@@ -217,10 +216,11 @@ def _nearly_sum(table: Floats, label: int, without: list[int], ratio: Floats) ->
     own, others = _beside(table, label, without)
     if len(np.unique(own)) < 6 or not are_independent(others):
         return False
-    if np.median(np.count_nonzero(others, 1)) < MANY_PARTS:
-        return bool(np.quantile(ratio, 0.1) > 0.995 and np.quantile(ratio, 0.9) < 1.15)
+    parts, (low, high) = np.median(np.count_nonzero(others, 1)), np.quantile(ratio, [0.25, 0.75])
+    if parts < MANY_PARTS:
+        revised = parts > 2 and low > 0.97 and high < 1.03
+        return bool(revised or (np.quantile(ratio, 0.1) > 0.995 and np.quantile(ratio, 0.9) < 1.15))
     # One of many does not match all the rest by chance, nor outweigh them while moving as they do.
-    low, high = np.quantile(ratio, [0.25, 0.75])
     return bool((low > 0.85 and high < 1.25) or (low > 1 and high < 1.15 * low and own.std() > 0.05 * own.mean()))
 
 

@@ -15,12 +15,15 @@ _WORD = re.compile(r'"[^"]*"|\S+')
 _CELL = re.compile(r'"[^"]*"|-?\d*\.\d+(?=-\d*\.\d)|[^\W\d_][^\s\d]*(?: [^\W\d_][^\s\d]*)+(?!\S)|\S+')
 """Words with single spaces between them, as in `New York`, are one cell. `23.4-0.4` is two."""
 _GAP = re.compile(r"\S  +\S")
+_SPACED_THEN_TABBED = re.compile(r"\d+ +\d+ +\d+[ \d]*\t")
 _SAMPLE = 2000
 
 
 def is_aligned(lines: list[str], separator: str) -> bool:
     """Whether spaces part the rows' cells, where the separator that was found does not."""
     rows = [line.strip() for line in lines[len(lines) // 2 :] if re.search(r"\d", line)]
+    if separator == "\t" and rows and all(map(_SPACED_THEN_TABBED.match, rows)):
+        return not any("\t" in line.strip() and is_words(line) for line in lines)
     if separator == ",":
         # Commas that only stand inside numbers, or in prose, separate nothing.
         parted = any(re.search(r"\D,\S|,[^\d\s]", line) for line in lines) or not any(map(_GAP.search, rows))
