@@ -109,7 +109,7 @@ def read_readings(source: Source, roles: Roles, settings: SeriesConfig) -> Readi
         numbers = replace(numbers, values=numbers.values * effort / settings.per.times, unit="")
     amounts, totals = adds_up(settings, naming, trap), Totals()
     if keys.roles.value and settings.aggregate != "count" and settings.totals == "once":
-        totals = count_once(keys, numbers.values, ledger, amounts)
+        totals = count_once(keys, numbers.values, ledger, amounts, bool(settings.aggregate))
     ledger.drop("no_value", np.isnan(numbers.values))
     if totals.chosen:
         naming = name_quantity(source, keys.roles, rows, np.flatnonzero(ledger.kept), numbers.unit)

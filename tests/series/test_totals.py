@@ -72,7 +72,7 @@ def test_a_total_with_cases_of_unknown_address_is_asked_about():
     parts = panel(mean=300, region="NSE")
     frame = with_total(parts, "region", "Ruritania")
     frame.loc[frame.region == "Ruritania", "cases"] += counts(30, 20)
-    whole, everything = answers(build_frame, frame)
+    whole, everything, _ = answers(build_frame, frame)
     assert values(only(frame, **whole)) == frame.cases[frame.region == "Ruritania"].tolist()
     assert values(only(frame, **everything)) == by_date(frame)
 

@@ -81,7 +81,7 @@ def part_of(column: Column) -> str | None:
         return "clock"
     part = date_part(column.name)
     digits = [sum(map(str.isdigit, _bare_part(part, text))) for text in texts] or [0]
-    fits = np.median(digits) <= {"year": 4, "doy": 3}.get(part or "", 2)
+    fits = float(np.median(digits)) <= {"year": 4, "doy": 3}.get(part or "", 2)
     # `Snow (mm)` is no month.
     fits = fits and not (part == "month" and _mostly(r"-?\d*[.,]\d*[1-9]\d*|1[4-9]|[2-9]\d|0[.,]0+", texts, 0.2))
     if part and fits and (texts or part == "month"):
@@ -140,7 +140,9 @@ def join_date(rows: Rows, names: tuple[str, ...]) -> tuple[Column, str | None]:
         return _without_unknown_weeks(columns[0]), None
     found = [part_in_any_language(column) for column in columns]
     if found == ["year", None]:
-        found[1] = part_after_year(*columns) if is_unnamed(columns[1]) else part_by_counting(*columns)
+        found[1] = (
+            part_after_year(*columns) if is_unnamed(columns[1]) else part_by_counting(columns[0], columns[1])
+        )
     usual = ("date", "clock") if {"clock", "hour"} & {*found} and len(found) == 2 else ("year", "month", "day")
     spare = iter([part for part in (*usual, "hour", "minute") if part not in found])
     parts = dict(zip((part or next(spare, "") for part in found), columns, strict=True))

@@ -97,13 +97,18 @@ class Division:
         row = self._sample[1][label]
         return np.all([codes == codes[row] for codes in self.keys.of(*self.names)], axis=0)
 
+    @property
+    def each(self) -> Answer:
+        return Answer("a report for each", {"series.by": [*self.keys.roles.by, *self.names]})
+
     def keep(self, label: int) -> Answer:
         wanted = {f"series.where.{name}": text for name, text in self.texts(label).items()}
         return Answer(f"only {self.text(label) or 'the unlabelled rows'}", wanted)
 
 
-def count_once(keys: Keys, values: Floats, ledger: Ledger, amounts: bool | None) -> Totals:
-    """Leave out either the totals or their parts. `amounts` is None where it is not known whether values add."""
+def count_once(keys: Keys, values: Floats, ledger: Ledger, amounts: bool | None, combined: bool) -> Totals:
+    """Leave out either the totals or their parts. `amounts` is None where it is not known whether values add,
+    and `combined` says that the config combines the rows whatever they are."""
     found: list[str] = []
     chosen: list[tuple[str, str]] = []
     for names, fixed, own_dimension in _divisions(keys):
@@ -112,7 +117,7 @@ def count_once(keys: Keys, values: Floats, ledger: Ledger, amounts: bool | None)
             continue
         whole, sums = _judge(division, amounts, own_dimension)
         parts_add_up = whole is not None and _parts_add_up(division, whole, sums)
-        if not parts_add_up and any(mentions(name, INDICATOR) for name in names):
+        if not (parts_add_up or combined) and any(mentions(name, INDICATOR) for name in names):
             # Among cases, deaths and their ratio, `Total` is just one more thing measured.
             continue
         for label in sums:
@@ -177,8 +182,9 @@ def _judge(division: Division, amounts: bool | None, own_dimension: bool) -> tup
             or (division.published and (_nearly_sum(table, top, within, ratio) or _encloses(texts, top, ratio)))
         ):
             raise Question(
-                f"In {division.names[0]!r}, {texts[top]!r} may include the other rows, but is not just their sum.",
-                [division.keep(top), ADD_ALL],
+                f"In {division.names[0]!r}, {texts[top]!r} may include the other rows, but is not just their sum. "
+                "Any label can be chosen.",
+                [division.keep(top), ADD_ALL, division.each],
             )
         elif sums.labels and not sums.complete:
             raise _some_are_sums(division, labels, sums.labels[-1])
@@ -248,11 +254,10 @@ def _drop_whole_or_parts(
 
 
 def _some_are_sums(division: Division, labels: list[int], example: int) -> Question:
-    by = Answer("a report for each", {"series.by": [*division.keys.roles.by, *division.names]})
     return Question(
         f"Some rows of {', '.join(map(repr, division.names))}, such as {division.text(example)!r}, "
         "are sums of others, so they cannot all be added. Any label can be chosen.",
-        [*map(division.keep, labels[:3]), by],
+        [*map(division.keep, labels[:3]), division.each],
     )
 
 
