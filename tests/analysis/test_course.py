@@ -179,9 +179,7 @@ def test_without_a_course_the_level_is_not_run_on_past_the_last_values():
     assert path.course == "no clear change" and values[-4:].mean() < path.end.value < values[-10:].mean()
 
 
-def test_two_hard_winters_are_no_step():
-    week = np.arange(5 * 52)
-    winters = np.repeat([200, 300, 280, 900, 850], 52) * np.exp(-(((week % 52 - 26) / 5) ** 2))
-    values = np.random.default_rng(0).poisson(15 + winters)
-    assert trend_of(values, "week52", transform="sqrt").step is None
-    assert trend_of(values * np.where(week > 170, 4, 1), "week52", transform="log").step.position == 171
+def test_a_fall_that_does_not_hold_is_no_step():
+    on_and_off = np.r_[np.zeros(168), np.repeat([1, 1, 1, 0, 0, 1, 1, 0, 1, 1, 0, 1], 6)]
+    assert trend_of(100 + noise(240) - 4 * on_and_off, "month").step is None
+    assert trend_of(100 + noise(240) - 4 * np.maximum.accumulate(on_and_off), "month").step.position == 168

@@ -136,12 +136,6 @@ def test_an_early_start_in_the_first_year_alone_is_not_forecast():
     assert result.next_season and not any(6 <= period.position % 52 < 14 for period in result.periods)
 
 
-def test_a_census_every_ten_years_is_forecast_only_if_asked():
-    values = np.where(np.arange(111) % 10, np.nan, 50.0 + np.arange(111))
-    assert ahead(values, "year") == Skipped("too_many_gaps")
-    assert len(ahead(values, "year", horizon=10).periods) == 10
-
-
 def test_a_missed_week_is_no_off_season():
     values = 100 + 80 * wave(112, 52) + np.random.default_rng(0).normal(size=112)
     values[13::52] = np.nan

@@ -205,3 +205,9 @@ def test_a_survey_of_every_other_summer_is_compared_with_earlier_summers():
     usual = found.findings.latest.usual
     assert (usual.cycle, usual.seasons) == ("year", (2007, 2009, 2011))
     assert found.results["series"]["off_season"] == pytest.approx(6 * 32, abs=6)
+
+
+def test_yearly_growth_that_bends_upward_is_no_alarm():
+    values = 100 + np.cumsum([10] * 9 + [20, 20]) + np.random.default_rng(0).normal(0, 0.5, 11)
+    assert judge(values, "year").status == "above usual"
+    assert judge([*values[:-1], 300], "year").status == "far above usual"

@@ -99,9 +99,7 @@ def _refusal(study: Study, values: Floats) -> Skipped | None:
     if len(known) < FEWEST_TO_MODEL:
         return Skipped("too_short", FEWEST_TO_MODEL, len(known))
     recent = values[known[known > known[-1] - longest_history(study.series)]]
-    # A census every ten years shows nothing of the years between.
-    sparse = not study.settings.horizon and np.diff(known).min() >= _natural_horizon(study.series.calendar)
-    if len(recent) < FEWEST_TO_MODEL or sparse:
+    if len(recent) < FEWEST_TO_MODEL:
         return Skipped("too_many_gaps")
     return Skipped("constant") if recent.min() == recent.max() else None
 

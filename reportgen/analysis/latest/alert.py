@@ -116,8 +116,9 @@ def set_limits(past: Past, values: Floats, unit: Floats) -> Limits:
     collapsed = rooted & (misses < -COLLAPSE[0]) & (judged < np.sqrt(COLLAPSE[1]) * middle)
     telling = past.current & ~collapsed & ~runaway & (scale.invert(middle) > 1e-9 * unit)
     sides = _sides(near, far, np.where(telling, misses, np.nan))
-    # Growth or decline that has merely stopped is no alarm.
-    lower, upper = (np.where(moved, last, np.nan) for moved in (middle > plain, middle < plain))
+    # Growth or decline that merely stops is no alarm. Nor, of whole years, is one that bends away from its line.
+    went_on = np.where((middle != plain) & past.by_years & (roots.shape[1] == 1), roots[:, :, -1, 0], centre)
+    lower, upper = (np.where(moved, last, went_on) for moved in (middle > plain, middle < plain))
     centres = np.fmin(centre, lower), centre, centre, np.fmax(centre, upper)
     far_low, low, high, alert = (scale.invert(one + side) for one, side in zip(centres, sides, strict=True))
     growth, score = scale.invert(middle) - scale.invert(plain), ratio(judged - middle, sd + 1e-200)
