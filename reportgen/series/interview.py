@@ -133,4 +133,5 @@ def _latest(built: Built) -> str:
         return "no whole period"
     value = series.value[whole[-1]]
     number = f"{value:,.0f}" if abs(value) >= 1e5 else f"{value:,.6g}"
-    return f"{number} for the {series.calendar.every} from {series.date(int(whole[-1]))}"
+    period = "year" if series.calendar.years else series.calendar.every
+    return f"{number} for the {period} from {series.date(int(whole[-1]))}"

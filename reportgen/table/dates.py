@@ -202,7 +202,22 @@ def _choose_format(texts: list[str], iso: Times, name: str, every: str | None, k
         if len(even) != 1:
             raise _ambiguous(readings, even, texts, name, key)
         first = even[0]
+    if first == "decimal-year":
+        _refuse_february_to_january(readings[first], name, key)
     return spellings.with_separators(first, texts)
+
+
+def _refuse_february_to_january(times: Times, name: str, key: str) -> None:
+    """Whole years that run from 2005.083 to 2019 were more likely written as the year and month / 12."""
+    months = np.unique(times[~np.isnat(times)].astype("datetime64[M]").view(np.int64))
+    if len(months) == np.ptp(months) + 1 and (months[0] % 12, months[-1] % 12) == (1, 0):
+        raise Question(
+            f"The dates in {name!r} run from a twelfth past one year to another whole year.",
+            [
+                Answer("a whole number is the December before", {key: "twelfths"}),
+                Answer("a whole number is January", {key: "decimal-year"}),
+            ],
+        )
 
 
 def _likeliest(readings: dict[str, Times], name: str) -> dict[str, Times]:

@@ -19,7 +19,7 @@ from reportgen.table.period_codes import period_of, read_periods
 ISO = "%Y-%m-%d"
 WEEK_SYSTEMS = {"iso-week": "week", "mmwr-week": "epiweek", "week52": "week52"}
 """Each way of numbering weeks, and its calendar."""
-NAMED_FORMATS = (*WEEK_SYSTEMS, "quarter", "period", "season", "decimal-year", "excel", "unix")
+NAMED_FORMATS = (*WEEK_SYSTEMS, "quarter", "period", "season", "decimal-year", "twelfths", "excel", "unix")
 SERIALS = ("excel", "unix")
 NAT = np.datetime64("NaT", "s")
 LAST_SHORT_YEAR = 2049
@@ -118,6 +118,10 @@ def read_days(texts: list[str], spelling: str) -> Times:
         return np.array([_week(text, spelling) for text in texts], "datetime64[s]")
     if spelling == "period":
         return read_periods(texts)[0]
+    if spelling == "twelfths":
+        return (read_days(texts, "decimal-year").astype("datetime64[M]") - np.timedelta64(1, "M")).astype(
+            "datetime64[s]"
+        )
     if spelling in _READERS:
         return np.array([_READERS[spelling](text) for text in texts], "datetime64[s]")
     times, words = np.full(len(texts), NAT), list(map(bare, texts))

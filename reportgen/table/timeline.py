@@ -89,6 +89,9 @@ def drop_undated(
     counted = holds(rows[value], split_number) if value else holds(date, _may_be_date)
     totals = holds(date, lambda text: TOTAL.fullmatch(text) or fold(text) == fold(date.name))
     totals |= empty & np.any([holds(column, TOTAL.fullmatch) for column in cells], axis=0)
+    # Below the last date, a word without a digit names a statistic: `Max.`, `St. Dev.`
+    below = rows.number > rows.number[~undated].max(initial=len(rows))
+    totals |= below & holds(date, lambda text: is_words(text) and not any(map(str.isdigit, text)))
     ledger.drop("total", totals | (holds(date, is_words) & ~counted))
     ledger.drop("no_date", empty)
     if value and dates.format in WEEK_SYSTEMS:
@@ -156,6 +159,9 @@ def refuse_strays(rows: Rows, date: Column, times: Times, used: Bools, settings:
     usual = np.quantile(steps, 0.5, method="lower")
     span = min(inner[-1] - inner[0], steps.sum() - steps.max())
     far = steps > max(20 * usual, 0.8 * YEAR, min(3 * span, max(span / 2, 2 * YEAR)))
+    if len(steps) > 40 and steps[1:-1].max() < 1.5 * usual:
+        # In a record without a gap, one date need not lie so far out.
+        far |= steps > max(20 * usual, 0.8 * YEAR)
     early, late = np.flatnonzero(far[:few]), np.flatnonzero(far[::-1][:few])
     if len(early) and not settings.start:
         edge = seconds[early[-1] + 1].astype("datetime64[s]")

@@ -292,3 +292,24 @@ def test_spaces_and_tabs_may_both_part_cells_and_millimetres_are_no_months(serie
     snow = [f"{depth / 4:.2f}" for depth in counts(730, 20)]
     rows = table("Year Mnth Day swe(mm)", days("1980-01-01", 730, spelling="%Y %m %d"), snow, separator="\t")
     assert values(series(rows)) == list(map(float, snow))
+
+
+def test_statistics_below_the_last_date_are_left_out(series):
+    assert values(series(table("date,flow", [*WEEKS, "Max.", "St. Dev."], counts(32)))) == counts(32)[:30].tolist()
+
+
+def test_one_early_date_in_a_record_without_gaps_is_a_question():
+    frame = pd.DataFrame({"date": ["2000-01-01", *days("2003-02", 200, "MS")], "x": counts(201)})
+    assert values(only(frame, **answers(build_frame, frame)[0])) == frame.x[1:].tolist()
+
+
+def test_twelfths_that_would_run_from_february_are_a_question():
+    frame = pd.DataFrame({"time": (2005 + np.arange(1, 37) / 12).round(4), "cases": counts(36)})
+    firsts = [only(frame, **chosen).date(0) for chosen in answers(build_frame, frame)]
+    assert firsts == ["2005-01-01", "2005-02-01"]
+
+
+def test_the_sum_that_its_parts_are_named_after_is_the_value():
+    frame = pd.DataFrame({"date": WEEKS, "dep_delays": counts(30), "arr_delays": counts(30, seed=1)})
+    frame["delays"] = frame.dep_delays + frame.arr_delays
+    assert values(only(frame)) == frame.delays.tolist()

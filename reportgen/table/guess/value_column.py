@@ -229,8 +229,9 @@ def _total_of_others(columns: list[Column]) -> list[Column]:
     numbers = {column.name: np.nan_to_num(rough_numbers(column, rows)) for column in columns}
     everything, totals = np.sum(list(numbers.values()), axis=0), []
     for column in columns:
-        own, called = numbers[column.name], "total" in words(column.name)
-        shared = frozenset(words(column.name))
+        own, shared = numbers[column.name], frozenset(words(column.name))
+        # `delays` is as good as a total beside `arrival delays` and `departure delays`.
+        called = "total" in shared or all(shared <= set(words(name)) for name in numbers)
         akin = [
             found for name, found in numbers.items() if called and name != column.name and mentions(name, shared)
         ]
