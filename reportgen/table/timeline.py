@@ -10,7 +10,7 @@ from reportgen.calendars import DAY
 from reportgen.config.series import SeriesConfig
 from reportgen.errors import InputError
 from reportgen.questions import Answer, Question, setting
-from reportgen.table.cells import fold, is_missing, is_words
+from reportgen.table.cells import DATE_WORD, fold, is_missing, is_words
 from reportgen.table.columns import Column, Rows
 from reportgen.table.dates import Dates
 from reportgen.table.ledger import Ledger
@@ -89,9 +89,9 @@ def drop_undated(
     counted = holds(rows[value], split_number) if value else holds(date, _may_be_date)
     totals = holds(date, lambda text: TOTAL.fullmatch(text) or fold(text) == fold(date.name))
     totals |= empty & np.any([holds(column, TOTAL.fullmatch) for column in cells], axis=0)
-    # Below the last date, a word without a digit names a statistic: `Max.`, `St. Dev.`
-    below = rows.number > rows.number[~undated].max(initial=len(rows))
-    totals |= below & holds(date, lambda text: is_words(text) and not any(map(str.isdigit, text)))
+    below = holds(date, _names_no_time) & (rows.number > rows.number[~undated].max(initial=0))
+    # A block of words below the last date names statistics: `Max.`, `St. Dev.` A lone one may be a slip.
+    totals |= below & (below.sum() > 1 and not undated.all())
     ledger.drop("total", totals | (holds(date, is_words) & ~counted))
     ledger.drop("no_date", empty)
     if value and dates.format in WEEK_SYSTEMS:
@@ -99,6 +99,10 @@ def drop_undated(
         padding = holds(rows[value], lambda text: is_missing(text) or text == "0")
         ledger.drop("blank", padding & ~np.isnat(last_days_of_weeks_53(date.texts))[date.codes])
     return undated & ledger.kept
+
+
+def _names_no_time(text: str) -> bool:
+    return is_words(text) and not any(map(str.isdigit, text)) and not DATE_WORD.fullmatch(text.lower())
 
 
 def _may_be_date(text: str) -> bool:

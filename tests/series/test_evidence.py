@@ -313,3 +313,10 @@ def test_the_sum_that_its_parts_are_named_after_is_the_value():
     frame = pd.DataFrame({"date": WEEKS, "dep_delays": counts(30), "arr_delays": counts(30, seed=1)})
     frame["delays"] = frame.dep_delays + frame.arr_delays
     assert values(only(frame)) == frame.delays.tolist()
+
+
+def test_a_week_under_two_dates_is_a_question_unless_they_are_its_halves():
+    frame = pd.DataFrame({"date": [*days("2020-01-06", 80, "7D"), "2020-06-02"], "sales": counts(81, 900)})
+    assert values(only(frame, **answers(build_frame, frame)[0])) == frame.sales[:80].tolist()
+    frame.loc[[21, 80], "sales"] = 450
+    assert values(only(frame))[21] == 900

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from reportgen.arrays import Ints, Times
 from reportgen.calendars import DAY, Calendar
@@ -226,6 +227,13 @@ def _refuse_repeats(crowding: Crowding, kind: str | None) -> None:
     readings = crowding.readings
     if kind in ("level", "share") or readings.roles.effort:
         return
+    if (
+        crowding.over_time
+        and crowding.calendar.every != "week52"
+        and readings.date.name in readings.rows.columns
+        and not readings.spans
+    ):
+        _refuse_doubled_period(crowding)
     if crowding.surplus and len(repeats := crowding.repeats) and crowding.regular:
         added = {"series.duplicates": "keep"} | ({} if kind else ANSWERS["amount"].settings)
         raise Question(
@@ -234,6 +242,28 @@ def _refuse_repeats(crowding: Crowding, kind: str | None) -> None:
             [
                 Answer("the last row counts", {"series.duplicates": "latest"}),
                 Answer("they are to be added", added),
+            ],
+        )
+
+
+def _refuse_doubled_period(crowding: Crowding) -> None:
+    """A weekly table may give New Year's week under two dates. Two halves of it would add up to a usual week."""
+    readings, rows = crowding.readings, crowding.rows
+    dated = pd.DataFrame({"time": crowding.times[rows], "value": readings.values[rows], "row": rows})
+    dated = dated.groupby("time").agg(value=("value", "sum"), row=("row", "first"))
+    period = crowding.calendar.number(dated.index.to_numpy())
+    totals, again = dated["value"].groupby(period).sum(), np.diff(period, prepend=period[0] - 1) == 0
+    if crowding.calendar.subdaily or again.mean() > STRAY or again.sum() > MOST_CHOICES:
+        return
+    neighbours = np.fmax(totals.shift(1), totals.shift(-1))
+    doubled = dated["row"][again & np.isin(period, totals.index[totals > 1.5 * neighbours])]
+    if len(doubled):
+        texts = [readings.date.at(row) for row in doubled]
+        raise Question(
+            f"Nearly every period has one date, but {', '.join(texts)} falls in the period of the date before.",
+            [
+                Answer("it is given twice", {f"series.exclude.{readings.date.name}": texts}),
+                Answer("both are to be added", {"series.duplicates": "keep"}),
             ],
         )
 
