@@ -15,8 +15,9 @@ from reportgen.report.sections import OWN_TEXTS
 BULLETIN_ONLY = frozenset({"groups", "totals", "measures", "failed"})
 
 
-def without_texts_naming(look: Look, absent: Collection[str]) -> Look:
-    unfit = [key for key in (*OWN_TEXTS, "template") if set(absent) & set(_names(look, key))]
+def without_texts_naming(look: Look, absent: Collection[str], unless: Collection[str] = ()) -> Look:
+    named = {key: set(_names(look, key)) for key in (*OWN_TEXTS, "template")}
+    unfit = [key for key, names in named.items() if names.isdisjoint(unless) and not names.isdisjoint(absent)]
     return replace(look, settings=look.settings.model_copy(update=dict.fromkeys(unfit)))
 
 

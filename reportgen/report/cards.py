@@ -14,6 +14,7 @@ from reportgen.report.subject import Subject
 Rung = Literal["total", "subtotal", "group"]
 NEAR = 92
 """The usual band is kept for so many periods on each side of the latest."""
+TURNED_BACK = {"rose": "rose, then fell back", "fell": "fell, then rose again"}
 
 
 @dataclass(frozen=True)
@@ -70,12 +71,21 @@ def make_card(seat: Seat, subject: Subject, earlier: Snapshot | None = None) -> 
         seat,
         latest and replace(latest, band=latest.band and _near(latest.band, latest.position), drivers={}, day=None),
         replace(trend, line=None, settling=None, step=None, path=None),
-        trend.course if trend.beyond_its_rate else None,
+        _shape(trend),
         subject.stale,
         subject.changes,
         bool(latest and latest.threshold and before is not None and before >= latest.threshold.value),
         build_results(subject) if seat.leads else None,
     )
+
+
+def _shape(trend: Trend) -> str | None:
+    """What rose over the record but has lately fallen back must not be called rising."""
+    against = {"rose": "falling", "fell": "rising"}.get(trend.course)
+    rebounded = trend.path and trend.path.rebound and not trend.step
+    if against and (rebounded or (trend.recent and trend.recent.verdict == against)):
+        return TURNED_BACK[trend.course]
+    return trend.course if trend.beyond_its_rate else None
 
 
 def _near(band: Band, position: int) -> Band:

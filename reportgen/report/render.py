@@ -2,11 +2,12 @@
 
 import gc
 import threading
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from importlib import import_module
 from typing import Any
 
+from reportgen.errors import InputError
 from reportgen.report import bulletin, sections
 from reportgen.report.audience import BULLETIN_ONLY, without_texts_naming
 from reportgen.report.bulletin.files import all_series, bulletin_results
@@ -33,9 +34,18 @@ def render_report(subject: Subject, look: Look) -> dict[str, bytes]:
 
 def render_bulletin(whole: Bulletin, look: Look) -> dict[str, bytes]:
     results = bulletin_results(whole)
-    if any(member.card.seat.folder for _, member in whole.each()):
-        look = without_texts_naming(look, RESULT_NAMES - results.keys() | {"group"})
-    files = _write(bulletin.compose(whole, look), look, results | {"_formats": whole.rosters[0].say.formats})
+
+    def write(absent: Collection[str]) -> dict[str, bytes]:
+        own = without_texts_naming(look, absent, unless=BULLETIN_ONLY)
+        return _write(bulletin.compose(whole, own), own, results | {"_formats": whole.rosters[0].say.formats})
+
+    if not any(member.card.seat.folder for _, member in whole.each()):
+        files = write(())
+    else:
+        try:
+            files = write(RESULT_NAMES - results.keys() | {"group"})
+        except InputError:  # A text that the groups took may need a threshold or a model that their total lacks.
+            files = write(RESULT_NAMES)
     return files | {"all_series.csv": dump_table(all_series(whole)), "results.json": dump_json(results)}
 
 

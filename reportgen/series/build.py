@@ -103,8 +103,10 @@ def _finish(assembler: Assembler, given: SeriesConfig) -> Built:
 
 
 def _together(readings: Readings, settings: SeriesConfig, measure: Measure) -> SeriesConfig | None:
-    by = readings.roles.by
-    if not (by and measure.combines) or any(holds_quantities(readings, name) for name in by):
+    # To choose some groups with `where` is not to ask for their sum.
+    by, roles = readings.roles.by, replace(readings.roles, where={})
+    unchosen = replace(readings, keys=replace(readings.keys, roles=roles))
+    if not (by and measure.combines) or any(holds_quantities(unchosen, name) for name in by):
         return None
     return settings.model_copy(update={"by": (), "subtotals": {}, "covariates": {}})
 

@@ -50,7 +50,7 @@ def build_or_ask(
     except Question as first:
         tries = min(max(BYTES_TRIED // max(size, 1), FEWEST_TRIES), MOST_TRIES)
         raise Interview(build, first, tries).all_questions() from None
-    return with_wholes(built, partial(build_series, source_for(config)))
+    return with_wholes(built, config.series, partial(build_series, source_for(config)))
 
 
 def _as_guessed(built: Built) -> Built:

@@ -1,6 +1,6 @@
 """All of a config's measures, on one calendar. One that fails leaves the others standing."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from reportgen.calendars import Calendar
@@ -11,6 +11,7 @@ from reportgen.questions import Answer, Question
 from reportgen.series.build import Built
 from reportgen.series.pools.vector_index import vector_index
 from reportgen.series.series import Series
+from reportgen.series.wholes import awaiting_groups
 from reportgen.table.cells import fold
 from reportgen.table.guess.vocabulary import readable
 
@@ -38,7 +39,7 @@ def build_measures(config: Config, build: Callable[[str, Config], Built]) -> Mea
     for name in sorted(configs, key=lambda name: name not in read):
         index = None if name in read else config.measures[name].vector_index
         try:
-            one = _index(index, configs[name], built) if index else build(name, configs[name])
+            one = awaiting_groups(_index(index, configs[name], built) if index else build(name, configs[name]))
             built[name] = _named(one, name, configs[name]) if name else one
         except ReportgenError as error:
             failed[name] = _addressed(error, name) if name else error
@@ -49,6 +50,7 @@ def build_measures(config: Config, build: Callable[[str, Config], Built]) -> Mea
         measures.check()
     if not failed:
         _refuse_unknown_references(measures, configs)
+        _refuse_unmade_subtotals(built.values())
     return measures
 
 
@@ -61,6 +63,24 @@ def _refuse_unknown_references(measures: Measures, configs: Mapping[str, Config]
             listed = "; ".join(names[:20]) + "; …" * (len(names) > 20)
             raise InputError(
                 f"`analysis.compare` is {name!r}, but the groups are: {listed}.{suggest(name, names)}"
+            )
+
+
+def _refuse_unmade_subtotals(measures: Collection[Built]) -> None:
+    """It is enough that one measure has a member, or can be combined."""
+    labels = [label for built in measures for one in built.groups for _, label in one.about.group[:1]]
+    known, made = (
+        {fold(label): label for label in labels},
+        {one.about.name for b in measures for one in b.subtotals},
+    )
+    for name, members in (pair for built in measures for pair in built.settings.subtotals.items()):
+        for member in (member for member in members if known and fold(member) not in known):
+            raise InputError(
+                f"series.subtotals.{name}: no group is called {member!r}.{suggest(member, known.values())}"
+            )
+        if name not in made:
+            raise InputError(
+                "series.subtotals needs `by`, and values that can be combined over its groups. Levels cannot."
             )
 
 
@@ -132,22 +152,12 @@ def _index(parts: VectorIndexConfig, config: Config, built: Mapping[str, Built])
             except InputError as error:
                 errors.append(error)
 
-    groups, subtotals = (
-        tuple(paired(caught.groups, tested.groups)),
-        tuple(paired(caught.subtotals, tested.subtotals)),
-    )
-    if not groups:
+    if not (groups := tuple(paired(caught.groups, tested.groups))):
         absent = f"No group is in both {parts.abundance} and {parts.infection}. Check their spelling."
         raise errors[0] if errors else InputError(absent)
     total = next(paired([caught.total], [tested.total]), None)
-    shared = {key: getattr(caught.settings, key) for key in ("by", "every", "season_start")}
-    index = Built(
-        groups,
-        config.series.model_copy(update=shared),
-        {},
-        None,
-        subtotals,
-        total,
-    )
+    shared = {key: getattr(caught.settings, key) for key in ("by", "subtotals", "every", "season_start")}
+    subtotals = tuple(paired(caught.subtotals, tested.subtotals))
+    index = Built(groups, config.series.model_copy(update=shared), {}, None, subtotals, total)
     label = config.series.label
     return index.each(lambda one: replace(one, about=replace(one.about, label=label or one.about.label)))

@@ -40,9 +40,10 @@ class PreviousRun:
     ) -> None:
         """All but `run` are the new run's, the config with guesses resolved. A damaged group counts as absent."""
         self._run, self._groups = run, groups
-        self._config, self._before = config.each_measure()[measure], run.config.each_measure()[measure]
+        earlier = _earlier_name(measure, run.config, config)
+        self._config, self._before = config.each_measure()[measure], run.config.each_measure()[earlier]
         self._same_bytes = sources == run.manifest.sources
-        self._entries = {_identity(entry): entry for entry in run.manifest.reports if entry.measure == measure}
+        self._entries = {_identity(entry): entry for entry in run.manifest.reports if entry.measure == earlier}
         self._series: dict[str, Series] = {}
         for entry in self._entries.values():
             with suppress(InputError):
@@ -119,6 +120,13 @@ class PreviousRun:
         if all(ids) and set(ids[0]) <= set(ids[1]):
             differing.discard("source.vecdyn")  # Next year's dataset is more of the same.
         return {key for key in differing if not (key in guessed and None in (old.get(key), new.get(key)))}
+
+
+def _earlier_name(measure: str, before: Config, config: Config) -> str:
+    """A measure that was only renamed is still compared with its last report."""
+    old, new = before.each_measure(), config.each_measure()
+    gone = [name for name in before.read_measures() if name not in new and measure not in old]
+    return next((name for name in gone if _meaning(old[name]) == _meaning(new[measure])), measure)
 
 
 def _identity(entry: Entry) -> object:

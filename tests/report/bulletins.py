@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.analysis.findings.changes import Changes, Snapshot
 from reportgen.analysis.findings.common import Skipped
+from reportgen.analysis.findings.description import Point
 from reportgen.analysis.findings.ratios import Ratio, Ratios
 from reportgen.analysis.findings.stale import Stale
 from reportgen.analysis.groups import rank_groups
@@ -18,6 +19,7 @@ from tests.report.cases import (
     FALL,
     FAR,
     LATE,
+    LEVEL,
     OVER,
     RISE,
     STOPPED,
@@ -31,7 +33,7 @@ from tests.report.cases import (
     marked,
 )
 from tests.report.fieldwork_cases import TOWN, placed
-from tests.report.made_up import VALUES, varied
+from tests.report.made_up import SERIES, VALUES, varied
 
 
 def bulletin(*measures, failed=(), grouped=True, ratios=()):
@@ -80,6 +82,7 @@ OLD = {"stale": Stale("2007-09-01", "6 weeks")}
 THIN = {"latest.recent_effort": 50}
 EMPTY = {"latest": None, "series.about.group": (("zone", ""),)}
 INDEX = {"series.measure": Measure("amount", "", "sum", "collection", estimator="firth")}
+ENDED = {"series.value": VALUES[:30], "series.status": SERIES.status[:30], "latest": None}
 BROKEN = {"measure": "", "group": {"zone": "North, upper"}, "error": "It broke."}
 HIGHER = Ratio(2.5, 1.4, 4.46, 0.004, "higher", "sites", 12, 45)
 LOWER = Ratio(0.3, 0.2, 0.45, 0, "lower", "paired", 6, 45)
@@ -97,6 +100,12 @@ BULLETINS = {
     "one alone": lambda: bulletin([USUAL]),
     "far below": lambda: bulletin([USUAL, SLUMP, SLUMP | LATE]),
     "an alarm that may be chance": lambda: bulletin([JUST, *[CALM] * 44]),
+    "one at its threshold, by chance": lambda: bulletin(
+        ("cases", [JUST | OVER, valued(8, "far below usual") | {"latest.usual.far_low": 9}, *[CALM] * 12]),
+        ("heat", [valued(0, "usual") | UNDER | LEVEL] * 14),
+    ),
+    "a group that left the total": lambda: bulletin([{}, ENDED, TOTAL | ALARM | RISE]),
+    "a rise that was lost": lambda: bulletin([RISE | {"trend.path.rebound": Point("2006-01-01", 80)}, RISE]),
     "two of them": lambda: bulletin([JUST, JUST, *[CALM] * 22]),
     "a turn, and an unsteady fall": lambda: bulletin([RISE | course("rose, then fell", turn=99), RISE, {}, {}]),
     "many rising": lambda: bulletin([RISE | USUAL] * 8),

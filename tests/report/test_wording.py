@@ -72,7 +72,7 @@ def test_the_snapshots_hold_every_sentence(monkeypatch):
     render_report(SUBJECT, PAGE)
     unsaid = {name for name, entry in catalogue().items() if not said.issuperset(np.atleast_1d(entry))}
     # The templates say these, in test_own_look.py and test_browser.py.
-    assert {name for name in unsaid if not name.startswith(("common.page.", "bulletin.s"))} == set()
+    assert {name for name in unsaid if not name.startswith("common.page.")} == set()
 
 
 def test_no_sentence_holds_a_condition_and_each_plural_has_both_forms():

@@ -63,13 +63,57 @@ def test_a_total_that_lacks_a_group_is_partial_and_has_no_threshold(run):
         (zones(), {"by": "zone", "kind": "level"}),
         (zones(), {"by": "zone", "kind": "level", "aggregate": "mean"}),
         (zones(["cases", "deaths"]).rename(columns={"zone": "what"}), {"by": "what", "aggregate": "sum"}),
+        (
+            zones(["cases", "deaths"]).rename(columns={"zone": "what"}),
+            {"by": "what", "kind": "amount", "where": {"what": ["cases", "deaths"]}},
+        ),
     ],
-    ids=["levels", "means", "different things"],
+    ids=["levels", "means", "different things", "chosen things"],
 )
 def test_what_does_not_add_has_no_total(run, frame, series):
     outcome = run(frame, series=series, report=ALONE)
     assert all_series(outcome).iloc[:, 1].astype(bool).sum() == len(all_series(outcome)) == len(frame)
     assert not outcome.results["totals"]
+
+
+def test_diseases_have_a_total_only_if_the_config_says_that_they_add(run, cli, tmp_path):
+    frame = zones(["measles", "mumps"]).rename(columns={"zone": "disease"})
+    assert not run(frame, series={"by": "disease"}, report=ALONE).results["totals"]
+    assert cli("init", "project/demo.yaml", "-o", "again.yaml").exit_code == 0
+    assert not reportgen.run(tmp_path / "again.yaml", tmp_path / "again", jobs=1).results["totals"]
+    (total,) = run(frame, series={"by": "disease", "kind": "amount"}, report=ALONE).results["totals"]
+    assert total["latest"]["value"] == frame.groupby("date").cases.sum().iloc[-1]
+
+
+def test_a_total_that_lost_a_large_group_raises_no_alarm(run):
+    frame = zones("ab", 48).iloc[:-5].rename(columns={"zone": "team"})
+    outcome = run(frame, series={"by": "team", "kind": "amount"}, report=ALONE)
+    (latest,) = (total["latest"] for total in outcome.results["totals"])
+    assert (latest["status"], latest["alarm"]) == ("far below usual", False)
+    assert "b joined or left the total" in summary(outcome) and "the total fell" not in summary(outcome)
+
+
+def test_a_subtotal_at_the_threshold_is_named_and_spares_a_measure_of_levels(run):
+    measures = {
+        "rate": {"series": {"value": "cases", "per": {"column": "people"}}, "analysis": {"threshold": 1}},
+        "heat": {"series": {"value": "cases", "kind": "level"}},
+    }
+    series = {"by": "zone", "subtotals": {"Town": ["a", "b"]}}
+    outcome = run(zones(people=10), series=series, measures=measures, report=ALONE)
+    assert outcome.exit_code == 0 and "Town (" in summary(outcome).split("\n\n")[1]
+
+
+def test_a_renamed_measure_hides_no_loss(run):
+    run(zones(), series={"by": "zone"}, report=ALONE)
+    with pytest.raises(reportgen.InputError, match="has shrunk"):
+        run(zones(months=5), series={"by": "zone"}, measures={"sick": {}}, report=ALONE)
+
+
+def test_a_text_that_needs_the_threshold_stays_on_the_groups_reports(run):
+    report = {"formats": "html", "conclusions": "Limit {{ latest.threshold.value }}.", "notes": "For all."}
+    outcome = run(zones("ab", 3), series={"by": "zone"}, analysis={"threshold": 7}, report=report)
+    whole, own = ((outcome.folder / name / "report.html").read_text("utf-8") for name in ("", "groups/a"))
+    assert "Limit 7" in own and "Limit" not in whole and "For all." in whole
 
 
 def test_the_levels_of_several_places_become_a_bulletin_unasked(cli, tmp_path):
@@ -173,8 +217,8 @@ class District:
             getattr(self, name).to_csv(self.folder / f"data/district_{name}.csv", index=False)
         return self.folder / "simulated-district.yaml"
 
-    def run(self, config=None, formats="json"):
-        overrides = {"report.formats": formats}
+    def run(self, config=None, formats="json", **overrides):
+        overrides |= {"report.formats": formats}
         return reportgen.run(config or self.save(), self.folder / "out", overrides=overrides, jobs=1)
 
 
@@ -183,12 +227,18 @@ def district(tmp_path):
     return District(tmp_path)
 
 
+def test_one_zone_that_reports_early_is_not_the_total(district):
+    district.pools = district.pools.query("date < date.max() or zone == 'West'")
+    last = all_series(district.run()).query("zone == ''").groupby("measure").status.last()
+    assert last.to_dict() == {"abundance": "observed", "infection": "partial", "index": "partial"}
+
+
 def test_a_zone_in_only_one_file_keeps_what_it_has(district, cli):
     district.pools = district.pools[district.pools.zone != "West"].assign(zone=lambda rows: rows.zone.str.upper())
-    outcome = district.run(formats="html")
+    outcome = district.run(formats="html", **{"series.subtotals": {"Town": ["North", "West"]}})
     caught = district.traps[district.traps.zone == "West"].groupby("date").females.sum() / 4
     assert values(outcome, "West", "abundance") == pytest.approx(caught)
-    assert set(all_series(outcome).query("measure == 'index'").zone) == {"", "East", "North", "South"}
+    assert set(all_series(outcome).query("measure == 'index'").zone) == {"", "Town", "East", "North", "South"}
     assert "Infection rate: there are no figures at all for West." in summary(outcome) and "4 groups" in page_text(
         outcome.paths["report.html"].read_text("utf-8")
     )

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.report.bulletin.members import Bulletin, Roster
-from reportgen.report.bulletin.naming import group_names, naming
+from reportgen.report.bulletin.members import Bulletin, Line, Roster
+from reportgen.report.bulletin.naming import naming
 from reportgen.report.document import Bullets, Parts
 from reportgen.report.look import Look
 from reportgen.report.sections.quality import cautions
@@ -46,15 +46,13 @@ def brief(bulletin: Bulletin) -> str:
     ]
     going = [line for line in lines if line not in stopped]
     notes = [naming("data.stopped", [line.name for line in stopped], say)]
-    for roster in bulletin.rosters:
+    behind = {roster: _behind(roster, going) for roster in bulletin.rosters}
+    alike = len({(roster.newest, *names) for roster, names in behind.items()}) == 1
+    for roster, names in behind.items():
         say = roster.say
-        behind = [line.members[roster.name] for line in going if roster.name in line.members]
-        names = group_names(roster, (one for one in behind if not one.rank.current))
-        notes.append(
-            naming(f"data.behind.{'several' if bulletin.several else 'alone'}", names, say)
-            if roster.newest
-            else say("data.empty")
-        )
+        sentence = "data.behind.alone" if alike else "data.behind.several"
+        notes.append(naming(sentence, names, say) if roster.newest else say("data.empty"))
+        notes.append(naming("data.turnover", roster.recent_turnover, say))
         notes.append(naming("data.absent", [line.name for line in going if roster.name not in line.members], say))
         notes.append(say.those({"data.unused": _unused_pools(roster)}))
         if roster.total and (latest := roster.total.card.latest) and latest.recent_effort:
@@ -62,7 +60,11 @@ def brief(bulletin: Bulletin) -> str:
             notes.append(
                 say("data.thin", latest=latest, effort=None if effort is None else effort[latest.position])
             )
-    return joined(*notes)
+    return joined(*dict.fromkeys(notes))
+
+
+def _behind(roster: Roster, lines: list[Line]) -> list[str]:
+    return [line.name for line in lines if (one := line.members.get(roster.name)) and not one.rank.current]
 
 
 def _unused_pools(roster: Roster) -> int:
@@ -93,10 +95,14 @@ def _note(bulletin: Bulletin, roster: Roster) -> str:
         for one in groups
         if (one.series.status[max(roster.number - one.series.first + 1, 0) :] == Status.PARTIAL).any()
     ]
+    by = dict(groups[0].series.about.group)
+    notices = tuple(note for note in about.notices if not (note.code == "mixed" and note.column in by))
     return joined(
         say("data.derived" if derived else "data.rows"),
-        cautions(replace(about, ledger=()) if derived else about, say.about("quality")),
-        say.those({"data.provisional": partial}),
+        cautions(replace(about, ledger=() if derived else about.ledger, notices=notices), say.about("quality")),
+        say.those(
+            {"data.provisional": partial, "data.no_total": roster.may_add_up and not (roster.whole or derived)}
+        ),
     )
 
 

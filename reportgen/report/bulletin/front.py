@@ -17,7 +17,7 @@ MOST_DESCRIBED = 4
 def write(bulletin: Bulletin) -> Parts:
     say, rosters = bulletin.say, bulletin.rosters
     yield Cluster("badges", list(badges(bulletin)))
-    yield Paragraph(joined(_stale(bulletin), *_action(bulletin), data.failures(bulletin)), "headline")
+    yield Paragraph(joined(_stale(bulletin), *_action(bulletin)), "headline")
     yield Paragraph(joined(*_totals(bulletin)), "finding", say("lead.total" if bulletin.by else "lead.latest"))
     yield Paragraph(_lesser(bulletin), "finding", say("lead.also"))
     yield Paragraph(_changes(bulletin), "finding", say("lead.changes"))
@@ -59,26 +59,37 @@ def _stale(bulletin: Bulletin) -> str:
 
 
 def _action(bulletin: Bulletin) -> Iterator[str]:
-    """Thresholds reached, then alarms, then the calm. A period is named once."""
+    """Thresholds reached, then alarms, then what failed, and only then the calm. A period is named once."""
     rosters, said = bulletin.rosters, ""
+
+    def told(news: Iterable[tuple[Roster, str, list[Member]]]) -> Iterator[str]:
+        nonlocal said
+        for roster, name, found in (one for one in news if one[2]):
+            say = roster.say.about(when=roster.say("same_period")) if roster.newest == said else roster.say
+            # Beside several measures, the table has the figures of an alarm.
+            figure = "plain" if name in ("reached", "missed") else "name" if bulletin.several else "usual"
+            yield _named(name, found, figure, say) if bulletin.by else _alone(name, found[0], say)
+            said = roster.newest
+
+    reached = [(roster, "reached", _reached(roster)) for roster in rosters]
     alarms = [(roster, side, _far(roster, side)) for side in ("above", "below") for roster in rosters]
-    reached = [
-        (one, "reached", _by_value(member for member in one.groups if member.needs_action)) for one in rosters
-    ]
-    missed = [
-        (roster, "missed", _by_value(one for one in roster.groups if one.rank.current and one.card.latest)[:1])
-        for roster, _, found in reached
-        if roster.threshold is not None and not found
-    ]
-    for roster, name, found in (one for one in (*reached, *alarms, *missed) if one[2]):
-        say = roster.say.about(when=roster.say("same_period")) if roster.newest == said else roster.say
-        # Beside several measures, the table has the figures of an alarm.
-        figure = "plain" if name in ("reached", "missed") else "name" if bulletin.several else "usual"
-        yield _named(name, found, figure, say) if bulletin.by else _alone(name, found[0], say)
-        said = roster.newest
+    yield from told([*reached, *alarms])
+    yield data.failures(bulletin)
+    yield from told((roster, "missed", _missed(roster)) for roster, _, found in reached if not found)
     if not any(found for *_, found in alarms):
-        named = said and said == bulletin.newest.newest
-        yield _calm(bulletin, bulletin.say.about(when=bulletin.say("same_period")) if named else bulletin.say)
+        same = said == bulletin.newest.newest
+        yield _calm(bulletin, bulletin.say.about(when=bulletin.say("same_period")) if same else bulletin.say)
+
+
+def _reached(roster: Roster) -> list[Member]:
+    """The total has its own paragraph, and is named here only if no part of it is."""
+    parts = _by_value(one for one in (*roster.groups, *roster.subtotals) if one.needs_action)
+    return parts or [one for one in roster.members if one.needs_action]
+
+
+def _missed(roster: Roster) -> list[Member]:
+    current = (one for one in roster.groups if one.rank.current and one.card.latest)
+    return _by_value(current) if roster.threshold is not None else []
 
 
 def _by_value(members: Iterable[Member]) -> list[Member]:
@@ -86,7 +97,7 @@ def _by_value(members: Iterable[Member]) -> list[Member]:
 
 
 def _far(roster: Roster, side: str) -> list[Member]:
-    members = [*roster.groups, *filter(None, [roster.total])]
+    members = [*roster.groups, *roster.subtotals, *filter(None, [roster.total])]
     return [one for one in members if one.alarming and one.card.status == f"far {side} usual"]
 
 
@@ -108,6 +119,9 @@ def _named(name: str, members: Sequence[Member], figure: str, say: Wording) -> s
         ]
         return listing(words, most=MOST_URGENT)
 
+    if name == "missed" and not any(one.card.standing.value for one in members):
+        return say("missed.zero")
+    members = members[:1] if name == "missed" else members
     now = names((one for one in members if one.rank.current), figure)
     late = names((one for one in members if not one.rank.current), "late")
     return joined(say.those({f"{name}.named": now}, names=now), say.those({f"{name}.late": late}, names=late))
@@ -121,13 +135,17 @@ def _calm(bulletin: Bulletin, say: Wording) -> str:
 
 def _lesser(bulletin: Bulletin) -> str:
     """Departures that are no alarm."""
-    say, current = bulletin.say, [pair for pair in bulletin.each() if pair[1].rank.current]
-    judged = sum(bool(member.card.usual) for _, member in current)
-    doubtful = [pair for pair in current if pair[1].card.status.startswith("far") and not pair[1].rank.alarm]
-    above = [pair for pair in current if pair[1].card.status == "above usual"]
+    current = [pair for pair in bulletin.each() if pair[1].rank.current]
+    say = bulletin.say.about(judged=sum(bool(member.card.usual) for _, member in current))
+    sentences = {"far above usual": "doubtful.above", "far below usual": "doubtful.below", "above usual": "raised"}
+    quiet = [pair for pair in current if not pair[1].rank.alarm]
     return joined(
-        naming("doubtful", series_names(bulletin, doubtful), say.about(judged=judged)),
-        naming("raised", series_names(bulletin, above), say),
+        *(
+            naming(
+                sentence, series_names(bulletin, (pair for pair in quiet if pair[1].card.status == status)), say
+            )
+            for status, sentence in sentences.items()
+        )
     )
 
 
@@ -171,7 +189,7 @@ def _changes(bulletin: Bulletin) -> str:
         happened = (
             card.reached > card.reached_before,
             card.reached < card.reached_before,
-            far > was_far,
+            far > was_far and member.alarming,
             far < was_far,
         )
         for key, did in zip(moves, happened, strict=True):

@@ -12,6 +12,7 @@ from reportgen.analysis.findings.groups import Rank, Standing
 from reportgen.analysis.findings.ratios import Ratio, Ratios
 from reportgen.analysis.findings.stale import Stale
 from reportgen.arrays import Floats, Ints, take
+from reportgen.report.bulletin.turnover import joined_or_left
 from reportgen.report.cards import Card, Rung
 from reportgen.report.numbers import Formatted, Quantity, first_upper
 from reportgen.report.periods import Periods
@@ -54,6 +55,11 @@ class Member:
         return self.rank.alarm and self.recent
 
     @property
+    def doubtful(self) -> bool:
+        """Far from usual by itself, but no alarm."""
+        return self.card.status.startswith("far") and not self.rank.alarm
+
+    @property
     def only_zeros(self) -> bool:
         return bool(self.card.latest) and not np.nan_to_num(self.series.usable).any()
 
@@ -94,13 +100,30 @@ class Roster:
         return sorted(found, key=lambda member: (not member.needs_action, member.rank.place))
 
     @property
+    def subtotals(self) -> list[Member]:
+        return [member for member in self.members if member.card.seat.rung == "subtotal"]
+
+    @property
     def total(self) -> Member | None:
         return next((member for member in self.members if member.card.seat.rung == "total"), None)
+
+    def turnover(self, since: int = 0) -> list[str]:
+        return joined_or_left(self.total.series, [one.series for one in self.groups], since) if self.total else []
+
+    @cached_property
+    def recent_turnover(self) -> list[str]:
+        """The large groups that joined or left the total since the periods that it is compared with."""
+        usual = self.total and self.total.card.usual
+        return self.turnover(int(min(usual.positions, default=0)) if usual else 0)
 
     @property
     def whole(self) -> bool:
         """Whether `lead` covers all the rows."""
         return bool(self.total) or len(self.groups) == 1
+
+    @property
+    def may_add_up(self) -> bool:
+        return self.lead.series.measure.combines or self.lead.series.measure.assumed
 
     @cached_property
     def lead(self) -> Member:
@@ -213,7 +236,9 @@ class Bulletin:
 
         def order(line: Line) -> tuple[object, ...]:
             first = next(iter(line.members.values()))
-            size = (self.rosters[0].name not in line.members, not first.rank.current, -first.card.standing.value)
+            far = any(one.rank.current and one.card.status == "far above usual" for one in line.members.values())
+            apart = self.rosters[0].name not in line.members
+            size = (not far, apart, not first.rank.current, -first.card.standing.value)
             rest = (*line.urgency, line.name.casefold() if few else size) if line.rung == "group" else ()
             return get_args(Rung).index(line.rung), *rest
 
@@ -245,5 +270,13 @@ def assemble(
         ratios = compare(name, [series for series, _ in some])
         beside = zip(some, own, ratios.groups if ratios else [None] * len(some), strict=True)
         members += [Member(*pair, one, ratio) for pair, one, ratio in beside]
-        rosters.append(Roster(name, members, ratios.reference if ratios else None))
+        rosters.append(_like_with_like(Roster(name, members, ratios.reference if ratios else None)))
     return Bulletin(rosters, failed, alpha)
+
+
+def _like_with_like(roster: Roster) -> Roster:
+    """A total that is compared with a sum of other groups raises no alarm."""
+    if not ((total := roster.total) and roster.recent_turnover):
+        return roster
+    quiet = replace(total, rank=replace(total.rank, alarm=False))
+    return replace(roster, members=[quiet if one is total else one for one in roster.members])

@@ -12,7 +12,7 @@ def write(bulletin: Bulletin, _: Look) -> Parts:
     series, members = [roster.lead.series for roster in rosters], [member for _, member in bulletin.each()]
     conditions = {
         "methods.total": any(roster.total for roster in rosters),
-        "methods.no_total": bulletin.by and len(members) > len(rosters) and not all(one.total for one in rosters),
+        "methods.no_total": any(not (one.whole or one.may_add_up) for one in rosters),
         "methods.usual": any(member.card.usual for member in members),
         "methods.corrected": len(members) > 1,
         "methods.own": any(member.card.seat.folder for member in members),

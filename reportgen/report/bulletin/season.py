@@ -16,7 +16,7 @@ from reportgen.series.series import Status
 MOST_CHARTS, ACROSS_PAGE = 27, 3
 HEIGHT = 70
 SHARED_WITHIN = 12
-"""A series whose peak is this many times under the highest would be a flat line on a shared scale."""
+"""A series whose range is this many times under that of all would be a flat line on a shared scale."""
 WHOLE_RECORD = 160
 
 
@@ -90,7 +90,10 @@ def _on_own_scale(member: Member) -> bool:
 def _shared_range(roster: Roster, lines: list[Line], numbers: Ints) -> tuple[float, float] | None:
     members = [one for line in lines if (one := line.members.get(roster.name)) and not _on_own_scale(one)]
     ends = np.array([(some.min(), some.max()) for one in members if len(some := _drawn(one, numbers))])
-    if not len(ends) or np.ptp(ends) > SHARED_WITHIN * np.median(np.ptp(ends, axis=1)):
+    if not len(ends):
+        return None
+    spans = np.ptp(ends if roster.threshold is None else np.c_[ends, [roster.threshold] * len(ends)], axis=1)
+    if np.ptp(ends) > SHARED_WITHIN * spans[spans > 0].min(initial=np.inf):
         return None
     return float(ends.min()), float(ends.max())
 
@@ -114,7 +117,7 @@ def _chart(
         reach=reach if reach and shares else (),
         units=(member or roster.lead).units,
     )
-    title = title if member else say("season.absent", title=title)
+    title = title if member else say("season.absent" if line.rung == "group" else "season.no_total", title=title)
     return Chart(title, say("season.alt", title=title), axis, [panel], size="third", explained=True, name=title)
 
 

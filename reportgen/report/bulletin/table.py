@@ -16,10 +16,7 @@ def describe(bulletin: Bulletin) -> DataTable:
     say, rosters = bulletin.say, bulletin.rosters
     if bulletin.several and bulletin.by:
         header = [_heading(bulletin, roster) for roster in rosters]
-        rows = [
-            [name_cell(line), *(_whole(one, line.members.get(one.name)) for one in rosters)]
-            for line in bulletin.lines
-        ]
+        rows = [[name_cell(line), *(_whole(one, line) for one in rosters)] for line in bulletin.lines]
         return abridged(bulletin, say("table.measures"), [first_column(bulletin), *header], rows)
     if bulletin.by:
         listed = [
@@ -65,17 +62,18 @@ def _heading(bulletin: Bulletin, roster: Roster) -> str:
     )
 
 
-def _whole(roster: Roster, member: Member | None) -> Cell:
+def _whole(roster: Roster, line: Line) -> Cell:
     """All that the columns of one measure would say."""
-    say = roster.say
+    say, member = roster.say, line.members.get(roster.name)
     if member is None:
-        return Cell([say("cell.absent")], {})
+        return Cell([say("cell.absent" if line.rung == "group" else "cell.no_total")], {})
     value, span, usual, sample = (fill(roster, member) for fill in (_value, _interval, _usual, _sample))
     status = _status(roster, member)
     first = say("cell.interval", value=value, interval=span) if span else value or MISSING
     shown, norm = status.lines, usual and say("cell.usual", usual=usual)
     if usual and member.needs_action and not member.card.stale:  # One badge is enough.
-        shown, norm = shown[:1], say("cell.against", status=member.card.status, usual=usual)
+        word = say("cell.unsure", status=member.card.status) if member.doubtful else member.card.status
+        shown, norm = shown[:1], say("cell.against", status=word, usual=usual)
     details = " · ".join(filter(None, [norm, None if member.series.measure.is_vector_index else sample]))
     raw = {"": value.raw if value else None, **(span.raw if span else {})}
     raw |= {"usual": usual.raw[""] if usual else None} | {key or "status": one for key, one in status.raw.items()}
@@ -90,7 +88,7 @@ def _status(roster: Roster, member: Member) -> Cell:
     )
     if member.only_zeros:
         lines.append(say("cell.zeros"))
-    elif card.status.startswith("far") and not (member.rank.alarm or card.stale):
+    elif member.doubtful and not card.stale:
         lines.append(Badge(say("cell.doubtful", status=card.status), card.status.removeprefix("far ")))
     elif card.usual and card.status == "cannot tell" and not card.stale:
         lines.append(Badge(say.about("summary")("badge.uncertain")))
@@ -139,8 +137,10 @@ def _sample(roster: Roster, member: Member) -> Formatted | None:
 
 def _trend(roster: Roster, member: Member) -> Formatted | None:
     say, trend, verdict = roster.say, member.card.trend, member.card.shape or member.rank.verdict
+    if member.only_zeros or (member is roster.total and roster.turnover()):
+        return None
     raw = {"": verdict, "adjusted p": member.rank.adjusted_p_value}
-    if verdict in ("rising", "falling") and trend.change:
+    if verdict in ("rising", "falling") and trend.change and not trend.vague:
         size = member.units.change(abs(trend.change.estimate), trend.percent, bare=True)
         return Formatted(say("cell.rate", verdict=verdict, size=size, each=say(f"per.{trend.per}")), raw)
-    return None if member.only_zeros else Formatted(verdict, raw)
+    return Formatted(verdict, raw)

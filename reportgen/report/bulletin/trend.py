@@ -20,7 +20,9 @@ def sentences(roster: Roster) -> str:
     name = partial(naming, most=MOST_NAMED if len(roster.groups) <= FEW_GROUPS else 3)
     say, groups = roster.say, sorted(roster.groups, key=lambda member: -abs(member.card.standing.value))
     total = roster.total and (roster.total.card.shape or roster.total.card.trend.course)
-    whole = say.those({"trend.total": total and total != "no clear change"}, course=total)
+    whole = say.those(
+        {"trend.total": total and total != "no clear change" and not roster.turnover()}, course=total
+    )
     plain = [one for one in groups if not one.card.shape]
     courses = [
         name(

@@ -1,6 +1,7 @@
 """A table in the page: the widths of its columns, and its download."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -28,7 +29,10 @@ class TableColumn:
 
 def split_columns(table: DataTable, paged: bool) -> list[list[TableColumn]]:
     """On paper, columns that do not fit go into a further part of the table, which repeats the first column."""
-    columns = [[_text(cell) for cell in column] for column in zip(table.header, *table.rows, strict=True)]
+    columns = [
+        [_text(line) for cell in column for line in _lines(cell)]
+        for column in zip(table.header, *table.rows, strict=True)
+    ]
     least = [min(max(map(len, " ".join(cells).split(" "))), LONGEST_WORD) * 1.1 + PADDING for cells in columns]
     parts = [[0]]
     for index in range(1, len(columns)):
@@ -47,8 +51,7 @@ def styles(table: DataTable, columns: list[TableColumn], screen: bool) -> list[s
 
 
 def _room(cells: list[Any]) -> str:
-    lines = [cell.lines if isinstance(cell, Cell) else [cell] for cell in cells]
-    longest = max(sum(len(_text(line)) for line in some) for some in lines)
+    longest = max(sum(len(_text(line)) for line in _lines(cell)) for cell in cells)
     return "prose" if longest > 32 else "brief" if longest < 20 else ""
 
 
@@ -103,6 +106,10 @@ def _values(cell: Any) -> dict[str, Any]:
 def _plain(text: str) -> str | Decimal:
     """The numbers of a table in the user's Markdown arrive as text."""
     return Decimal(text.replace(",", "").replace("−", "-")) if WRITTEN_NUMBER.fullmatch(text) else text
+
+
+def _lines(cell: Any) -> Sequence[Any]:
+    return cell.lines if isinstance(cell, Cell) else [cell]
 
 
 def _text(cell: Any) -> str:
