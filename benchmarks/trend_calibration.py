@@ -198,7 +198,8 @@ CELLS = {cell.name: cell for cell in (*without_trend(), *with_trend(), *other_ca
 
 def through_analyze(every, values, events):
     calendar = Calendar(every)
-    dates = calendar.start(calendar.number(START)[0] + np.arange(len(values)))
+    first = calendar.number(START)[0] - len(values) * (every == "year")  # Or they would run into the future.
+    dates = calendar.start(first + np.arange(len(values)))
     frame = pd.DataFrame({"date": dates, "value": values}).dropna(subset="value")
     findings = reportgen.analyze(frame, date="date", value="value", events=events, **NO_MODELS).findings
     return findings.trend, findings.events

@@ -180,6 +180,6 @@ def test_without_a_course_the_level_is_not_run_on_past_the_last_values():
 
 
 def test_a_fall_that_does_not_hold_is_no_step():
-    on_and_off = np.r_[np.zeros(168), np.repeat([1, 1, 1, 0, 0, 1, 1, 0, 1, 1, 0, 1], 6)]
-    assert trend_of(100 + noise(240) - 4 * on_and_off, "month").step is None
-    assert trend_of(100 + noise(240) - 4 * np.maximum.accumulate(on_and_off), "month").step.position == 168
+    on_and_off = np.r_[np.zeros(168), np.repeat([1, 1, 1, 0, 0, 1, 0, 0, 1, 1, 0, 1], 6)]
+    assert trend_of(100 + noise(240, seed=7) - 4 * on_and_off, "month").step is None
+    assert trend_of(100 + noise(240, seed=7) - 4 * np.maximum.accumulate(on_and_off), "month").step.position == 168

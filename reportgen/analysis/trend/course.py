@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.analysis.findings.description import Point
 from reportgen.analysis.findings.trend import Course, Path, Step, Trend
 from reportgen.analysis.nan_statistics import rms, rounding_error
+from reportgen.analysis.thresholds import SHORT_RECORD_POINTS
 from reportgen.analysis.trend.level import FEWEST_NEIGHBOURS, Level
 from reportgen.arrays import Floats
 
@@ -111,6 +112,8 @@ def _steady_way(trend: Trend, level: Level) -> bool | None:
     """Whether it rose or fell along a line. A smooth of few blocks follows their noise, so a line tells more."""
     if trend.verdict in ("rising", "falling"):
         return trend.verdict == "rising"
+    if trend.n >= SHORT_RECORD_POINTS:
+        return None
     line = level.straight()
     limit = (STRAIGHT[0] + STRAIGHT[1] / len(line)) * (1 if trend.too_short else SECOND_LOOK)
     return bool(line[-1] > line[0]) if _beyond_chance(level, line, limit) else None

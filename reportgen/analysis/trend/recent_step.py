@@ -6,7 +6,7 @@ from reportgen.analysis.coefficient import Coefficient
 from reportgen.analysis.findings.trend import Step
 from reportgen.analysis.nan_statistics import rms, rounding_error
 from reportgen.analysis.trend.level import Level
-from reportgen.analysis.trend.step import FEWEST_ON_A_SIDE, HELD
+from reportgen.analysis.trend.step import FEWEST_ON_A_SIDE
 from reportgen.arrays import Floats
 
 RECENT_SHARE, MOST_AFTER = 1 / 8, 400
@@ -15,6 +15,8 @@ BASELINE = 2
 """The periods after a step are compared with this many times as many before it."""
 UNPRECEDENTED = 1.3
 """A recent step is this many times larger than any earlier move over as many periods."""
+HELD = 0.8
+"""The share of the periods since that must be nearer to the new level than to the old."""
 CAUTION = 100
 """A factor on the p-value, for the search over dates, set by simulation."""
 

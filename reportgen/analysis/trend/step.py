@@ -4,6 +4,7 @@ The p-value allows for the search over dates (Miller and Siegmund, 1982).
 """
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import pinvh
 from scipy.special import ndtri
 
@@ -17,8 +18,8 @@ from reportgen.series.series import Series
 
 SHORTEST_SHARE = 0.1
 FEWEST_ON_A_SIDE = 5
-HELD = 0.8
-"""The share of the time since a step that must be nearer to the new level than to the old."""
+HELD = 2 / 3
+"""The share of the time since a step in which a block's mean must be nearer to the new level than to the old."""
 CAUTION = 3
 """A factor on the p-value, set by simulation: fitting the best step makes the errors look less persistent."""
 
@@ -48,8 +49,8 @@ def find_step(level: Level, sample: Sample, alpha: float) -> Step | None:
 def _holds(level: Level, split: int) -> bool:
     """Two hard winters, or a few holidays, move the mean though the level between them is as it was."""
     before, after = level.adjusted[:split].mean(), level.adjusted[split:].mean()
-    since = level.means[level.times >= level.positions[split]]
-    return bool(np.sum(np.abs(since - after) < np.abs(since - before)) >= HELD * len(since))
+    since = pd.Series(level.adjusted[split:]).rolling(level.periods, 1, center=True).mean()
+    return bool(np.mean(np.abs(since - after) < np.abs(since - before)) >= HELD)
 
 
 def _best_split(sample: Sample, edge: int) -> tuple[int, float]:
