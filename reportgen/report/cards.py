@@ -8,7 +8,7 @@ from reportgen.analysis.findings.groups import Standing
 from reportgen.analysis.findings.latest import Band, Latest, Usual
 from reportgen.analysis.findings.stale import Stale
 from reportgen.analysis.findings.trend import Trend
-from reportgen.report.results import Results, build_results
+from reportgen.report.results import Results, build_results, plain
 from reportgen.report.subject import Subject
 
 Rung = Literal["total", "subtotal", "group"]
@@ -61,6 +61,12 @@ class Card:
     def standing(self) -> Standing:
         date, value = (self.latest.date, self.latest.value) if self.latest else (None, 0)
         return Standing(date, self.status, value, self.usual, self.trend.verdict, self.trend.p_value)
+
+    def without_news(self) -> "Card":
+        """As if compared with itself."""
+        changes = Changes(True, self.standing.date, self.status, self.trend.verdict)
+        results = self.results and self.results | plain({"changes": changes})
+        return replace(self, changes=changes, reached_before=self.reached, results=results)
 
 
 def make_card(seat: Seat, subject: Subject, earlier: Snapshot | None = None) -> Card:

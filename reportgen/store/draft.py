@@ -63,7 +63,8 @@ class Draft:
         for index, entry in enumerate(self._entries if self._folder.whole else ()):
             previous = self._previous.get(entry.measure)
             if previous and entry.folder and (card := previous.card(entry)):
-                self._cards[index] = card
+                self._entries[index] = replace(entry, carried=(carried := previous.is_carried(entry)))
+                self._cards[index] = card.without_news() if carried else card
                 self._add_report(previous.report_of(entry), entry)
         self.due = [index for index in self.due if index not in self._cards]
 

@@ -45,6 +45,8 @@ class Entry:
     rung: Literal["total", "subtotal", "group"] = "group"
     packed: bool = False
     """Whether it has no report of its own, so that its inputs are kept in one file with those of the others."""
+    carried: bool = field(default=False, compare=False)
+    """Whether it was taken over from a run on other files, so that what it called new no longer is."""
 
     @property
     def overdue(self) -> str | None:

@@ -68,15 +68,23 @@ class PreviousRun:
                 return self._run.card(entry.folder)
         return None
 
+    def is_carried(self, entry: Entry) -> bool:
+        """Of a report that is kept."""
+        return not self._same_bytes or self._entries[_identity(entry)].carried
+
     def baseline(self, entry: Entry) -> Snapshot | None:
         """The report to compare this group's with. A run with only a new title, say, keeps the last comparison."""
         if not (old := self._counterpart(entry)):
             return None
         if not self._comparable:
             return OTHER_MEANING
-        same = self._same_bytes and (old.stale, old.ends) == (entry.stale, entry.ends) and not old.error
+        same = self._same_bytes and (old.stale, old.ends) == (entry.stale, entry.ends)
         with suppress(InputError):
-            return self._run.earlier(old.folder) if same else self._run.said(old.folder)
+            return (
+                self._run.earlier(old.folder)
+                if same and not (old.error or old.carried)
+                else self._run.said(old.folder)
+            )
         return None
 
     def report_of(self, entry: Entry) -> Files:

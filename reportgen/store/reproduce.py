@@ -68,7 +68,8 @@ class Rebuild:
                 raise product
             if not entry.packed:
                 self.add(product.files, entry.folder)
-            members += [(series, product.card)] if product.card else []
+            if card := product.card:
+                members.append((series, card.without_news() if entry.carried else card))
         return Edition(members, self.run.manifest.failed, self.run.config, self.run.look)
 
     def add(self, files: Files, folder: str = "") -> None:

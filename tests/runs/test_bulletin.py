@@ -164,6 +164,18 @@ def test_the_next_bulletin_says_what_changed_and_links_to_what_did_not(run):
     assert not (outcome.folder / "groups/a/series.csv").samefile(second / "groups/a/series.csv")
 
 
+def test_an_unchanged_group_does_not_repeat_last_weeks_news(run, cli):
+    frame, settings = zones("ab"), {"series": {"by": "zone"}, "analysis": {"threshold": 500}, "report": ALONE}
+    frame.loc[len(frame) - 1, "cases"] = 600
+    run(frame.query("date < date.max()"), **settings)
+    assert "1 month was added. Newly at the threshold: b." in summary(run(frame, **settings))
+    frame.loc[0, "cases"] += 1
+    for title in (None, "Retitled"):
+        outcome = run(frame, title=title, **settings)
+        assert "no month was added. One earlier value was revised." in summary(outcome)
+        assert cli("reproduce", outcome.folder, "--jobs", 1).exit_code == 0
+
+
 def test_names_stay_text_in_the_table_of_all_series(run):
     outcome = run(zones(["=1+1", "<b>"], 3), series={"by": "zone"}, report=ALONE | {"formats": "html"})
     assert set(all_series(outcome).zone) == {"", "'=1+1", "<b>"}

@@ -60,25 +60,20 @@ def _stale(bulletin: Bulletin) -> str:
 
 def _action(bulletin: Bulletin) -> Iterator[str]:
     """Thresholds reached, then alarms, then what failed, and only then the calm. A period is named once."""
-    rosters, said = bulletin.rosters, ""
-
-    def told(news: Iterable[tuple[Roster, str, list[Member]]]) -> Iterator[str]:
-        nonlocal said
-        for roster, name, found in (one for one in news if one[2]):
-            say = roster.say.about(when=roster.say("same_period")) if roster.newest == said else roster.say
-            # Beside several measures, the table has the figures of an alarm.
-            figure = "plain" if name in ("reached", "missed") else "name" if bulletin.several else "usual"
-            yield _named(name, found, figure, say) if bulletin.by else _alone(name, found[0], say)
-            said = roster.newest
-
+    rosters, said, say = bulletin.rosters, "", bulletin.say
     reached = [(roster, "reached", _reached(roster)) for roster in rosters]
     alarms = [(roster, side, _far(roster, side)) for side in ("above", "below") for roster in rosters]
-    yield from told([*reached, *alarms])
-    yield data.failures(bulletin)
-    yield from told((roster, "missed", _missed(roster)) for roster, _, found in reached if not found)
+    missed = [(roster, "missed", _missed(roster)) for roster, _, found in reached if not found]
+    for news, after in (([*reached, *alarms], data.failures(bulletin)), (missed, "")):
+        for roster, name, found in (one for one in news if one[2]):
+            own = roster.say.about(when=roster.say("same_period")) if roster.newest == said else roster.say
+            # Beside several measures, the table has the figures of an alarm.
+            figure = "plain" if name in ("reached", "missed") else "name" if bulletin.several else "usual"
+            yield _named(name, found, figure, own) if bulletin.by else _alone(name, found[0], own)
+            said = roster.newest
+        yield after
     if not any(found for *_, found in alarms):
-        same = said == bulletin.newest.newest
-        yield _calm(bulletin, bulletin.say.about(when=bulletin.say("same_period")) if same else bulletin.say)
+        yield _calm(bulletin, say.about(when=say("same_period")) if said == bulletin.newest.newest else say)
 
 
 def _reached(roster: Roster) -> list[Member]:
@@ -196,6 +191,9 @@ def _changes(bulletin: Bulletin) -> str:
             moves[key] += [(roster, member)] * did
     added = max(changes.added for *_, changes in compared)
     revised, removed = (sum(getattr(changes, key) for *_, changes in compared) for key in ("revised", "removed"))
+    # A group that has come or gone changes only the total.
+    totals = (roster.total.card.changes for roster in bulletin.rosters if roster.total)
+    revised = revised or sum(changes.revised for changes in totals if changes)
     opening = "added" if added else "none_added" if revised or removed else "none"
     return joined(
         say(f"changes.{opening}", count=added),
