@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.report.bulletin.members import Bulletin, Member
 from reportgen.report.bulletin.table import abridged, first_column, name_cell
-from reportgen.report.document import Cell, DataTable, Parts
+from reportgen.report.document import Cell, Cluster, DataTable, Parts
 from reportgen.report.look import Look
 from reportgen.report.numbers import MISSING, Formatted, first_upper
 from reportgen.report.wording import Wording
@@ -43,7 +43,7 @@ def write(bulletin: Bulletin, _: Look) -> Parts:
         "history.partial": any("partial" in cell.raw for cell in cells),
     }
     yield say.paragraph(conditions, "small")
-    yield from tables
+    yield from (Cluster("together", [one]) for one in tables if one)
 
 
 def _cell(member: Member, number: int, say: Wording) -> str:
