@@ -183,3 +183,10 @@ def test_a_fall_that_does_not_hold_is_no_step():
     on_and_off = np.r_[np.zeros(168), np.repeat([1, 1, 1, 0, 0, 1, 0, 0, 1, 1, 0, 1], 6)]
     assert trend_of(100 + noise(240, seed=7) - 4 * on_and_off, "month").step is None
     assert trend_of(100 + noise(240, seed=7) - 4 * np.maximum.accumulate(on_and_off), "month").step.position == 168
+
+
+def test_a_long_rise_does_not_hide_the_fall_of_its_last_years():
+    path = trend_of(
+        np.interp(np.arange(270), [0, 100, 254, 269], [10, 10, 730, 610]) + noise(270, 8), transform="none"
+    ).path
+    assert abs(int(path.rebound.date[:4]) - 2214) <= 3 and path.end.value == pytest.approx(610, abs=15)

@@ -129,15 +129,16 @@ LATEST = "latest.value latest.previous.value latest.usual.low latest.usual.high"
 AHEAD = "forecast.periods.0.forecast forecast.periods.0.lo80 forecast.periods.0.hi80 series.periods"
 SO_FAR = "#latest.usual.seasons latest.to_date.value latest.to_date.usual"
 TREND = "trend.path.lowest trend.path.highest trend.change.low trend.change.high"
+ENDS = "trend.path.start.value trend.path.end.value"
 TOLD = {
-    "days": f"{LATEST} {SO_FAR} {TREND} {AHEAD}",
+    "days": f"{LATEST} {SO_FAR} {ENDS} {TREND} {AHEAD}",
     "a step": f"{LATEST} latest.usual.values trend.step.before trend.step.after {AHEAD}",
     "five points": "latest.value latest.previous.value latest.usual.needed latest.early_alert "
     "description.summary.lowest.value latest.value description.summary.lowest.value "
     "description.summary.highest.value trend.n trend.too_short.needed "
     "forecast.found forecast.needed series.periods",
     "fortnights": f"{LATEST} {SO_FAR} {TREND} {AHEAD}",
-    "negative": f"{LATEST} {SO_FAR} latest.threshold.value {TREND} {AHEAD}",
+    "negative": f"{LATEST} {SO_FAR} latest.threshold.value {ENDS} {TREND} {AHEAD}",
 }
 """The results that page one gives, in its order. `#` stands for the length of a list."""
 

@@ -13,6 +13,8 @@ from reportgen.arrays import Floats
 
 WIDE, CLOSE = 0.4, 0.15
 """The spans of the smooth that is tested, and of the one that is drawn and quoted."""
+CLOSE_BLOCKS = 15
+"""The most that the drawn smooth of a course spans, or two centuries' rise would hide the last twenty years."""
 CHANCE = {5: 15.7, 8: 14.7, 14: 15.5, 18: 12.7, 24: 10.6, 35: 7.9, 50: 6.6, 70: 5.4, 100: 4.4, 200: 3.0, 300: 2.4}
 """By blocks, the wide smooth's range in residual SDs that simulated AR(1) series with φ = 0.8 seldom exceed: 4% of
 them, or 2% from 18 blocks on, where a trend or a step can give a course too."""
@@ -51,7 +53,7 @@ def with_course(trend: Trend, level: Level) -> Trend:
     path = _traced(level)
     if path.course == UNCHANGED and (rose := _steady_way(trend, level)) is not None:
         if path.drifted and rose == (path.end.value > path.start.value):
-            path = _one_way(level, level.in_units(level.smooth(CLOSE), noisy=True), rose)
+            path = _one_way(level, _close(level), rose)
         else:
             path = replace(_path(level, MOVED[rose], level.in_units(level.straight())), straight=True)
     return replace(trend, course=path.course, path=path)
@@ -80,7 +82,7 @@ def _traced(level: Level) -> Path:
     limit = np.interp(np.log(len(wide)), np.log(list(CHANCE)), list(CHANCE.values()))
     if not (_beyond_chance(level, wide, limit) or _falls_apart(level) or _dwarfs(level)):
         return _wandering(level)
-    close = level.in_units(level.smooth(CLOSE), noisy=True)
+    close = _close(level)
     if course := _turned(level, wide, close):
         turn = int(close.argmax() if course == TURNED[True] else close.argmin())
         if 0 < turn < len(close) - 1:
@@ -90,6 +92,10 @@ def _traced(level: Level) -> Path:
     if plateau := _plateau(level, wide, close):
         return _path(level, LEVELLED[rose], close, plateau)
     return _one_way(level, close, rose)
+
+
+def _close(level: Level) -> Floats:
+    return level.in_units(level.smooth(min(CLOSE, CLOSE_BLOCKS / len(level.means))), noisy=True)
 
 
 def _wandering(level: Level) -> Path:

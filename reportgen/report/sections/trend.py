@@ -61,7 +61,9 @@ def _may_be_the_season(subject: Subject) -> bool:
 
 def _lately(subject: Subject) -> str:
     recent = subject.findings.trend.recent
-    if not recent or not recent.differs:
+    path = subject.findings.trend.path
+    # A pace since long before would contradict a late move back.
+    if not recent or not recent.differs or (path and path.rebound and recent.differs != "direction"):
         return ""
     return _about_change(subject, recent.change)(
         f"lately.{recent.differs}", since=course.month_or_year(subject, recent.since)
