@@ -98,11 +98,14 @@ def lacking_units(period: Ints, unit: Ints, amount: Floats, size: int) -> Bools:
     sizes[place] = 0
     np.add.at(sizes, place, abs(amount[recent]))
     present = ~np.isnan(sizes)
-    seen, last = present.sum(0), len(dates) - 1 - present[::-1].argmax(0)
-    due = (seen == last - present.argmax(0) + 1) & (seen > LASTING)
+    seen, first, last = present.sum(0), present.argmax(0), len(dates) - 1 - present[::-1].argmax(0)
+    due = (seen == last - first + 1) & (seen > LASTING)
     if (present[-LASTING:, due] == present[-1, due]).all():
         return partial
-    missed = (np.arange(len(dates))[:, None] > last) @ (due * np.nanmean(sizes, 0))
+    usual = np.nanmean(sizes, 0)
+    # A unit that begins just as another stops may be that one under a new label.
+    lost, gained = np.bincount(last + 1, due * usual, len(dates) + 1)[:-1], np.bincount(first, usual, len(dates))
+    missed = np.maximum(lost - gained, 0).cumsum()
     partial[dates] = missed > (1 - WHOLE_TOTAL) * (missed + np.nansum(sizes, 1))
     return partial
 

@@ -199,12 +199,22 @@ def _choose_format(texts: list[str], iso: Times, name: str, every: str | None, k
         even = [
             s for s, share in filled.items() if share >= EVEN and (s not in LAST_RESORTS or share > best_usual)
         ]
+        even = even or _unless_far_apart(readings)
         if len(even) != 1:
             raise _ambiguous(readings, even, texts, name, key)
         first = even[0]
     if first == "decimal-year":
         _refuse_february_to_january(readings[first], name, key)
     return spellings.with_separators(first, texts)
+
+
+def _unless_far_apart(readings: dict[str, Times]) -> list[str]:
+    """The one usual order, if the rare ones read days as years and so scatter a record over decades."""
+    usual = [spelling for spelling in readings if spelling not in LAST_RESORTS]
+    spans = {spelling: np.ptp(times[~np.isnat(times)]) for spelling, times in readings.items()}
+    if len(usual) != 1 or len(readings[usual[0]]) < 12:
+        return []
+    return usual * all(span > 3 * spans[usual[0]] for spelling, span in spans.items() if spelling not in usual)
 
 
 def _refuse_february_to_january(times: Times, name: str, key: str) -> None:

@@ -17,6 +17,7 @@ from reportgen.table.guess.shape import find_shape
 from reportgen.table.guess.vocabulary import POPULATION, mentions
 from reportgen.table.keys import Keys
 from reportgen.table.ledger import Ledger
+from reportgen.table.source import Source
 from reportgen.table.spans import Spans, find_spans
 
 
@@ -34,9 +35,10 @@ class Dated:
     """Whether rows are catches in collections."""
 
 
-def date_rows(rows: Rows, roles: Roles, settings: SeriesConfig, ledger: Ledger) -> Dated:
+def date_rows(source: Source, rows: Rows, roles: Roles, settings: SeriesConfig, ledger: Ledger) -> Dated:
     date, implied_format = join_date(rows, roles.date)
     dates = read_dates(date, settings.date_format or implied_format, settings.every)
+    dates = timeline.settle_weeks_53(rows, date, dates, roles.value, guessed=not settings.date_format)
     timeline.refuse_half_dates(rows, roles.date, date)
     dates = timeline.settle_undated(rows, date, dates, roles.value, settings.undated)
     unreadable = timeline.drop_undated(rows, date, dates, roles.value, [*roles.labels, *roles.site], ledger)
@@ -55,7 +57,7 @@ def date_rows(rows: Rows, roles: Roles, settings: SeriesConfig, ledger: Ledger) 
             keys = replace(keys, roles=collections.settle_collections(keys, settings, np.flatnonzero(known)))
             trap = trap or _are_catches(keys.roles, settings)
         else:
-            collections.ask_about_uneven_visits(keys, settings, np.flatnonzero(known))
+            collections.ask_about_uneven_visits(source, keys, settings, np.flatnonzero(known))
     return Dated(keys, date, dates, spans, unreadable, trap)
 
 

@@ -81,7 +81,7 @@ class Readings(Dated, Chosen):
 def read_readings(source: Source, roles: Roles, settings: SeriesConfig) -> Readings:
     rows = respelt(source, source.read(*roles.columns(source)), settings)
     ledger = Ledger(len(rows))
-    dated = date_rows(rows, roles, settings, ledger)
+    dated = date_rows(source, rows, roles, settings, ledger)
     chosen = choose_rows(source, dated, settings, ledger)
     if not dated.trap and (roles.where or roles.exclude):
         # What tells the other rows apart says nothing about the chosen ones.
@@ -184,7 +184,9 @@ def _refuse_placeholders(
     placeholders.refuse_zeros_of_a_status(keys, values, used, plain_sum)
     if not (keys.roles.effort or nature.kind == "running_total"):
         level = nature.kind in ("level", "share")
-        placeholders.refuse_zeros_without_effort(source.preview, str(keys.roles.value), values[used], level)
+        zero, times = values[used] == 0, keys.times[used]
+        padded = not nature.kind and zero.any() and not (times[~zero] >= times[zero].min()).any()
+        placeholders.refuse_zeros_without_effort(source.preview, keys.roles, values[used], level or padded)
 
 
 def _numbers(source: Source, keys: Keys, name: str, settings: SeriesConfig, used: Bools) -> Numbers:

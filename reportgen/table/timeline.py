@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from reportgen.errors import InputError
 from reportgen.questions import Answer, Question, setting
 from reportgen.table.cells import DATE_WORD, fold, is_missing, is_words
 from reportgen.table.columns import Column, Rows
-from reportgen.table.dates import Dates
+from reportgen.table.dates import Dates, read_dates
 from reportgen.table.ledger import Ledger
 from reportgen.table.numbers import split_number
 from reportgen.table.spacing import distinct
@@ -67,6 +68,28 @@ def settle_undated(rows: Rows, date: Column, dates: Dates, value: str | None, un
     return dates
 
 
+def settle_weeks_53(rows: Rows, date: Column, dates: Dates, value: str | None, guessed: bool) -> Dates:
+    """Date a week 53 that its year lacks, where the table has one year after year. A lone one may be a slip."""
+    if dates.format not in WEEK_SYSTEMS or not np.isnat(dates.times).any():
+        return dates
+    last_days = last_days_of_weeks_53(date.texts)[date.codes]
+    odd = np.isnat(dates.times) & ~np.isnat(last_days)
+    filled = odd & ~rows[value].test(_is_padding) if value else odd
+    if len(np.unique(last_days[odd])) < 3 or not filled.any():
+        return dates
+    # Beside the calendar year, ISO week 53 also holds the first days of the next January.
+    new_years = last_days.astype("datetime64[Y]").astype(last_days.dtype)
+    if dates.format == "iso-week" and all(
+        day.isocalendar().week == 53 for day in np.unique(new_years[filled]).tolist()
+    ):
+        return replace(dates, times=np.where(filled, new_years, dates.times))
+    return read_dates(date, "week52", None) if guessed and len(np.unique(last_days[filled])) > 1 else dates
+
+
+def _is_padding(text: str) -> bool:
+    return is_missing(text) or text == "0"
+
+
 def _codes(column: Column, rows: Bools, test: Callable[[str], object]) -> list[int]:
     """The codes of the texts in these rows that pass the test."""
     return [code for code in np.unique(column.codes[rows]) if test(column.texts[code])]
@@ -96,7 +119,7 @@ def drop_undated(
     ledger.drop("no_date", empty)
     if value and dates.format in WEEK_SYSTEMS:
         # A table with 53 rows for every year pads the shorter years.
-        padding = holds(rows[value], lambda text: is_missing(text) or text == "0")
+        padding = holds(rows[value], _is_padding)
         ledger.drop("blank", padding & ~np.isnat(last_days_of_weeks_53(date.texts))[date.codes])
     return undated & ledger.kept
 

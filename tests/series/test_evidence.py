@@ -140,12 +140,12 @@ def test_fifty_two_provinces_are_no_weeks():
     assert only(frame, value="cases").calendar.every == "year"
 
 
-def test_a_week_53_in_every_year_is_padding_or_a_question():
+def test_a_week_53_in_every_year_is_padding_or_ends_the_52nd():
     frame = crossed(year=[2017, 2018, 2019], week=range(1, 54)).assign(cases=counts(159))
     padded = frame.assign(cases=frame.cases * (frame.week < 53))
     assert values(only(padded)) == frame.cases[frame.week < 53].tolist()
     folded = frame.groupby(["year", frame.week.clip(upper=52)]).cases.sum()
-    assert values(only(frame, **answers(build_frame, frame)[0])) == folded.tolist()
+    assert values(only(frame)) == folded.tolist()
 
 
 def test_a_mistyped_date_can_be_left_out():

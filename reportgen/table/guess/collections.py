@@ -58,7 +58,7 @@ def catch_answers(source: Source, roles: Roles, settings: SeriesConfig) -> list[
     return [*effort_answers(source, roles.value), PER_COLLECTION] if trapping else []
 
 
-def ask_about_uneven_visits(keys: Keys, settings: SeriesConfig, used: Ints) -> None:
+def ask_about_uneven_visits(source: Source, keys: Keys, settings: SeriesConfig, used: Ints) -> None:
     """Catches from a changing number of sites: their total follows the effort, which few would want."""
     roles, name = keys.roles, keys.roles.value or ""
     caught = mentions(name, CATCH) or (roles.species and (is_bare(name) or mentions(name, COUNTED)))
@@ -72,6 +72,7 @@ def ask_about_uneven_visits(keys: Keys, settings: SeriesConfig, used: Ints) -> N
             f"The dates have from {each_date[each_date > 0].min():,} to {each_date.max():,} sites, "
             f"so the total of {name!r} rises and falls with the sampling.",
             [
+                *effort_answers(source, name),
                 PER_COLLECTION,
                 Answer("the plain total", {"series.per": "none", "series.kind": "amount"}),
                 *[COUNT_ROWS] * (not keys.shape.keyed),

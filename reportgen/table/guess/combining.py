@@ -113,7 +113,8 @@ def refuse_without_evidence(crowding: Crowding, settings: SeriesConfig) -> None:
         raise Question(
             f"A period has {readings.roles.value!r} from several traps or visits.", [*catches, PLAIN_MEAN]
         )
-    if kind is None and not readings.keys.shape.keyed:
+    # Each row of a wide table follows one thing, even where its labels do not tell it from all others.
+    if kind is None and not (readings.keys.shape.keyed or (readings.source.reshaped and crowding.pooled)):
         raise _which_kind(crowding)
     for name in sorted(crowding.pooled, key=lambda name: not holds_quantities(readings, name)):
         alike = adds and not holds_quantities(readings, name)

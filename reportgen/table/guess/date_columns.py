@@ -36,6 +36,8 @@ _FINENESS = {"day": 3, "doy": 3, "week": 2}
 """Of a date in parts, on the scale of `Glance.fineness`. Months and quarters give 1."""
 _RANGES = {"month": (1, 13), "day": (1, 31), "hour": (0, 24), "minute": (0, 59)}
 _OTHER_RANGES = {"quarter": (1, 4), "week": (1, 53), "doy": (1, 366)}
+LONGEST_SEASON = 40
+"""In weeks."""
 
 
 def guess_date(source: Source, key: str = "series.date") -> tuple[str, ...]:
@@ -56,6 +58,8 @@ def guess_date(source: Source, key: str = "series.date") -> tuple[str, ...]:
         split = _named_parts(rows, parts)
     if split and finest < _rank(split)[0]:
         _refuse_shifted_years(split["year"], mentions(split["year"], SHIFTED_YEARS), key)
+        if "week" in split:
+            _refuse_weeks_of_a_season(rows[split["year"]], rows[split["week"]], key)
         return tuple(split.values())
     names = [name for name, seen in whole.items() if seen.fineness == finest]
     name = _one_date(rows, names or _unnamed_dates(columns, source, key), parts, source.title, key)
@@ -155,6 +159,20 @@ def _refuse_shifted_years(name: str, shifted: bool, key: str) -> None:
         raise InputError(
             f"{name!r} may hold years that do not begin in January, so its months or weeks cannot be dated. "
             f"Add a column with the calendar year or the date, and name the columns to use with --set {key}=[…]"
+        )
+
+
+def _refuse_weeks_of_a_season(year: Column, week: Column, key: str) -> None:
+    """Weeks that start from 1 and stop long before December, year after year, may count from any day."""
+    years, weeks = whole_numbers(year), whole_numbers(week)
+    begun = np.unique(years[(weeks == 1) & ~np.isnan(years)])
+    if len(begun) > 1 and (last := np.nanmax(weeks)) <= LONGEST_SEASON:
+        raise Question(
+            f"Each year, {week.name!r} runs from 1 to no more than {last:.0f}.",
+            [
+                Answer("they count from the start of a season, so only the year dates a row", {key: year.name}),
+                Answer("they count from January", {key: [year.name, week.name]}),
+            ],
         )
 
 

@@ -137,7 +137,8 @@ def _part(column: Column) -> str | None:
     if holds_years(column) or (texts and all(map(SEASON.fullmatch, texts)) and glance(texts).format == "season"):
         return "year"
     if part := part_of(column):
-        return part
+        # Beside years, a part of the date that runs from 1 to 12 is the month, even if it is called the year.
+        return "month" if part == "year" and set(column.texts) == set(map(str, range(1, 13))) else part
     if is_unnamed(column) and set(column.texts) - {""} == {str(day) for day in range(1, 32)}:
         return "day"
     if (seen := as_dates(column)) and len(texts) > 1:

@@ -8,6 +8,7 @@ from reportgen.arrays import Ints
 from reportgen.table.cells import is_missing, is_words
 from reportgen.table.columns import Rows
 from reportgen.table.guess.roles import Roles
+from reportgen.table.guess.shape import is_whole
 from reportgen.table.guess.vocabulary import (
     CHANGE,
     GENERIC,
@@ -63,6 +64,9 @@ def name_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign: st
     own = "Value" if nameless and not says(name) else name
     text = next((text for text in others if 0 < len(text) <= LONGEST_LABEL), own)
     said = next(filter(None, map(says, [*others, name])), None)
+    if not said and mentions(name, GENERIC) and is_whole(rows[name]):
+        # Whatever its column is called, a label that every row has may say what the value counts.
+        said = "amount" if any(says(_only_text(rows, one, used)) == "amount" for one in roles.labels) else None
     by_unit = next(filter(None, map(says, units)), None)
     # Sales in percent are no amount, but neither is a price that is stated in kWh.
     if by_unit in ("share", "level") or (by_unit == "amount" and said in (None, "tally")):

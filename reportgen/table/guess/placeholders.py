@@ -9,6 +9,7 @@ from reportgen.questions import Answer, Question
 from reportgen.table.cells import fold, is_missing
 from reportgen.table.columns import Column, Rows
 from reportgen.table.filters import describe
+from reportgen.table.guess.roles import Roles
 from reportgen.table.guess.shape import depends, is_numeric, rough_numbers
 from reportgen.table.guess.vocabulary import CATCH, EFFORT, is_identifier, mentions
 from reportgen.table.keys import Keys
@@ -68,15 +69,22 @@ def _is_status(keys: Keys, column: Column, used: Ints, marked: Bools, zero: Bool
     return not any(depends(marked, [codes]) for codes in (*calendar, others, keys.site[used]))
 
 
-def refuse_zeros_without_effort(preview: Rows, name: str, values: Floats, level: bool) -> None:
-    """Stop if zeros stand far below every other value and either nothing was measured or a level cannot be nil."""
-    others = values[values > 0]
+def refuse_zeros_without_effort(preview: Rows, roles: Roles, values: Floats, level: bool) -> None:
+    """Stop if zeros stand far below every other value and either nothing was measured or a level cannot be nil.
+
+    Values of an unknown kind count as a `level` if their only zeros end the record.
+    """
+    name, others = str(roles.value), values[values > 0]
     if (values == 0).sum() < FEWEST or len(others) < 10 or (values < 0).any() or (others == 1).all():
         return
     if others.min() < 0.02 * np.median(others) or others.min() <= 1 == _smallest_step(others):
         return
     zero = rough_numbers(preview[name]) == 0
-    columns = [one for one in preview.columns.values() if one.name != name and not is_identifier(one.name)]
+    columns = [
+        one
+        for one in preview.columns.values()
+        if one.name not in (name, *roles.date) and not is_identifier(one.name)
+    ]
     numbers = {one.name: rough_numbers(one) for one in columns[:60] if is_numeric(one) and len(one.texts) > 2}
     alike = [other for other, found in numbers.items() if zero.any() and ((found == 0) == zero).all()]
     silent = not any(np.nan_to_num(found[zero]).any() for found in numbers.values())

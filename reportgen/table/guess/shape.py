@@ -14,7 +14,7 @@ from reportgen.table.numbers import split_number, to_float
 
 _BAND = re.compile(r"[\d,]+ ?([-–] ?[\d,]+|\+)")
 SAMPLE_ROWS = 60_000
-FEWEST_MOMENTS = 16
+FEWEST_MOMENTS, LASTING = 16, 6
 KEYED = 0.9
 """The share of the rows that date and labels must tell apart. The rest are repeats or corrections."""
 
@@ -128,15 +128,26 @@ def find_shape(rows: Rows, labels: Sequence[str], moment: Ints, used: Ints) -> S
         length = float(np.mean([len(text) for text in texts] or [0]))
         return not mentions(name, COORDINATE), worded, mentions(name, PARTITION), -sizes[name], length, name
 
+    def divides_for_long(name: str) -> bool:
+        units = combine([codes[other] for other in kept if other != name], len(used))[0]
+        return _most_dates_divided(moment[used], units, codes[name]) >= LASTING
+
     most = told_apart(kept)
     for name in sorted(kept, key=telling):
         without = told_apart([other for other in kept if other != name])
         # A column such as the source may tell a stray repeat apart, and yet divides nothing.
         stray = len(kept) > 1 and without > 0.995 * most and not mentions(name, PARTITION)
-        if without == most or (stray and sizes[name] > 2):
+        if without == most or (stray and sizes[name] > 2 and not divides_for_long(name)):
             kept.remove(name)
     units = count_distinct((codes[name] for name in kept), len(used))
     return Shape(tuple(kept), _is_keyed(len(used), most, units, count_distinct([moment[used]], len(used))))
+
+
+def _most_dates_divided(moment: Ints, unit: Ints, label: np.ndarray) -> int:
+    """On how many dates at most one unit has rows under several labels. A correction does not recur."""
+    cells, examples = combine([moment, unit], len(unit))
+    labels = np.bincount(cells[combine([cells, label], len(unit))[1]])
+    return int(np.bincount(unit[examples[labels > 1]], minlength=1).max())
 
 
 def _is_keyed(rows: int, told_apart: int, units: int, moments: int) -> bool:

@@ -173,9 +173,9 @@ def _judge(division: Division, amounts: bool | None, own_dimension: bool) -> tup
         )
         named = bool(WHOLE.fullmatch(texts[top])) and _is_largest(table, top)
         ratio = _against_the_rest(table, top, within)
-        if named and (
-            np.mean(abs(ratio - 1) < 0.01) >= MOSTLY or (own_dimension and (sums.labels or ratio.min() > 0.9))
-        ):
+        close = np.mean(abs(ratio - 1) < 0.01) >= MOSTLY
+        shown = close and own_dimension and division.published and _follows_many(table, top, within)
+        if shown or (named and (close or (own_dimension and (sums.labels or ratio.min() > 0.9)))):
             whole = top
         elif own_dimension and (
             (named and amounts)
@@ -228,6 +228,13 @@ def _nearly_sum(table: Floats, label: int, without: list[int], ratio: Floats) ->
         return bool(revised or (np.quantile(ratio, 0.1) > 0.995 and np.quantile(ratio, 0.9) < 1.15))
     # One of many does not match all the rest by chance, nor outweigh them while moving as they do.
     return bool((low > 0.85 and high < 1.25) or (low > 1 and high < 1.15 * low and own.std() > 0.05 * own.mean()))
+
+
+def _follows_many(table: Floats, label: int, without: list[int]) -> bool:
+    """To match the sum of many others through its ups and downs is no chance, whatever the label."""
+    own, others = _beside(table, label, without)
+    many = np.median(np.count_nonzero(others, 1)) >= MANY_PARTS and len(np.unique(own)) >= 6
+    return bool(many and own.std() > 0.05 * abs(own.mean()) and are_independent(others))
 
 
 def _parts_add_up(division: Division, whole: int, sums: list[int]) -> bool:

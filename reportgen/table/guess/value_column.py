@@ -6,6 +6,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from reportgen.arrays import Ints
 from reportgen.questions import Answer, Question, setting
 from reportgen.table.cells import is_missing
 from reportgen.table.columns import Column, Rows, combine, count_distinct
@@ -36,7 +37,8 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
     rows = source.preview
     repeats, people = len(date.texts) < len(rows), lists_individuals(source)
     moment = date.codes.astype(np.int64)
-    shape = find_shape(rows, label_columns(rows, moment, [date.name]), moment, np.arange(len(rows)))
+    labels = label_columns(rows, moment, [date.name])
+    shape = find_shape(rows, labels, moment, np.arange(len(rows)))
     free = [column for name, column in rows.columns.items() if name not in taken]
     free = [column for column in free if not is_identifier(column.name) or _is_measured(rows, column, shape)]
     serials = [
@@ -44,7 +46,9 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
     ]
     people = people or (not shape.keyed and bool(set(serials) - set(taken)))
     free = [column for column in free if column.name not in serials and not _is_date(column, date)]
-    numeric = _without_labels(rows, [column for column in free if is_numeric(column)], shape, repeats)
+    numeric = [column for column in free if is_numeric(column)]
+    numeric = _without_labels(rows, [one for one in numeric if shape.keyed or not _is_code(one)], shape, repeats)
+    numeric = _without_attributes(rows, numeric, labels, moment)
     if not numeric:
         _refuse_lost_value(source, free, repeats)
         return None
@@ -54,7 +58,10 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
     if len(best) == 1 and not (people and repeats and says(best[0].name) not in ("amount", "tally")):
         return best[0].name
     chief, listed = [one.name for one in main], people and repeats
-    numeric.sort(key=lambda one: (one.name not in chief, *_unlikeliness(one, listed)))
+    shared = _shared_by_species(rows, numeric, moment, shape)
+    numeric.sort(
+        key=lambda one: (one.name not in chief, one.name in shared, *_unlikeliness(one, listed or not shape.keyed))
+    )
     answers = [
         Answer(
             source.description_of(column.name)[:LONGEST_MEANING],
@@ -77,6 +84,18 @@ def _is_measured(rows: Rows, column: Column, shape: Shape) -> bool:
     numbers = rough_numbers(column, spread_rows(np.arange(len(rows)), 200))
     decimals = np.mean(np.nan_to_num(numbers) % 1 > 0) > 0.3 and not np.isnan(numbers).mean() > 0.5
     return bool(decimals) and not depends(column.codes, [rows[name].codes for name in shape.dimensions])
+
+
+def _shared_by_species(rows: Rows, numeric: list[Column], moment: Ints, shape: Shape) -> set[str]:
+    """What all the species of a visit have alike is its effort or its weather, and no catch."""
+    places = [rows[name].codes for name in shape.dimensions if not vocabulary.is_species(name)]
+    if len(places) == len(shape.dimensions):
+        return set()
+    visits = combine([moment, *places], len(rows))[0]
+    again = len(rows) - count_distinct([visits], len(rows))
+    return {
+        one.name for one in numeric if len(rows) - count_distinct([visits, one.codes], len(rows)) > 0.9 * again
+    }
 
 
 def _unlikeliness(column: Column, listed: bool) -> tuple[bool, ...]:
@@ -148,6 +167,41 @@ def _is_serial(column: Column, people: bool, repeats: bool) -> bool:
     return len(column.texts) == len(column.codes) and (numbered or (repeats and _counts_up(column)))
 
 
+def _is_code(column: Column) -> bool:
+    """Long numbers of one length that recur in a list name places or kinds. Prices that recur are round."""
+    texts = spread_texts(column)
+    alike = all(map(str.isdigit, texts)) and len(set(map(len, texts))) == 1 and len(texts[0]) >= 6
+    recur = 4 * len(column.texts) < len(column.codes)
+    return (
+        alike and recur and not is_quantity(column.name) and 2 * sum(t.endswith("0") for t in texts) < len(texts)
+    )
+
+
+def _without_attributes(rows: Rows, numeric: list[Column], labels: tuple[str, ...], moment: Ints) -> list[Column]:
+    """A number that each place keeps for good, as it does its height or population, would give flat series."""
+    places = [rows[name] for name in labels if vocabulary.is_place(name)]
+    places = [one for one in places if count_distinct([one.codes, moment], len(rows)) >= 4 * len(one.texts)]
+
+    def is_attribute(column: Column) -> bool:
+        return (says(column.name) not in ("amount", "tally") and len(column.texts) > 2) and any(
+            count_distinct([one.codes, column.codes], len(rows)) <= 1.1 * len(one.texts) for one in places
+        )
+
+    if (changing := [column for column in numeric if not is_attribute(column)]) or not numeric:
+        return changing
+    results = [rows[name] for name in labels if len(rows[name].texts) == 2 and all(rows[name].texts)]
+    answers = [
+        Answer(f"count the rows with {text!r}", COUNT_ROWS.settings | {f"series.where.{one.name}": text})
+        for one in results[:2]
+        if not any(depends(one.codes, [place.codes]) for place in places)
+        for text in reversed(one.counts())
+    ]
+    raise Question(
+        f"{numeric[0].name!r} hardly changes within a place. What is the report about?",
+        [*answers, COUNT_ROWS, *(Answer("", {"series.value": column.name}) for column in numeric)],
+    )
+
+
 def _counts_up(column: Column) -> bool:
     values = np.sort(rough_numbers(column))
     return len(values) > 3 and bool((np.diff(values) == 1).all())
@@ -157,7 +211,8 @@ def _without_labels(rows: Rows, numeric: list[Column], shape: Shape, repeats: bo
     """Leave out the numbers of rows and of places, and what a place has once and for all."""
     numeric = [column for column in numeric if not _counts_rows(column)] or ([] if repeats else numeric)
     numeric = [one for one in numeric if not (one.name.startswith("column ") and is_whole(one))] or numeric
-    numeric = [column for column in numeric if len(column.texts) > 1 or is_quantity(column.name)] or numeric
+    varying = [column for column in numeric if len(column.texts) > 1 or is_quantity(column.name)]
+    numeric = varying if varying or (repeats and not shape.keyed) else numeric
     if len(numeric) < 2 or not repeats:
         return numeric
     units = [rows[name].codes for name in shape.dimensions]
@@ -202,15 +257,14 @@ def _without_asides(rows: Rows, numeric: list[Column], shape: Shape) -> list[Col
 
 
 def _is_derived(column: "pd.Series[float]", base: "pd.Series[float]") -> bool:
-    if base.nunique() < 5 or column.nunique() < 5:
+    if base.nunique() < 3 or column.nunique() < 5:
         return False
     digit = 0.51 if not (column.dropna() % 1).any() else 0.051
     for order in (slice(None), slice(None, None, -1)):
         own, source = column[order], base[order]
-        forms = [
-            (own.diff(), source),
-            *((own, source.rolling(7, center=centred).mean()) for centred in (False, True)),
-        ]
+        means = [(own, source.rolling(7, center=centred).mean()) for centred in (False, True)]
+        # Any rare count is within rounding of another's mean.
+        forms = [(own.diff(), source), *means * (base.nunique() >= 5)]
         if any(((one - other).abs() <= digit)[other > 0].mean() > 0.9 for one, other in forms):
             return True
     return False

@@ -15,7 +15,7 @@ _WORD = re.compile(r'"[^"]*"|\S+')
 _CELL = re.compile(r'"[^"]*"|-?\d*\.\d+(?=-\d*\.\d)|[^\W\d_][^\s\d]*(?: [^\W\d_][^\s\d]*)+(?!\S)|\S+')
 """Words with single spaces between them, as in `New York`, are one cell. `23.4-0.4` is two."""
 _GAP = re.compile(r"\S  +\S")
-_SPACED_THEN_TABBED = re.compile(r"\d+ +\d+ +\d+[ \d]*\t")
+_SPACED_THEN_TABBED = re.compile(r"\w+ +\d+ +\d+[ \d]*\t")
 _SAMPLE = 2000
 
 
@@ -23,7 +23,9 @@ def is_aligned(lines: list[str], separator: str) -> bool:
     """Whether spaces part the rows' cells, where the separator that was found does not."""
     rows = [line.strip() for line in lines[len(lines) // 2 :] if re.search(r"\d", line)]
     if separator == "\t" and rows and all(map(_SPACED_THEN_TABBED.match, rows)):
-        return not any("\t" in line.strip() and is_words(line) for line in lines)
+        # A header that has only tabs, or cells such as `June 3 2024`, show that the spaces lie within a cell.
+        others = (line for line in lines if "\t" in line.strip() and not _SPACED_THEN_TABBED.match(line.strip()))
+        return not any(map(is_words, others)) and not (rows[0][0].isalpha() and _are_dates(rows))
     if separator == ",":
         # Commas that only stand inside numbers, or in prose, separate nothing.
         parted = any(re.search(r"\D,\S|,[^\d\s]", line) for line in lines) or not any(map(_GAP.search, rows))
@@ -33,6 +35,10 @@ def is_aligned(lines: list[str], separator: str) -> bool:
         return False
     # One column of dates, such as `3 June 2024`.
     return glance([row for row in rows if re.search("[:A-Za-z]", row)]).found < 0.9 * len(rows)
+
+
+def _are_dates(rows: list[str]) -> bool:
+    return glance([row.partition("\t")[0] for row in rows]).found >= 0.9 * len(rows)
 
 
 def has_single_spaces(lines: list[str]) -> bool:

@@ -134,4 +134,6 @@ def _merit(table: Table) -> int:
 
 def _dates_rows(column: Column) -> bool:
     seen = as_dates(column)
-    return holds_years(column) or bool(seen and seen.found >= min(3, len(column.codes)) <= len(sample(column)))
+    # A page of notes may have one cell that is a year.
+    years = holds_years(column) and column.test(is_figure).sum() >= min(2, len(column.codes))
+    return years or bool(seen and seen.found >= min(3, len(column.codes)) <= len(sample(column)))

@@ -5,13 +5,14 @@ import csv
 import io
 import re
 from functools import partial
-from itertools import accumulate, islice
+from itertools import accumulate, islice, takewhile
 
 import chardet
 
 from reportgen.errors import InputError
 from reportgen.questions import Answer, Question
 from reportgen.sources import limits
+from reportgen.table.cells import is_figure
 from reportgen.table.readers import aligned
 from reportgen.table.readers.content import Content
 from reportgen.table.readers.delimited import BLOCK, DelimitedFile, Dialect, unreadable
@@ -71,9 +72,11 @@ def _lines(start: str) -> list[str]:
 
 
 def _sample(lines: list[str]) -> list[str]:
-    """The first whole lines of the table. Comments are prose, whose commas separate nothing."""
+    """The first whole lines of the table. Comments and notes are prose, whose commas separate nothing."""
     rows = [line for line in lines if not COMMENT.match(line)] or lines
     rows = [line.replace("\0", "") for line in rows[:HEAD_ROWS] if len(line) < 5 * _SAMPLE]
+    end = len(rows) - len(list(takewhile(_is_prose, reversed(rows))))
+    rows = rows[:end] if end > 2 else rows
     return rows[: max(5, sum(length < _SAMPLE for length in accumulate(map(len, rows))))]
 
 
@@ -90,6 +93,10 @@ def _detect_delimiter(sample: list[str], name: str) -> str:
         answers = [Answer(DELIMITERS[mark], {"source.delimiter": mark.replace("\t", "tab")}) for mark in marks]
         raise Question(f"More than one character could separate the columns of {name}.", answers)
     return marks[0] if marks else ","
+
+
+def _is_prose(line: str) -> bool:
+    return not any(is_figure(cell.strip('" \r\n')) for cell in re.split(f"[{''.join(DELIMITERS)}]|  ", line))
 
 
 def _known_delimiter(delimiter: str) -> str:
