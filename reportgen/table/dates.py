@@ -211,7 +211,7 @@ def _choose_format(texts: list[str], iso: Times, name: str, every: str | None, k
 def _unless_far_apart(readings: dict[str, Times]) -> list[str]:
     """The one usual order, if the rare ones read days as years and so scatter a record over decades."""
     usual = [spelling for spelling in readings if spelling not in LAST_RESORTS]
-    spans = {spelling: np.ptp(times[~np.isnat(times)]) for spelling, times in readings.items()}
+    spans = {spelling: np.ptp(times[~np.isnat(times)].view(np.int64)) for spelling, times in readings.items()}
     if len(usual) != 1 or len(readings[usual[0]]) < 12:
         return []
     return usual * all(span > 3 * spans[usual[0]] for spelling, span in spans.items() if spelling not in usual)

@@ -18,6 +18,7 @@ from reportgen.table.duplicates import repeated_elsewhere, repeated_figures, sup
 from reportgen.table.guess import placeholders
 from reportgen.table.guess.kind import Nature, adds_up, find_nature
 from reportgen.table.guess.naming import Naming, name_quantity
+from reportgen.table.guess.respelling import refuse_totals_that_change_label
 from reportgen.table.guess.roles import Roles
 from reportgen.table.guess.totals import Totals, count_once
 from reportgen.table.keys import Keys
@@ -28,6 +29,7 @@ from reportgen.table.source import Source
 from reportgen.table.spans import choose_grain, keep_fitting, spans_by_spacing
 
 _ZERO = re.compile(r"-?0*[.,]?0+(e[-+]?0+)?", re.IGNORECASE)
+_NINES = re.compile(r"-9{3,}([.,]0+|[.,]9+)?|-99[.,]9+")
 
 
 @dataclass(frozen=True)
@@ -191,7 +193,12 @@ def _refuse_placeholders(
 
 def _numbers(source: Source, keys: Keys, name: str, settings: SeriesConfig, used: Bools) -> Numbers:
     def stands_for_nothing(code: str, coded: Bools, others: Bools) -> bool:
-        """The heading says so, or it fills the cells of the periods that are still to come."""
+        """The heading says so, it fills the periods that are still to come, or it is a row of nines that recurs.
+
+        Only in a list of sales may -999 recur, as a refund.
+        """
+        if keys.shape.keyed and _NINES.fullmatch(code) and coded.sum() >= 3:
+            return True
         declared = any(re.search(rf"(?<![\w.-]){re.escape(code)}0*(?![\d])", line) for line in source.captions)
         return declared or (code[0] == "-" and keys.times[coded].min() > keys.times[others].max())
 
@@ -229,6 +236,7 @@ def _differenced(
         values = np.where(earlier, _numbers(source, keys, name, settings, earlier).values, values)
         return values, np.flatnonzero((ledger.kept | earlier) & ~np.isnan(values))
 
+    refuse_totals_that_change_label(keys, numbers.values, np.flatnonzero(ledger.kept), settings)
     amounts, since = difference(keys, *with_earlier(str(keys.roles.value), numbers.values))
     if effort is not None and isinstance(settings.per, PerColumn) and settings.per.kind != "level":
         efforts, rows = with_earlier(str(keys.roles.effort), effort)

@@ -21,7 +21,7 @@ from reportgen.table.guess.date_parts import (
     join_parts,
     places_in_year,
 )
-from reportgen.table.guess.vocabulary import mentions
+from reportgen.table.guess.vocabulary import mentions, says
 from reportgen.table.readers.base import Cells, Table
 from reportgen.table.readers.names import distinct_names
 
@@ -85,6 +85,7 @@ class LongTable:
             captions=(*table.heading.captions, *words),
             units={"value": units.pop()} if len(units) == 1 and all(units) else {},
             aliases={},
+            descriptions={"value": words[0]} if words and says(words[0]) else {},
         )
 
     def read(self, positions: Sequence[int], preview: bool) -> Cells:

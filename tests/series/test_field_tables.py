@@ -11,6 +11,7 @@ from tests.series.helpers import (
     build_frame,
     counts,
     crossed,
+    days,
     only,
     refusal,
     statuses,
@@ -136,3 +137,39 @@ def test_months_in_words_among_spaces_and_tabs_and_zeros_for_those_to_come(tmp_p
     (series,) = build_file(path, **answers(build_file, path, value="column 3")[0]).groups
     assert values(series)[:20] == flows[:20]
     assert 0 not in values(series)
+
+
+def test_a_running_total_that_goes_on_under_another_label_is_counted_once():
+    frame = crossed(state=["Kerala", "Telangana"], date=WEEKS).assign(new=counts(60, 40))
+    frame["so_far"] = frame.groupby("state").new.cumsum()
+    frame.loc[45:52, "state"] = "Telengana"
+    table = frame.drop(columns="new")
+    keys = answers(build_frame, table, kind="running_total")
+    assert values(only(table, **keys[0])) == frame.groupby("date").new.sum().tolist()
+    assert only(table, **keys[1]).value.sum() > frame.new.sum()
+
+
+def test_a_smooth_daily_rise_from_nothing_may_be_a_running_total_but_decades_of_growth_are_none():
+    rising = (1e6 / (1 + np.exp(12 - np.arange(200) / 10))).round()
+    assert "running total" in refusal(build_frame, pd.DataFrame({"date": days("2020", 200), "confirmed": rising}))
+    gdp = (500 * np.random.default_rng(0).uniform(1.02, 1.1, 60).cumprod()).round()
+    assert values(only(pd.DataFrame({"year": range(1960, 2020), "gdp": gdp}))) == gdp.tolist()
+
+
+def test_the_words_beside_the_years_say_what_a_wide_table_counts():
+    years = {f"Cases{year}": counts(3, seed=year) for year in range(2000, 2010)}
+    frame = pd.DataFrame({"CTYNAME": ["Bibb County", "Clay County", "Dale County"], **years})
+    assert values(only(frame)) == [cases.sum() for cases in years.values()]
+
+
+def test_nines_that_recur_in_a_table_of_readings_are_missing():
+    frame = pd.DataFrame({"date": WEEKS, "FX": counts(30) / 2})
+    frame.loc[[3, 4, 9], "FX"] = -999
+    assert values(only(frame)) == [None if speed < 0 else speed for speed in frame.FX]
+
+
+def test_a_collections_start_and_end_give_its_nights():
+    frame = pd.DataFrame({"collection_start_date": WEEKS, "trap": "T1", "count": counts(30)})
+    nights = counts(30, 2).clip(1, 5)
+    frame["collection_end_date"] = (pd.to_datetime(WEEKS) + pd.to_timedelta(nights, "D")).strftime("%Y-%m-%d")
+    assert values(only(frame)) == pytest.approx((frame["count"] / nights).tolist())

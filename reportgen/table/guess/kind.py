@@ -124,7 +124,7 @@ def _is_running(steps: Steps, keys: Keys, naming: Naming, settings: SeriesConfig
         return False
     days = float(np.median((np.diff(keys.times[steps.rows]) / ONE_DAY)[~steps.first[1:]]))
     frequent, clean = days < 32, _mostly_rises(steps, FEW_FALLS)
-    from_little = _is_uneven_from_little(steps)
+    from_little = _is_uneven_from_little(steps, frequent)
     if from_little and clean and frequent and units > 1 and len(steps.ordinary) >= 40 and not settings.aggregate:
         return True
     counted = naming.says in ("amount", "tally") or settings.aggregate or keys.roles.effort
@@ -144,7 +144,10 @@ def _is_register(steps: Steps, naming: Naming, days: float) -> bool:
     """One that starts high, as a meter does, shows itself by steps that vary and yet are never below zero.
 
     A price or a firm's sales may rise month after month, but hardly day after day, or in every place.
+    Nor does anything else grow a hundredfold without a bad week.
     """
+    if days < 8 and not (steps.values % 1).any() and steps.values.max() > 100 * max(steps.values[0], 1):
+        return True
     called_total = "total" in words(naming.text) and not (steps.values % 1).any()
     if called_total or (naming.says and (days < 8 or steps.first.sum() > 1)):
         return _roughness(steps) > 0.02
@@ -154,13 +157,17 @@ def _is_register(steps: Steps, naming: Naming, days: float) -> bool:
     return len(steps.ordinary) >= 24 and steps.falls < 0.005 and _roughness(steps) > (0.15 if days < 8 else 0.8)
 
 
-def _is_uneven_from_little(steps: Steps) -> bool:
+def _is_uneven_from_little(steps: Steps, frequent: bool) -> bool:
+    """Decades of growth make any start look little, unless it is held against the steps of its own time."""
     rises, start = steps.ordinary, steps.values[steps.first].mean()
     uneven = np.mean(abs(np.diff(rises)) > _last_digit(steps)) > 0.2 and np.ptp(np.diff(rises)) > 4 * _last_digit(
         steps
     )
-    one_step = uneven and start <= 2.5 * steps.change[steps.early].mean()
-    return bool(one_step or (start <= 5 * rises.mean() and _roughness(steps) > 0.15))
+    early = steps.change[steps.early].mean()
+    return bool(
+        (uneven and start <= 2.5 * early)
+        or (start <= 5 * (rises.mean() if frequent else early) and _roughness(steps) > 0.15)
+    )
 
 
 def _last_digit(steps: Steps) -> float:

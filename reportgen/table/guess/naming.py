@@ -30,7 +30,7 @@ _PLACEHOLDER_FILE = (
     GENERIC | TALLY | {"export", "download", "file", "table", "sheet", "book", "input", "test", "untitled"}
 )
 _ABOUT_THE_FILE = re.compile(
-    r"(?i)https?:|www\.|@|^\W*(source|notes?|created|retrieved|contact|last update|this (file|table|data))"
+    r"(?i)https?:|www\.|@|\d:\d\d|^\W*(source|notes?|created|retrieved|contact|last update|this (file|table|data))"
 )
 
 

@@ -9,7 +9,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.table.columns import combine, count_distinct
 from reportgen.table.guess.shape import depends, sample_moments, spread_texts
 from reportgen.table.guess.territories import is_territory
-from reportgen.table.guess.vocabulary import ILLNESS, PARTITION, is_bare, mentions
+from reportgen.table.guess.vocabulary import ILLNESS, PARTITION, PLACE, is_bare, mentions, words
 from reportgen.table.readings import Readings
 
 MANY_LABELS, MOST_LABELS, FEWEST_DATES = 8, 200, 8
@@ -30,11 +30,11 @@ def are_parts(readings: Readings, name: str, rows: Ints) -> bool:
     if (
         name in roles.site
         or mentions(name, PARTITION - ILLNESS)
-        or 2 * sum(map(is_territory, labels)) > len(labels)
+        or 2 * sum(is_territory(text) or not PLACE.isdisjoint(words(text)[-1:]) for text in labels) > len(labels)
     ):
         return True
     # `sales` are sales under every label, but what a `count` counts may be just what the label says.
-    if is_bare(str(roles.value)) or mentions(name, ILLNESS):
+    if is_bare(readings.naming.text) or mentions(name, ILLNESS):
         return False
     table = _dates_by_labels(readings, name, rows)
     steady = np.isnan(table).mean() < 0.02

@@ -1,11 +1,12 @@
 """Notice a label that stops as another begins, as when an export respells `flu` as `Influenza`."""
 
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 import numpy as np
 import pandas as pd
 
-from reportgen.arrays import Ints
+from reportgen.arrays import Floats, Ints
 from reportgen.config.series import SeriesConfig
 from reportgen.questions import Answer, Question
 from reportgen.table.cells import fold, is_figure, is_missing, name_key
@@ -14,11 +15,14 @@ from reportgen.table.filters import holding
 from reportgen.table.guess.shape import depends, spread_texts
 from reportgen.table.guess.vocabulary import DATE, mentions
 from reportgen.table.keys import Keys
+from reportgen.table.running import Steps, find_steps
 
 SURPRISING = 0.05
 RECENT = 30
 """The dates by which a label's habits are judged."""
 MOST_LABELS = 200
+SMALLEST_TOTAL = 50
+"""Smaller totals are alike by chance."""
 
 
 def refuse_respelt_labels(keys: Keys, used: Ints, settings: SeriesConfig, absent_is_zero: bool) -> None:
@@ -30,9 +34,7 @@ def refuse_respelt_labels(keys: Keys, used: Ints, settings: SeriesConfig, absent
             continue
         time = np.unique(keys.times[used], return_inverse=True)[1]
         lives = pd.Series(time).groupby(column.codes[used]).agg(["min", "max"])
-        settled = [
-            text for key, some in settings.respell.items() if name_key(key) == name_key(name) for text in some
-        ]
+        settled = list(_spellings(settings, name))
         labels = Column("", np.arange(len(column.texts), dtype=np.int32), column.texts)
         lives = lives[~(holding(labels, settled) | labels.test(is_missing))[lives.index]]
         chosen = holding(labels, roles.where.get(name) or roles.exclude.get(name) or ())
@@ -43,6 +45,45 @@ def refuse_respelt_labels(keys: Keys, used: Ints, settings: SeriesConfig, absent
             for new in following.index:
                 if _succeeds(column, time, column.codes[used], old, new, by_name_only=name in roles.exclude):
                     raise _which_label(keys, column, used, old, new)
+
+
+def _spellings(settings: SeriesConfig, name: str) -> dict[str, str]:
+    given = (some for key, some in settings.respell.items() if name_key(key) == name_key(name))
+    return {text: spelling for some in given for text, spelling in some.items()}
+
+
+def refuse_totals_that_change_label(keys: Keys, values: Floats, used: Ints, settings: SeriesConfig) -> None:
+    """A running total that goes on under another label would have its steps counted twice, or lost."""
+    if len(keys.shape.dimensions) != 1 or not keys.shape.keyed:
+        return
+    column = keys.rows[keys.shape.dimensions[0]].folded
+    given, same = _spellings(settings, column.name), dict[str, str]()
+    for old, new in _handed_on(keys, find_steps(keys, values, used)):
+        if fold(column.at(new)) not in map(fold, given):
+            same[column.at(new)] = same.get(column.at(old), column.at(old))
+    if same:
+        key, pairs = f"series.respell.{column.name}", (f"{new!r} from {old!r}" for new, old in same.items())
+        raise Question(
+            f"In {column.name!r}, the running total seems to go on under another label: {', '.join(pairs)}.",
+            [
+                Answer("they are the same", {key: given | same}),
+                Answer("they are different", {key: given | {new: new for new in same}}),
+            ],
+        )
+
+
+def _handed_on(keys: Keys, steps: Steps) -> Iterator[tuple[int, int]]:
+    """A unit's row before a pause, and the first row of another that begins just then, and at its height."""
+    time = np.unique(keys.times[steps.rows], return_inverse=True)[1]
+    largest = steps.largest(~steps.first)[np.cumsum(steps.first) - 1]
+    pausing = np.flatnonzero(np.roll(steps.first, -1) | (np.roll(time, -1) > time + 1))
+    begun = np.flatnonzero(steps.first & (time > 0) & (steps.values >= SMALLEST_TOTAL))
+    for new in begun[np.argsort(time[begun], kind="stable")][:MOST_LABELS]:
+        old = pausing[time[pausing] == time[new] - 1]
+        rise = steps.values[new] - steps.values[old]
+        old = old[(rise >= 0) & (rise <= np.minimum(2 * largest[old], 0.2 * steps.values[old]))]
+        if len(old) == 1:
+            yield steps.rows[old[0]], steps.rows[new]
 
 
 def _names_times(column: Column, moment: Ints, used: Ints) -> bool:

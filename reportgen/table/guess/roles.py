@@ -18,6 +18,7 @@ from reportgen.table.guess.shape import depends, is_numeric, is_whole, label_col
 from reportgen.table.guess.value_column import guess_value
 from reportgen.table.guess.vocabulary import (
     COORDINATE,
+    DATE,
     LATITUDE,
     LONGITUDE,
     SEX_OR_STAGE,
@@ -135,14 +136,26 @@ def find_roles(source: Source, settings: SeriesConfig) -> Roles:
     found["catch"] = tuple(name for name in found.get("catch", ()) if name not in site)
     if found.get("site") and value and settings.aggregate != "count" and not found.get("one_row_a_case"):
         found["coordinates"] = _coordinates(source, found["site"])
+    set_on, emptied_on = _trap_days(source)
     return Roles(
         *(date, value, vecdyn, where, exclude, sampled, by, effort, covariates),
-        set_on=next(iter(present(source, ("sample_start_date", "start_date", "set_date", "date_set"))), None),
-        emptied_on=source.find("sample_end_date"),
+        set_on=set_on,
+        emptied_on=emptied_on,
         taxonomy=present(source, (*TAXON, *found.get("species", ()))),
         dataset=present(source, DATASET if vecdyn else DATASET[:2]),
         **found,
     )
+
+
+def _trap_days(source: Source) -> tuple[str | None, str | None]:
+    """The columns that say when a trap was set and emptied. A week's own start and end say neither."""
+    set_on = next(iter(present(source, ("sample_start_date", "start_date", "set_date", "date_set"))), None)
+    emptied_on = source.find("sample_end_date")
+    for name in () if set_on or emptied_on else source.names:
+        found = re.fullmatch(r"(.+)_start_date", name_key(name))
+        if found and not mentions(found[1], DATE) and (end := source.find(f"{found[1]}_end_date")):
+            return name, end
+    return set_on, emptied_on
 
 
 def _coordinates(source: Source, site: tuple[str, ...]) -> tuple[str, ...]:

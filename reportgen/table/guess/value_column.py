@@ -59,9 +59,7 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
         return best[0].name
     chief, listed = [one.name for one in main], people and repeats
     shared = _shared_by_species(rows, numeric, moment, shape)
-    numeric.sort(
-        key=lambda one: (one.name not in chief, one.name in shared, *_unlikeliness(one, listed or not shape.keyed))
-    )
+    numeric.sort(key=lambda one: (one.name not in chief, one.name in shared, *_unlikeliness(one, listed)))
     answers = [
         Answer(
             source.description_of(column.name)[:LONGEST_MEANING],
