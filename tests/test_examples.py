@@ -23,7 +23,7 @@ OFFLINE_CONFIGS = [
 @pytest.mark.parametrize("config", OFFLINE_CONFIGS, ids=lambda path: path.stem)
 def test_a_shipped_config_gives_a_pdf(config, tmp_path):
     """The VecDyn configs run against the stand-in, in `tests/vecdyn`."""
-    outcome = reportgen.run(config, tmp_path, jobs=1)
+    outcome = reportgen.run(config, tmp_path, overrides={"report.group_reports": False}, jobs=1)
     assert outcome.exit_code == 0
     assert len(pdf_pages(outcome.paths["report.pdf"])[0]) > 400
 

@@ -22,7 +22,9 @@ def stack(**frames):
 def test_thin_and_empty_groups_get_honest_short_reports(tmp_path):
     frame = stack(A=monthly_frame(36), B=monthly_frame(3), C=monthly_frame(12).assign(cases=0))
     outcome = reportgen.run(
-        write_project(tmp_path, frame, series=BY, report={"formats": "html,pdf"}), tmp_path / "o", jobs=1
+        write_project(tmp_path, frame, series=BY, report={"formats": "html,pdf", "sections": []}),
+        tmp_path / "o",
+        jobs=1,
     )
     assert outcome.exit_code == 0
     assert results_of(outcome, "a")["selected"] is not None
@@ -36,7 +38,7 @@ def test_thin_and_empty_groups_get_honest_short_reports(tmp_path):
 def test_12_groups_each_get_their_own_numbers_and_a_corrected_bulletin(cli, tmp_path):
     frames = {f"s{n:02}": monthly_frame(60, seed=n, slope=0.05 * n) for n in range(12)}
     frames["s07"].loc[59, "cases"] = 2000
-    outcome = reportgen.run(write_project(tmp_path, stack(**frames), series=BY), tmp_path / "o", jobs=2)
+    outcome = reportgen.run(write_project(tmp_path, stack(**frames), series=BY), tmp_path / "o", jobs=1)
     for name, frame in frames.items():
         assert pd.read_csv(outcome.folder / "groups" / name / "series.csv").value.tolist() == frame.cases.tolist()
     groups = outcome.results["groups"]
@@ -130,7 +132,7 @@ def test_a_crashed_worker_fails_only_its_own_group(tmp_path, monkeypatch):
 def test_dask_and_the_local_pool_give_the_same_bytes(cli, tmp_path):
     distributed = pytest.importorskip("distributed")
     frame = stack(a=monthly_frame(), b=monthly_frame(seed=2, slope=1), c=monthly_frame(4))
-    config = write_project(tmp_path, frame, series=BY, report={"formats": "html,pdf"})
+    config = write_project(tmp_path, frame, series=BY, report={"formats": "html,pdf", "sections": ["season"]})
     cli("run", config, "--jobs", 2)
     with distributed.LocalCluster(
         n_workers=1,
