@@ -82,11 +82,11 @@ class Workers(ExitStack):
         self._elsewhere: Callable[..., Any] | None = None
         self._setting_up = threading.Lock()
 
-    def start(self, count: int, warm_up: Callable[[], object] = bool) -> None:
-        """Use up to `count` processes, each of which runs `warm_up` while this one reads the data."""
+    def start(self, count: int, warm_up: Callable[[], object] = bool, ready: int = 2) -> None:
+        """Use up to `count` processes, of which `ready` run `warm_up` now, while this one reads the data."""
         with self._setting_up:
             if not self._elsewhere:
-                pool = _Pool(count, warm_up)
+                pool = _Pool(count, warm_up, ready)
                 self.callback(pool.close)
                 self.count, self._elsewhere = count, pool.call
 
@@ -107,11 +107,11 @@ class Workers(ExitStack):
 
 
 class _Pool:
-    def __init__(self, count: int, warm_up: Callable[[], object]) -> None:
+    def __init__(self, count: int, warm_up: Callable[[], object], ready: int) -> None:
         self._warm_up, self._free, self._closed = warm_up, threading.Semaphore(count), False
         self._all: list[Any] = []
         # More follow as they are needed, since there may be far fewer reports than cores.
-        self._idle = deque(self._spawn() for _ in range(min(count, 2)))
+        self._idle = deque(self._spawn() for _ in range(min(count, ready)))
 
     def call(self, *message: Any) -> Any:
         with self._free:

@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 LARGE_SOURCE = 10_000_000
 WORTH_WORKERS = 6
 """Fewer reports than this are made sooner by a process that has its libraries loaded than by new ones."""
+WORTH_SHARING = 2
+"""Less work than so many reports is done before a second worker has started."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,8 @@ def run_job(job: Job, options: Options, workers: Workers) -> Outcome:
                 draft.keep_unchanged()
             if draft.reports_due >= WORTH_WORKERS and options.jobs > 1:
                 workers.start(options.jobs)
-            draft.gather(in_threads(make, draft.recipes(), workers.count), shown=not options.batch)
+            at_once = workers.count if draft.reports_due >= WORTH_SHARING else 1
+            draft.gather(in_threads(make, draft.recipes(), at_once), shown=not options.batch)
             if measures.is_bulletin:
                 draft.add(workers.call(make_bulletin, draft.edition))
             draft.publish(made_from, even_if_same=force)
@@ -170,7 +173,8 @@ def _share_out(workers: Workers, config: Config, options: Options, size: int = 0
         workers.join(options.scheduler)
     elif options.cold and options.jobs > 1:
         whole = bool(many or size > LARGE_SOURCE)
-        workers.start(options.jobs if many else 1, partial(_warm_up, formats, analysis=whole))
+        ready = 1 if config.report.group_reports is False and not options.batch else 2
+        workers.start(options.jobs if many else 1, partial(_warm_up, formats, analysis=whole), ready)
         if not whole:
             return partial(make_report, call=workers.call)
     return partial(workers.call, make_report)
