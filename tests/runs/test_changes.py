@@ -121,8 +121,11 @@ def test_new_rows_that_complete_no_period_do_not_repeat_the_last_news(run):
         assert (changes and changes["added"]) == added
 
 
-def test_a_kept_group_gives_the_overview_that_a_rebuild_gives(run):
+def test_a_kept_group_gives_the_bulletin_that_a_rebuild_gives(run):
     frame, blocks = weekly_frame(30, "abc"), {"series": {"by": "site"}, "report": {"formats": "html"}}
     run(frame, **blocks)
     frame.loc[88, "cases"] += 9
-    assert latest_files(run(frame, **blocks).folder) == latest_files(run(frame, force=True, **blocks).folder)
+    kept, rebuilt = (latest_files(run(frame, force=force, **blocks).folder) for force in (False, True))
+    # Only the rebuilt reports of the unchanged groups go on to say that nothing has changed.
+    differing = {name[: len("groups/a")] for name in kept if kept[name] != rebuilt[name]}
+    assert differing == {"groups/a", "groups/c"}

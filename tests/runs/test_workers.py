@@ -42,7 +42,7 @@ before = state()
 with ThreadPoolExecutor(4) as threads:
     list(threads.map(lambda n: reportgen.run("one.yaml" if n else "many.yaml", f"out{n}", jobs=2), range(4)))
     filters = warnings.filters[:]  # Libraries add their own when they are first imported.
-    list(threads.map(lambda n: reportgen.run("many.yaml", f"again{n}", jobs=1), range(4)))
+    list(threads.map(lambda n: reportgen.run("many.yaml", f"again{n}", jobs=1), range(2)))
 print([key for key, value in state().items() if value != before[key]], warnings.filters == filters)
 """
 

@@ -85,12 +85,12 @@ def test_a_year_of_weekly_runs_publishes_no_wrong_page_one(tmp_path, set_clock):
         codes[week] = outcome.exit_code
         totals = {zone: weekly_totals(export, zone) for zone in ("east", "west")}
         newest = max(values.index[-1] for values in totals.values())
-        overview = {row["group"]["zone"]: row for row in outcome.results["groups"]}
+        listed = {row["group"]["zone"]: row for row in outcome.results["groups"]}
         for zone, values in totals.items():
             last = values.index[-1]
             overdue, behind = now - last > pd.Timedelta(days=7 + 20), newest - last > pd.Timedelta(weeks=2)
             check_group(outcome, zone, values, published.get(zone), overdue=overdue, behind=behind)
-            assert (overview[zone]["latest"]["value"], overview[zone]["current"]) == (values[last], last == newest)
+            assert (listed[zone]["latest"]["value"], listed[zone]["current"]) == (values[last], last == newest)
         published = totals
     expected = {CUT: 2, MISTYPED: 2} | dict.fromkeys([*LATE[2:], *SILENT[2:]], 3)
     assert {week: code for week, code in codes.items() if code} == expected
