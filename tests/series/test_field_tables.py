@@ -173,3 +173,16 @@ def test_a_collections_start_and_end_give_its_nights():
     nights = counts(30, 2).clip(1, 5)
     frame["collection_end_date"] = (pd.to_datetime(WEEKS) + pd.to_timedelta(nights, "D")).strftime("%Y-%m-%d")
     assert values(only(frame)) == pytest.approx((frame["count"] / nights).tolist())
+
+
+def test_a_sheet_of_contents_is_offered_after_the_data(tmp_path):
+    contents = pd.DataFrame(
+        {"Item": list("ABCD"), "Start": ["1980-01-01", "1981-01-01", "1982-01-01", "1980-01-01"]}
+    )
+    with pd.ExcelWriter(path := tmp_path / "prices.xlsx") as book:
+        contents.to_excel(book, sheet_name="Index", index=False)
+        pd.DataFrame({"date": days("2020", 60), "price": counts(60)}).to_excel(
+            book, sheet_name="Data", index=False
+        )
+    message = refusal(build_file, path)
+    assert message.index("sheet=Data") < message.index("sheet=Index")

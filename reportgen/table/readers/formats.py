@@ -94,7 +94,10 @@ def _chosen(tables: dict[str, Table], file: str, stacked: bool) -> list[Table]:
     yearly = all(map(YEAR.fullmatch, tables))
     if stacked or (alike and yearly):
         return [NamedSheet(unpacked(table), name, "year" if yearly else "sheet") for name, table in tables.items()]
-    answers = [Answer(_columns_of(table), {"source.sheet": name}) for name, table in tables.items()]
+    # A list of contents has dates too, but few different ones.
+    dates = {name: _most_dates(table) for name, table in tables.items()}
+    likeliest = sorted(tables, key=lambda name: 10 * dates[name] < max(dates.values()))
+    answers = [Answer(_columns_of(tables[name]), {"source.sheet": name}) for name in likeliest]
     answers += [Answer("all of them, told apart by the column 'sheet'", {"source.sheet": ALL_SHEETS})] * alike
     raise Question(f"{file} holds {len(tables)} tables.", answers)
 
@@ -121,14 +124,23 @@ def _columns_of(table: Table) -> str:
     return ", ".join(name[:30] for name in table.names[:3]) + ", …" * (len(table.names) > 3)
 
 
+def _first_columns(table: Table) -> list[Column]:
+    names = table.names[:60]
+    columns = table.read(range(len(names)), True)[0]
+    return [replace(one, name=name) for name, one in zip(names, columns, strict=True)]
+
+
+def _most_dates(table: Table) -> int:
+    wide = date_headers(table.names, has_header=True)
+    counts = [len(column.texts) for column in _first_columns(table) if _dates_rows(column)]
+    return max(counts, default=1) * (len(wide.positions) if wide else 1)
+
+
 def _merit(table: Table) -> int:
     """2 with dates, 1 with other figures, else 0."""
     if date_headers(table.names, has_header=True):
         return 2
-    names = table.names[:60]
-    columns = [
-        replace(one, name=name) for name, one in zip(names, table.read(range(len(names)), True)[0], strict=True)
-    ]
+    columns = _first_columns(table)
     return 2 if any(map(_dates_rows, columns)) else int(any(one.test(is_figure).sum() > 2 for one in columns))
 
 
