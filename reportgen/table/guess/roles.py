@@ -213,12 +213,12 @@ def _other_columns(
 
 
 def _locates(preview: Rows, name: str, places: tuple[str, ...]) -> bool:
-    """Whether a coordinate only says where each place is. Its last digits may differ from row to row."""
+    """Whether a coordinate differs within a place only in its last digits, and so tells no traps apart."""
     if not (places and mentions(name, COORDINATE) and is_numeric(preview[name])):
         return False
     place = combine((preview[one].codes for one in places), len(preview))[0]
     degrees = pd.Series(rough_numbers(preview[name])).groupby(place)
-    return bool((degrees.max() - degrees.min()).max() < ONE_SPOT)
+    return bool(0 < (degrees.max() - degrees.min()).max() < ONE_SPOT)
 
 
 def _positions(source: Source, labels: tuple[str, ...]) -> tuple[str, ...]:
