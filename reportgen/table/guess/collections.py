@@ -14,6 +14,7 @@ from reportgen.table.guess.shape import depends, is_numeric, rough_numbers, samp
 from reportgen.table.guess.value_column import COUNT_ROWS
 from reportgen.table.guess.vocabulary import (
     CATCH,
+    COORDINATE,
     EFFORT,
     ILLNESS,
     POPULATION,
@@ -29,6 +30,8 @@ from reportgen.table.source import Source
 AGREES = 0.9
 """Rows that have the same denominator this often have one between them."""
 FEW_NIGHTS = 31
+ONE_SPOT = 2e-5
+"""In degrees: two metres."""
 COUNTED = TALLY - {"total", "totals", "sum", "amount"}
 TRAP = frozenset({"trap", "traps"})
 PER_COLLECTION = Answer("the catch per collection", {"series.per": "collection", "series.kind": "amount"})
@@ -91,7 +94,7 @@ def settle_collections(keys: Keys, settings: SeriesConfig, used: Ints) -> Roles:
         catch = dict.fromkeys([*roles.catch, *(name for name in within if name in keys.shape.dimensions)])
         return replace(roles, catch=tuple(catch), collection=(number,))
     known = (*roles.site, *roles.method, *roles.catch, *roles.dataset)
-    unknown = [name for name in _splitting(keys, used) if name not in known]
+    unknown = [name for name in _splitting(keys, used) if name not in known and not _stays_put(keys, name, used)]
     if roles.effort:
         return _by_denominators(keys, settings, used, unknown)
     for name in sorted(unknown, key=lambda name: -len(keys.rows[name].texts)) if settings.site != () else ():
@@ -114,6 +117,14 @@ def _splitting(keys: Keys, used: Ints) -> list[str]:
         recurring = (name for name in keys.roles.ids if 2 * len(keys.rows[name].texts) < len(keys.rows))
         names += [name for name in recurring if not depends(keys.of(name)[0][used], told)]
     return names
+
+
+def _stays_put(keys: Keys, name: str, used: Ints) -> bool:
+    """Whether a coordinate differs within a site only in its last digits, and so tells no traps apart."""
+    if not (mentions(name, COORDINATE) and is_numeric(keys.rows[name])):
+        return False
+    degrees = pd.Series(rough_numbers(keys.rows[name], used)).groupby(keys.site[used])
+    return bool(0 < (degrees.max() - degrees.min()).max() < ONE_SPOT)
 
 
 def _collection_number(keys: Keys, used: Ints) -> str | None:

@@ -5,19 +5,16 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import pandas as pd
-
 from reportgen.config.series import PerColumn, SeriesConfig
 from reportgen.errors import InputError
 from reportgen.table.cells import fold, name_key
-from reportgen.table.columns import Column, Rows, combine, count_distinct
+from reportgen.table.columns import Column, Rows, count_distinct
 from reportgen.table.credits import CREDIT_COLUMNS
 from reportgen.table.guess.date_columns import guess_date
 from reportgen.table.guess.date_parts import join_date
-from reportgen.table.guess.shape import depends, is_numeric, is_whole, label_columns, rough_numbers, spread_texts
+from reportgen.table.guess.shape import depends, is_numeric, is_whole, label_columns, spread_texts
 from reportgen.table.guess.value_column import guess_value
 from reportgen.table.guess.vocabulary import (
-    COORDINATE,
     DATE,
     LATITUDE,
     LONGITUDE,
@@ -38,8 +35,6 @@ SEX_AND_STAGE = ("sample_sex", "sample_stage", "sex", "stage")
 UNIT = ("sample_unit", "value_transform", "unit", "units", "currency", "uom", "unit_measure")
 DATASET = ("datasetid", "project_identifier", "title")
 PERSONAL = ("contact_name", "collection_author_name", "submittedby", "email", "contributoremail", "orcid")
-ONE_SPOT = 2e-5
-"""In degrees: two metres."""
 Conditions = dict[str, tuple[str, ...]]
 
 
@@ -198,8 +193,6 @@ def _other_columns(
         return tuple(sorted((name for name in source.names if name not in taken and test(name)), key=fold))
 
     places = named(is_place) or _positions(source, labels)
-    if not mentions(" ".join(places), COORDINATE):
-        found["labels"] = tuple(name for name in labels if not _locates(preview, name, places))
     visits = settings.per not in (None, "none")
     species = (present(source, TAXON[:2]) or named(is_species))[:1]
     species += present(source, ["genus"])
@@ -210,15 +203,6 @@ def _other_columns(
         "method": named(is_method),
         "units": tuple(name for name in present(source, UNIT) if name not in taken),
     }
-
-
-def _locates(preview: Rows, name: str, places: tuple[str, ...]) -> bool:
-    """Whether a coordinate differs within a place only in its last digits, and so tells no traps apart."""
-    if not (places and mentions(name, COORDINATE) and is_numeric(preview[name])):
-        return False
-    place = combine((preview[one].codes for one in places), len(preview))[0]
-    degrees = pd.Series(rough_numbers(preview[name])).groupby(place)
-    return bool(0 < (degrees.max() - degrees.min()).max() < ONE_SPOT)
 
 
 def _positions(source: Source, labels: tuple[str, ...]) -> tuple[str, ...]:
