@@ -117,9 +117,13 @@ def test_without_pango_html_works_and_a_pdf_gives_the_install_line(tmp_path):
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "broken")}
     html, pdf = (
         subprocess.run(
-            command("run", config, "--format", form), cwd=tmp_path, env=environment, capture_output=True, text=True
+            command("run", config, "--format", form, "--jobs", jobs),
+            cwd=tmp_path,
+            env=environment,
+            capture_output=True,
+            text=True,
         )
-        for form in ("html", "pdf")
+        for form, jobs in (("html", 1), ("pdf", 2))
     )
     assert (html.returncode, pdf.returncode, pdf.stdout) == (0, 1, "")
     assert "To install Pango" in pdf.stderr and "Traceback" not in pdf.stderr

@@ -15,8 +15,12 @@ import reportgen
 from tests.support import ROOT, command, monthly_frame, page_text, pdf_pages, write_project
 from tests.vecdyn.standin import StandIn, trap_rows
 
+MADE_ELSEWHERE = ("simulated-traps", "storms")
+"""Their PDFs are made by the tests of repeatable bytes and of the wheel."""
 OFFLINE_CONFIGS = [
-    path for path in sorted((ROOT / "configs").glob("*.yaml")) if "vecdyn:" not in path.read_text("utf-8")
+    path
+    for path in sorted((ROOT / "configs").glob("*.yaml"))
+    if "vecdyn:" not in path.read_text("utf-8") and path.stem not in MADE_ELSEWHERE
 ]
 
 

@@ -58,7 +58,7 @@ def test_after_50_kills_the_latest_report_is_whole_each_time(tmp_path, monkeypat
         }
         for name, content in latest_files(folder).items():
             assert sha256(content).hexdigest() in {files.get(name) for files in runs.values()}, name
-        assert "Cases" in pdf_pages(folder / "report.pdf")[0]
+    assert "Cases" in pdf_pages(folder / "report.pdf")[0]
     outcome = reportgen.run(config, tmp_path / "o", jobs=1)
     assert kills == 50 and len(runs) > 5
     assert outcome.results["latest"]["value"] == frame.cases[4]

@@ -15,7 +15,7 @@ CUT, MISTYPED, SLIPPED, SILENT = 12, 33, 38, range(44, 48)
 SETTINGS = {
     "source": {"stale_after": "20 days"},
     "series": {"by": "zone", "every": "week", "aggregate": "sum"},
-    "analysis": {"threshold": 60, "models": {"mean": {}}},
+    "analysis": {"threshold": 60, "horizon": 1, "models": {"mean": {}}},
 }
 
 
