@@ -46,9 +46,10 @@ class Draft:
         self._look = Look(config.title, config.report, assets)
         self._last = folder.latest and StoredRun(folder.path, folder.latest)
         self._previous: dict[str, PreviousRun] = {}
-        for name, built in measures.built.items() if self._last else ():
-            with suppress(InputError, KeyError):
-                self._previous[name] = PreviousRun(self._last, name, job, config, built.groups, self._sources)  # type: ignore[arg-type]
+        if self._last:
+            for name, built in measures.built.items():
+                with suppress(InputError, KeyError):
+                    self._previous[name] = PreviousRun(self._last, name, job, config, built.groups, self._sources)
         self._cards: dict[int, Card] = {}
         self._pack: Files = {}
         self.due = list(range(len(listed)))
@@ -137,9 +138,11 @@ class Draft:
 
     def _keep_failed_measures(self) -> Iterator[Entry]:
         """Their last good reports stay, and are what the next good ones are compared with."""
+        if not self._last:
+            return
         taken = {entry.folder for entry in self._entries}
-        for entry in self._last.manifest.reports if self._last else ():
-            if self._last and entry.measure in self._failed and entry.folder not in taken:
+        for entry in self._last.manifest.reports:
+            if entry.measure in self._failed and entry.folder not in taken:
                 self._add_report(self._last.files_in(entry.folder), entry)
                 yield replace(entry, error=self._failed[entry.measure])
 

@@ -51,12 +51,13 @@ def _entry(series: Series, shared: str, measure: str, rung: Rung) -> Entry:
 
 
 def _in_folders(found: list[tuple[Entry, Series]], reported: bool) -> list[tuple[Entry, Series]]:
-    placed = []
-    for rung in dict.fromkeys(entry.rung for entry, _ in found):
-        some = [(at, entry) for at, (entry, _) in enumerate(found) if entry.rung == rung]
-        slugs = make_slugs([[*entry.group.values(), *filter(None, [entry.measure])] for _, entry in some])
-        placed += [
-            (at, replace(entry, folder=f"{rung}s/{slug}/", packed=rung != "group" or not reported))
-            for (at, entry), slug in zip(some, slugs, strict=True)
-        ]
-    return [(entry, found[at][1]) for at, entry in sorted(placed, key=lambda pair: pair[0])]
+    names: dict[str, list[list[str]]] = {}
+    for entry, _ in found:
+        names.setdefault(entry.rung, []).append([*entry.group.values(), *filter(None, [entry.measure])])
+    slugs = {rung: iter(make_slugs(some)) for rung, some in names.items()}
+
+    def placed(entry: Entry) -> Entry:
+        folder = f"{entry.rung}s/{next(slugs[entry.rung])}/"
+        return replace(entry, folder=folder, packed=entry.rung != "group" or not reported)
+
+    return [(placed(entry), series) for entry, series in found]

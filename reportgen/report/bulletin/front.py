@@ -124,7 +124,7 @@ def _named(name: str, members: Sequence[Member], figure: str, say: Wording) -> s
 
 def _calm(bulletin: Bulletin, say: Wording) -> str:
     judged = [member for _, member in bulletin.each() if member.rank.current and member.card.usual]
-    doubtful = any(member.card.status.startswith("far") for member in judged)
+    doubtful = any(member.doubtful for member in judged)
     return say("unjudged" if not judged else "calm_but" if doubtful else "calm", count=len(judged))
 
 

@@ -103,7 +103,7 @@ class Roster:
     def subtotals(self) -> list[Member]:
         return [member for member in self.members if member.card.seat.rung == "subtotal"]
 
-    @property
+    @cached_property
     def total(self) -> Member | None:
         return next((member for member in self.members if member.card.seat.rung == "total"), None)
 
