@@ -92,7 +92,7 @@ def _addressed(error: ReportgenError, name: str) -> ReportgenError:
             replace(one, settings={f"measures.{name}.{key}": value for key, value in one.settings.items()})
             for one in question.answers
         ]
-        return Question(f"{name}: {question.text}", answers, map(own, question.others))
+        return Question(f"{name}: {question.text}", answers, map(own, question.others), map(own, question.further))
 
     if isinstance(error, Question):
         return own(error)

@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.questions import Question
+from reportgen.config.load import load_job
+from reportgen.questions import Answer, Question
+from reportgen.series.measures import build_measures
 from tests.support import ROOT, SHARED, monthly_frame, page_text, write_project
 
 ALONE = {"group_reports": False}
@@ -196,6 +198,15 @@ def test_names_stay_text_in_the_table_of_all_series(run):
 def test_measures_that_do_not_fit_together_are_refused(run, blocks, message):
     with pytest.raises(reportgen.InputError, match=message):
         run(zones(), **blocks)
+
+
+def test_a_measure_lists_the_questions_that_only_some_answers_raise():
+    def ask(*_):
+        later = Question("Which kind?", [Answer("amounts", {"series.kind": "amount"})])
+        raise Question("Which column?", [Answer("n", {"series.value": "n"})], further=[later])
+
+    with pytest.raises(Question, match=r"(?s)x: Which kind.*--set measures\.x\.series\.kind=amount"):
+        build_measures(load_job("any.csv", {"measures.x": {}}).config, ask)
 
 
 def test_many_quiet_groups_raise_fewer_alarms_than_they_would_alone(tmp_path):
