@@ -1,5 +1,6 @@
 """Names for the NumPy arrays that pass between stages, and what several stages do with them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any
@@ -42,3 +43,24 @@ def numbered(keys: Ints) -> tuple[Ints, Ints]:
         return np.unique(keys, return_inverse=True)
     present = np.bincount(keys) > 0
     return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
+
+
+def places_among(distinct: Ints, keys: Ints) -> Ints:
+    """Each key's place among some distinct, ordered ones, and their number for a key that is not there."""
+    if not len(keys) or not len(distinct):
+        return np.zeros(len(keys), np.int64)
+    if min(distinct[0], keys.min()) >= 0 and (size := max(distinct[-1], keys.max()) + 1) <= 4 * len(keys):
+        table = np.full(size, len(distinct))
+        table[distinct] = np.arange(len(distinct))
+        return table[keys]
+    places = np.searchsorted(distinct, keys)
+    return np.where(distinct[np.minimum(places, len(distinct) - 1)] == keys, places, len(distinct))
+
+
+def run_ends(keys: Sequence[np.ndarray], size: int) -> Ints:
+    """The last position of each run in which no key changes."""
+    last = np.zeros(size, bool)
+    last[-1:] = True
+    for key in keys:
+        last[:-1] |= key[1:] != key[:-1]
+    return np.flatnonzero(last)

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints, numbered
+from reportgen.arrays import Floats, Ints, numbered, places_among
 from reportgen.series.amounts import Amounts
 from reportgen.series.grid import gather
 from reportgen.series.series import Breakdown
@@ -85,8 +85,8 @@ def break_down(
     period, part = np.divmod(cells, len(found))
 
     def gathered(amounts: Amounts, how: str) -> Floats:
-        within = places if amounts is sampled else np.searchsorted(cells, cell(amounts))
-        return np.nan_to_num(gather(within, amounts.amount, len(cells), how))
+        within = places if amounts is sampled else places_among(cells, cell(amounts))
+        return np.nan_to_num(gather(within, amounts.amount, len(cells) + 1, how))[:-1]
 
     own = gathered(effort, "sum") if isinstance(effort, Amounts) else None if effort is None else effort[period]
     return Breakdown(

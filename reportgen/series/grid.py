@@ -63,4 +63,4 @@ def gather(bins: Ints, values: Floats, size: int, aggregate: str) -> Floats:
 
 
 def _adds_exactly(values: Floats) -> bool:
-    return bool((values == np.rint(values)).all() and abs(values).sum() < 2**53)
+    return bool((values == np.rint(values)).all() and max(values.max(), -values.min()) * len(values) < 2**53)

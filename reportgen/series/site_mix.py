@@ -6,7 +6,7 @@ fitted as a Poisson model by alternate scaling; for values that can be negative 
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints, numbered
+from reportgen.arrays import Floats, Ints, numbered, places_among
 from reportgen.series.amounts import Amounts
 from reportgen.series.grid import gather
 from reportgen.series.measure import Measure
@@ -27,8 +27,8 @@ def find_site_mix(
     """None where the same sites are always sampled, or where it makes no difference."""
     averaged, width = measure.aggregate == "mean", len(sites.texts)
     # By name, so that the order of the rows changes no digit.
-    sampled, codes = efforts or totals, np.argsort(np.argsort(sites.texts))[sites.codes]
-    cells, within = numbered(sampled.period * width + codes[sampled.rows])
+    sampled, rank = efforts or totals, np.argsort(np.argsort(sites.texts))
+    cells, within = numbered(sampled.period * width + rank[sites.codes[sampled.rows]])
     period, site = cells // width, numbered(cells % width)[1]
     if len(cells) == np.count_nonzero(np.bincount(period)) * (site.max(initial=0) + 1):
         return None
@@ -37,10 +37,9 @@ def find_site_mix(
         if efforts or averaged
         else cells * 0 + 1
     )
-    keys = totals.period * width + codes[totals.rows]
-    cell = np.minimum(np.searchsorted(cells, keys), len(cells) - 1)
-    known = (cells[cell] == keys) & np.isfinite(totals.amount)
-    total = np.nan_to_num(gather(cell[known], totals.amount[known], len(cells), "sum"))
+    cell = places_among(cells, totals.period * width + rank[sites.codes[totals.rows]])
+    amounts = np.where(np.isfinite(totals.amount), totals.amount, 0)
+    total = np.nan_to_num(gather(cell, amounts, len(cells) + 1, "sum"))[:-1]
     adds = bool((total < 0).any()) or not measure.has_true_zero
     if not total.any() or not weight.any() or (adds and not (efforts or averaged)):
         return None

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from reportgen.arrays import Bools, Ints, numbered
+from reportgen.arrays import Bools, Ints, numbered, run_ends
 from reportgen.sources.fetched import LocalFile
 from reportgen.table.cells import fold, tidy
 
@@ -38,7 +38,8 @@ class Column:
 
     def test(self, holds: Callable[[str], object]) -> Bools:
         """For each row, whether its text passes."""
-        return np.array([bool(holds(text)) for text in self.texts], bool)[self.codes]
+        passing = np.array([bool(holds(text)) for text in self.texts], bool)
+        return passing[self.codes] if passing.any() else np.zeros(len(self.codes), bool)
 
     def counts(self, rows: Ints | Bools | slice = slice(None)) -> dict[str, int]:
         """How many of these rows hold each text, commonest first."""
@@ -87,19 +88,32 @@ def _pack(keys: Iterable[NDArray[np.integer]], rows: int) -> tuple[Ints, int]:
 
 def count_distinct(keys: Iterable[NDArray[np.integer]], rows: int) -> int:
     """How many distinct combinations some codes have."""
-    return int(np.count_nonzero(np.diff(np.sort(_pack(keys, rows)[0]), prepend=-1)))
+    packed = _pack(keys, rows)[0]
+    packed.sort()
+    return int(np.count_nonzero(packed[1:] != packed[:-1])) + bool(rows)
 
 
 def combine(keys: Iterable[NDArray[np.integer]], rows: int) -> tuple[Ints, Ints]:
     """Number the distinct combinations of some codes. Gives each row's number, and one row for each number."""
-    packed, size = _pack(keys, rows)
+    keys = list(keys)
+    # In a sorted table, one row can stand for all that follow each other with the same codes.
+    ends = run_ends(keys, rows)
+    in_runs = 4 * len(ends) < rows
+    packed, size = _pack((key[ends] for key in keys), len(ends)) if in_runs else _pack(keys, rows)
     if size <= 4 * rows:  # Several times faster than hashing.
         distinct, numbers = numbered(packed)
     else:
         numbers, distinct = pd.factorize(packed)
     examples = np.empty(len(distinct), np.int64)
-    examples[numbers] = np.arange(rows)
-    return numbers, examples
+    examples[numbers] = ends if in_runs else np.arange(rows)
+    return np.repeat(numbers, np.diff(ends, prepend=-1)) if in_runs else numbers, examples
+
+
+def one_for_each(keys: Sequence[np.ndarray], among: Bools) -> Ints:
+    """Of these rows, one for each combination of the codes."""
+    rows = run_ends([*keys, among], len(among))
+    rows = rows[among[rows]]
+    return rows[combine((key[rows] for key in keys), len(rows))[1]]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.questions import Answer, Question
-from reportgen.table.columns import combine, count_distinct
+from reportgen.table.columns import combine, count_distinct, one_for_each
 from reportgen.table.guess.shape import sample_moments
 from reportgen.table.keys import Keys
 
@@ -33,12 +33,9 @@ def repeated_elsewhere(keys: Keys, values: Floats, kept: Bools, trap: bool) -> B
     repeated = np.zeros(len(kept), bool)
     if any(name in keys.roles.dataset for name in keys.roles.by):
         return repeated
-    rows = np.flatnonzero(kept)
-    # Only a visit that two datasets share can hold such a row: its first dataset is not its last.
-    first, last = np.full((2, keys.visit.max() + 1), [[keys.dataset.max()], [0]])
-    np.minimum.at(first, keys.visit[rows], keys.dataset[rows])
-    np.maximum.at(last, keys.visit[rows], keys.dataset[rows])
-    rows = rows[(first < last)[keys.visit[rows]]]
+    # Only a visit that two datasets share can hold such a row.
+    datasets = np.bincount(keys.visit[one_for_each([keys.visit, keys.dataset], kept)])
+    rows = np.flatnonzero(kept & np.isin(keys.visit, np.flatnonzero(datasets > 1)))
     if not len(rows):
         return repeated
     rows = rows[np.argsort(keys.dataset[rows], kind="stable")]

@@ -64,7 +64,11 @@ class Ledger:
         self._fate[self.left_at(code)] = KEPT
 
     def left_at(self, *codes: StepCode) -> Bools:
-        return np.array([code in codes for code, _ in self._steps])[self._fate]
+        left = np.zeros(len(self._fate), bool)
+        for step, (code, _) in enumerate(self._steps):
+            if code in codes:
+                left |= self._fate == step
+        return left
 
     def steps(self, rows: Ints | slice = slice(None)) -> tuple[LedgerStep, ...]:
         """The steps that removed any of these rows, and those that the config asked for."""

@@ -113,7 +113,8 @@ class Source:
 
     def has_text(self, name: str) -> bool:
         """Whether any of a column's first rows is filled in."""
-        return not all(map(is_missing, self._read([name], preview=True)[0][name].texts))
+        rows = self.preview if "_preview" in vars(self) else self._read([name], preview=True)[0]
+        return not all(map(is_missing, rows[name].texts))
 
     def read(self, needed: Collection[str], optional: Iterable[str] = ()) -> Rows:
         """Every row of these columns. An optional column is empty in the files that lack it."""

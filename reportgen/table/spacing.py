@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from reportgen.arrays import Ints, Times
+from reportgen.arrays import Ints, Times, run_ends
 from reportgen.calendars import DAY, FIRST_MONDAY, Calendar
 
 STEPS = np.array([minutes for minutes in range(1, 1440) if 1440 % minutes == 0])
@@ -16,7 +16,8 @@ SATURDAY, SUNDAY = 5, 6
 
 def distinct(times: Times) -> Times:
     """Sorted, without repeats or NaT."""
-    found = pd.unique(times.view(np.int64)).view(times.dtype)
+    seconds = times.view(np.int64)
+    found = pd.unique(seconds[run_ends([seconds], len(seconds))]).view(times.dtype)
     return np.sort(found[~np.isnat(found)]).astype("datetime64[s]")
 
 

@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.large_export import write_export
+from reportgen.arrays import places_among
 from reportgen.config.series import SeriesConfig
+from reportgen.table.columns import combine, count_distinct, one_for_each
 from tests.series.helpers import build_file, build_frame
 
 SEEDS = st.integers(0, 2**32)
@@ -81,3 +83,16 @@ def test_a_streamed_export_agrees_with_pandas(tmp_path):
     groups = build_file(tmp_path / "export.csv", by="species", every="month").groups
     assert (len(frame.columns), len(groups)) == (40, 45)
     np.testing.assert_allclose(np.concatenate([one.value[~np.isnan(one.value)] for one in groups]), expected)
+
+
+@given(SEEDS, st.sampled_from([1, 9]), st.sampled_from([3, 10**6]))
+def test_short_cuts_for_sorted_and_close_codes_agree_with_pandas(seed, run, spread):
+    random = np.random.default_rng(seed)
+    keys = [np.repeat(random.integers(0, 4, 40) * spread, run) for _ in range(2)]
+    frame, among = pd.DataFrame(dict(enumerate(keys))), random.random(40 * run) < 0.7
+    numbers, examples = combine(keys, len(frame))
+    assert (frame.to_numpy()[examples[numbers]] == frame.to_numpy()).all()
+    assert len(examples) == count_distinct(keys, len(frame)) == len(frame.drop_duplicates())
+    assert sorted(one_for_each(keys, among)) == list(frame[among].drop_duplicates(keep="last").index)
+    distinct = np.unique(keys[0][:3])
+    assert (places_among(distinct, keys[1]) == pd.Index(distinct).get_indexer(keys[1]) % (len(distinct) + 1)).all()

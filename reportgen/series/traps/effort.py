@@ -65,15 +65,15 @@ def _nights(readings: Readings, settings: SeriesConfig) -> Floats | None:
             raise InputError(f"{need} These rows lack one:\n{rows.examples(rows[name], absent)}\n{instead}")
         dates = readings.dates if (name,) == roles.date else read_dates(rows[name], readings.dates.format, None)
         timeline.refuse_bad_dates(rows, rows[name], dates, used & np.isnat(dates.times))
-        days.append(np.where(used, day_numbers(dates.times), 0))
-    nights = days[1] - days[0]
+        days.append(day_numbers(dates.times))
+    nights = (days[1] - days[0]) * used
     if (impossible := (nights > LONGEST_SET) | (nights < -1)).any():
         raise InputError(
             "These traps were set after they were emptied, or over a year before, so a date may be mistyped:\n"
             f"{rows.examples(rows[str(roles.set_on)], impossible)}\n"
             f"Correct them, or use {setting('series.per', 'collection')}"
         )
-    if settings.per is None and not _were_left_out(readings, bool((nights[used] > 0).any())):
+    if settings.per is None and not _were_left_out(readings, bool((nights > 0).any())):
         return None
     return np.where(used, np.maximum(nights, 1.0), np.nan)
 

@@ -6,7 +6,7 @@ from itertools import filterfalse
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats, Ints, Times
+from reportgen.arrays import Bools, Floats, Ints, Times, numbered
 from reportgen.series.amounts import Amounts
 from reportgen.series.breakdowns import MOST_PARTS, break_down
 from reportgen.series.grid import Grid, gather
@@ -106,12 +106,12 @@ class Collections:
 
     def _occurrence(self, species: Ints, size: int) -> tuple[Ints, Times, Bools]:
         """For each species: at how many sites it was caught, on what day first, and whether a zero came before."""
-        rows, present, site = self.caught.rows, self.caught.amount > 0, self.readings.keys.site
+        rows, present, site = self.caught.rows, np.flatnonzero(self.caught.amount), self.readings.keys.site
         times, (first, listed) = self.plan.times[rows].view(np.int64), np.full((2, size), np.iinfo(np.int64).max)
         np.minimum.at(first, species[present], times[present])
         np.minimum.at(listed, species, times)
         width = int(site.max()) + 1
-        places = np.bincount(np.unique(species[present] * width + site[rows[present]]) // width, minlength=size)
+        places = np.bincount(numbered(species[present] * width + site[rows[present]])[0] // width, minlength=size)
         return places, first.astype(self.plan.times.dtype).astype("datetime64[D]"), listed < first
 
     def _own_record(self, chosen: Ints, rows: Ints, sites: Column | None) -> OwnRecord:

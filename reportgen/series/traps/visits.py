@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Floats, Ints, places_among
 from reportgen.config.series import SeriesConfig
 from reportgen.series.grid import gather
 from reportgen.series.groups import Buckets, Group, group_column
 from reportgen.series.traps.effort import find_effort, refuse_negative_catch
-from reportgen.table.columns import combine
+from reportgen.table.columns import one_for_each
 from reportgen.table.readings import Readings
 
 
@@ -36,12 +36,10 @@ class Traps:
         self._place = keys.numbered(*(group_column(readings, name).codes for name in places))
         self._catch = keys.numbered(*(group_column(readings, name).codes for name in catches))
         self.collection = keys.numbered(keys.visit, self._place) if places else keys.visit
-        visited = np.flatnonzero(readings.visited & ~readings.ledger.left_at("total", "whole"))
-        parts: list[np.ndarray] = [self.collection[visited], keys.survey[visited], readings.sampled[visited]]
-        self._visits = visited[combine(parts, len(visited))[1]]
+        visited = readings.visited & ~readings.ledger.left_at("total", "whole")
+        self._visits = one_for_each([self.collection, keys.survey, readings.sampled], visited)
         self._at_place = Buckets(self._place[self._visits], int(self._place.max()) + 1)
-        wanted = np.flatnonzero(readings.catch_wanted)
-        self._records = wanted[combine([self._catch[wanted], keys.survey[wanted]], len(wanted))[1]]
+        self._records = one_for_each([self._catch, keys.survey], readings.catch_wanted)
         self._of_catch = Buckets(self._catch[self._records], int(self._catch.max()) + 1)
         self._selective = bool(catches) or any(
             map(keys.describes_catch, (*readings.roles.where, *readings.roles.exclude))
@@ -64,8 +62,7 @@ class Traps:
     def catch(self, rows: Ints, kept: Ints) -> Floats:
         """What the collection of each of these rows caught, among the `kept` rows."""
         made, own = np.unique(self.collection[rows], return_inverse=True)
-        within = np.searchsorted(made, codes := self.collection[kept])
-        within[np.r_[made, -1][within] != codes] = len(made)
+        within = places_among(made, self.collection[kept])
         return np.nan_to_num(gather(within, self._readings.values[kept], len(made) + 1, "sum"))[own]
 
     def visits(self, group: Group) -> Visits:
@@ -96,4 +93,4 @@ class Traps:
 
 
 def _in_any(buckets: Buckets, codes: Ints) -> Ints:
-    return np.concatenate([buckets[code] for code in np.unique(codes)])
+    return np.concatenate([buckets[code] for code in np.flatnonzero(np.bincount(codes))])

@@ -59,6 +59,9 @@ def from_pandas(cells: Any) -> Column:
 
 def from_arrow(chunks: Any) -> Column:
     """A dictionary-encoded Arrow column, in which null becomes an empty text."""
+    chunks = chunks.unify_dictionaries()
+    if chunks.num_chunks > 1 and len(only := chunks.chunk(0).dictionary) == 1 and not chunks.null_count:
+        return Column("", np.zeros(len(chunks), np.int32), [tidy(only[0].as_py())])
     array = chunks.combine_chunks()
     texts = array.dictionary.to_pylist()
     codes = array.indices.fill_null(len(texts)) if array.null_count else array.indices
