@@ -30,6 +30,7 @@ from reportgen.table import filters
 from reportgen.table.columns import Column
 from reportgen.table.guess.collections import TRAP
 from reportgen.table.guess.vocabulary import CATCH, mentions
+from reportgen.table.guess.zeros import SMALL
 from reportgen.table.readings import Readings
 from reportgen.table.spans import ONE_DAY
 
@@ -71,6 +72,7 @@ class Assembler:
         totals = self._with_zeros(grid, caught, empty)
         efforts = self._efforts(grid, visits.counted if visits else shared)
         total = gather(totals.period, totals.amount, grid.size, self._adding)
+        total[unlisted := self._unlisted(grid, seen, total)] = 0
         effort = np.nan_to_num(gather(efforts.period, efforts.amount, grid.size, "sum")) if efforts else None
         times = self.plan.measure.times
         value = total if effort is None else total / (np.where(effort > 0, effort, np.nan) / times)
@@ -82,6 +84,7 @@ class Assembler:
             *(zero_notices(self.readings, kept, visits, self._species) if visits else ()),
             *row_notices(self.readings, self.plan, group.rows, kept, visits),
             *self._extra_rows(grid, rows, len(caught.rows) - len(kept)),
+            *[Notice("unlisted_zero", int(unlisted.sum()))] * bool(unlisted.any()),
             *self._gap_notices(filled, status, covariates),
         )
         measure = self._measure(kept)
@@ -129,7 +132,7 @@ class Assembler:
 
     def _site_mix(self, grid: Grid, totals: Amounts, efforts: Amounts | None) -> SiteMix | None:
         """Where no row means zero, a site without one was not left out."""
-        if not self._sites or self._adding not in ("sum", "mean") or (self._absent_is_zero and not self.traps):
+        if not self._sites or self._adding not in ("sum", "mean") or self.plan.sparse:
             return None
         return find_site_mix(self._sites, totals, efforts, self.plan.measure, grid.size)
 
@@ -159,8 +162,7 @@ class Assembler:
     def _span(self, seen: Ints) -> Times:
         """The first and last moment that the data covers. Where no row means zero, that is the whole source's."""
         plan, settings = self.plan, self.settings
-        shared = not len(seen) or (self._absent_is_zero and not self.traps)
-        times = plan.moments if shared else plan.times[seen]
+        times = plan.moments if plan.sparse or not len(seen) else plan.times[seen]
         span = np.array([times.min(), times.max()])
         if plan.spans and len(rows := seen[self._kept[seen]]):
             span = np.array(
@@ -192,6 +194,18 @@ class Assembler:
         period = np.r_[caught.period, grid.position(self.plan.times[empty])]
         return Amounts(np.r_[caught.rows, empty], period, np.r_[caught.amount, np.zeros(len(empty))])
 
+    def _unlisted(self, grid: Grid, seen: Ints, total: Floats) -> Bools:
+        """The periods of a tally in which only other places have rows. Between large counts they stay gaps."""
+        unlisted, counted = np.zeros(grid.size, bool), np.flatnonzero(total > 0)
+        if not (self.plan.tally and len(counted)):
+            return unlisted
+        periods = grid.position(self.plan.moments)
+        unlisted[periods[(periods >= 0) & (periods < grid.size)]] = True
+        unlisted[grid.position(self.plan.times[seen])] = False
+        after = np.searchsorted(counted, np.arange(grid.size))
+        beside = total[counted[np.clip([after - 1, after], 0, len(counted) - 1)]]
+        return unlisted & (beside.min(0) < SMALL)
+
     def _efforts(self, grid: Grid, rows: Ints) -> Amounts | None:
         """`rows` has one row for each collection or denominator."""
         plan, effort = self.plan, self.readings.effort
@@ -221,7 +235,8 @@ class Assembler:
             and plan.crowding.pooled
             and not (self._absent_is_zero or self.traps)
         ):
-            partial |= lacking_units(totals.period, keys.unit[totals.rows], totals.amount, grid.size)
+            least = SMALL if plan.sparse else 0
+            partial |= lacking_units(totals.period, keys.unit[totals.rows], totals.amount, grid.size, least)
         if self.readings.since is not None:
             partial |= self._holding_earlier_amounts(grid, totals, self.readings.since)
         if adds and not self.settings.end and not (grid.calendar.subdaily or grid.calendar.years):
@@ -247,7 +262,7 @@ class Assembler:
         # Traps and cases come when they come: a day without one is not a missing reading.
         unscheduled = self._absent_is_zero or plan.line_list or bool(self.traps)
         times = plan.times[totals.rows]
-        if plan.line_list and not self.traps:
+        if (plan.line_list and not self.traps) or plan.tally:
             times = plan.moments[(plan.moments >= span[0]) & (plan.moments <= span[1])]
         partial = find_partial(grid, times, span, stated, kind, unscheduled)
         blank = group.rows[self._without_value[group.rows]]
@@ -312,7 +327,7 @@ class Assembler:
         times = self.plan.measure.times
         exposures = efforts and replace(efforts, amount=efforts.amount / times)
         if self._sites and (sites := break_down("site", self._sites, totals, exposures, self._adding)):
-            yield replace(sites, absent_is_zero=self._absent_is_zero and not self.traps and self._adding == "sum")
+            yield replace(sites, absent_is_zero=self.plan.sparse and self._adding == "sum")
         exposure = None if effort is None else effort / times
         if self._species and (species := break_down("species", self._species, caught, exposure, self._adding)):
             yield replace(species, absent_is_zero=self._adding == "sum")

@@ -82,10 +82,11 @@ def slot_shares(slots: Ints, size: int, in_a_period: float = 1) -> Floats:
     return shares
 
 
-def lacking_units(period: Ints, unit: Ints, amount: Floats, size: int) -> Bools:
+def lacking_units(period: Ints, unit: Ints, amount: Floats, size: int, least: float) -> Bools:
     """The last periods of a total, where places that always report have not done so yet.
 
-    They are weighed by their amounts, since one city may outweigh twenty villages.
+    They are weighed by their amounts, since one city may outweigh twenty villages. One that lately had less than
+    `least` may have had nothing to report.
     """
     partial = np.zeros(size, bool)
     dates = np.flatnonzero(np.bincount(period))[-RECENT:]
@@ -99,9 +100,8 @@ def lacking_units(period: Ints, unit: Ints, amount: Floats, size: int) -> Bools:
     np.add.at(sizes, place, abs(amount[recent]))
     present = ~np.isnan(sizes)
     seen, first, last = present.sum(0), present.argmax(0), len(dates) - 1 - present[::-1].argmax(0)
-    due = (seen == last - first + 1) & (seen > LASTING)
-    if (present[-LASTING:, due] == present[-1, due]).all():
-        return partial
+    due = (seen == last - first + 1) & (seen > LASTING) & (last >= len(dates) - LASTING)
+    due &= np.nanmin(sizes, 0) >= least
     usual = np.nanmean(sizes, 0)
     # A unit that begins just as another stops may be that one under a new label.
     lost, gained = np.bincount(last + 1, due * usual, len(dates) + 1)[:-1], np.bincount(first, usual, len(dates))

@@ -51,8 +51,11 @@ def default_title(readings: Readings, crowding: Crowding, label: str, own_label:
         for name, texts in chosen
         if len(texts) <= MOST_NAMED and all(texts) and not PLAIN_TOTAL.fullmatch(texts[0])
     ]
-    covers += _pooled_kinds(readings, crowding)
-    return make_title(label, "" if own_label or readings.roles.vecdyn else readings.naming.heading, covers)
+    heading = "" if own_label or readings.roles.vecdyn else readings.naming.heading
+    for kinds in _pooled_kinds(readings, crowding):
+        # Page one names what is pooled too, so a title need not break off in the middle of it.
+        covers += [kinds] * (not make_title(label, heading, [*covers, kinds]).endswith("…"))
+    return make_title(label, heading, covers)
 
 
 def _pooled_kinds(readings: Readings, crowding: Crowding) -> Iterator[str]:

@@ -15,6 +15,7 @@ from reportgen.table import spacing, timeline
 from reportgen.table.choosing import retrieval_day
 from reportgen.table.guess.combining import Crowding, denominator_kind, refuse_without_evidence
 from reportgen.table.guess.kind import is_share
+from reportgen.table.guess.parts import is_panel
 from reportgen.table.guess.period import find_calendar, rows_calendar
 from reportgen.table.guess.ratios import whole_of
 from reportgen.table.guess.value_column import lists_individuals
@@ -46,6 +47,10 @@ class Plan(Clock):
     line_list: bool
     events: bool
     """Whether each row is something that happened, so that a period without one is an observed zero."""
+    tally: bool
+    """Whether the rows are counts without their zeros. A date that the table has for any place, it has for all."""
+    sparse: bool
+    """Whether only what happened has a row, so that a place without one had nothing, and was not left out."""
     denominator: str | None
     """Whether a `per` column is an `amount` or a `level`, where that matters."""
     spans: Spans | None
@@ -108,7 +113,10 @@ def make_plan(readings: Readings, settings: SeriesConfig, clock: Clock, per: str
             f"aggregate: {measure.aggregate}. "
             f"Use {setting('series.aggregate', 'sum')} or {setting('series.per', 'none')}"
         )
-    sales = measure.additive and lists_sales(readings.source.names) and not readings.keys.shape.keyed
+    orders = measure.additive and lists_sales(readings.source.names)
+    sales = orders and not readings.keys.shape.keyed
+    tally = measure.additive and readings.omits_zeros
+    sparse = tally or (orders and not is_panel(readings, clock.crowding.rows))
     gaps = settings.gaps or ("zero" if sales or (line_list and not (per and readings.trap)) else "keep")
     totalled = measure.additive or (measure.kind == "amount" and denominator == "level")
     spans = _spans(readings, clock, totalled and not line_list and not readings.trap)
@@ -118,6 +126,8 @@ def make_plan(readings: Readings, settings: SeriesConfig, clock: Clock, per: str
         gaps=gaps,
         line_list=line_list,
         events=line_list or sales,
+        tally=tally,
+        sparse=not readings.trap and (sparse or gaps == "zero"),
         denominator=denominator,
         spans=spans,
     )

@@ -20,6 +20,7 @@ NoticeCode = Literal[
     "repeats",  # count: rows that repeat another row of the same dataset, and were kept
     "replaced",  # count: cells changed by `replace`; names: their texts
     "line_list",  # count: periods without a row, counted as zero
+    "unlisted_zero",  # count: periods without a row in a table that lists no zeros, counted as zero
     "filled_zero",  # count: periods
     "interpolated",  # count: periods
     "clock_change",  # count: readings in an hour that the clocks repeated

@@ -56,7 +56,8 @@ def choose_rows(source: Source, dated: Dated, settings: SeriesConfig, ledger: Le
         outside |= to_come
     within = has_date & ~dated.unreadable & ~outside
     _refuse_nothing_left(source, keys.times[has_date & ~dated.unreadable], ledger)
-    unlisted_is_zero = (settings.gaps or ("keep" if keys.roles.value else "zero")) == "zero"
+    gaps = settings.gaps or ("keep" if keys.roles.value else "zero")
+    unlisted_is_zero = gaps == "zero" or dated.omits_zeros
     if keys.roles.where or keys.roles.exclude or keys.roles.by:
         past = np.flatnonzero(within & (keys.times < retrieval_day(source) + ONE_DAY))
         refuse_respelt_labels(keys, past, settings, unlisted_is_zero or dated.trap)

@@ -15,6 +15,7 @@ from reportgen.table.guess.date_parts import join_date
 from reportgen.table.guess.roles import Roles
 from reportgen.table.guess.shape import find_shape
 from reportgen.table.guess.vocabulary import POPULATION, mentions
+from reportgen.table.guess.zeros import omits_zeros
 from reportgen.table.keys import Keys
 from reportgen.table.ledger import Ledger
 from reportgen.table.source import Source
@@ -33,6 +34,8 @@ class Dated:
     """Rows whose date is written but cannot be read."""
     trap: bool
     """Whether rows are catches in collections."""
+    omits_zeros: bool
+    """Whether the table lists only counts above zero."""
 
 
 def date_rows(source: Source, rows: Rows, roles: Roles, settings: SeriesConfig, ledger: Ledger) -> Dated:
@@ -58,7 +61,7 @@ def date_rows(source: Source, rows: Rows, roles: Roles, settings: SeriesConfig, 
             trap = trap or _are_catches(keys.roles, settings)
         else:
             collections.ask_about_uneven_visits(source, keys, settings, np.flatnonzero(known))
-    return Dated(keys, date, dates, spans, unreadable, trap)
+    return Dated(keys, date, dates, spans, unreadable, trap, not trap and omits_zeros(keys, known))
 
 
 def with_shape(keys: Keys, used: Bools) -> Keys:

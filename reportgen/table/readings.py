@@ -21,6 +21,7 @@ from reportgen.table.guess.naming import Naming, name_quantity
 from reportgen.table.guess.respelling import refuse_totals_that_change_label
 from reportgen.table.guess.roles import Roles
 from reportgen.table.guess.totals import Totals, count_once
+from reportgen.table.guess.zeros import ZERO
 from reportgen.table.keys import Keys
 from reportgen.table.ledger import Ledger
 from reportgen.table.numbers import Numbers, read_numbers
@@ -28,7 +29,6 @@ from reportgen.table.running import difference, find_steps
 from reportgen.table.source import Source
 from reportgen.table.spans import choose_grain, keep_fitting, spans_by_spacing
 
-_ZERO = re.compile(r"-?0*[.,]?0+(e[-+]?0+)?", re.IGNORECASE)
 _NINES = re.compile(r"-9{3,}([.,]0+|[.,]9+)?|-99[.,]9+")
 
 
@@ -69,7 +69,7 @@ class Readings(Dated, Chosen):
     def zeros(self) -> Bools:
         """The rows that state a zero, whether or not they were chosen."""
         name = self.roles.value
-        return self.rows[name].test(_ZERO.fullmatch) if name else np.zeros(len(self.rows), bool)
+        return self.rows[name].test(ZERO.fullmatch) if name else np.zeros(len(self.rows), bool)
 
     @cached_property
     def empty_visits(self) -> int:

@@ -165,3 +165,8 @@ def test_zeros_for_the_months_to_come_are_not_the_latest_values():
     frame = pd.DataFrame({"date": months, "sales": [*counts(23), *[0] * 7]})
     assert "future" in refusal(build_frame, frame)
     assert len(only(frame, end=months[22][:7])) == 23
+
+
+def test_a_column_beside_its_copy_with_gaps_is_no_choice():
+    frame = pd.DataFrame({"date": WEEKS, "raw": np.where(np.arange(30) % 9, counts(30), np.nan)})
+    assert values(only(frame.assign(filled=counts(30)))) == list(counts(30))

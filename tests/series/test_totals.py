@@ -194,3 +194,12 @@ def test_a_region_beside_a_few_of_its_parts_is_asked_about(places, asks):
         assert answers(build_frame, frame)[0] == {"where.geo": places[0]}
     else:
         assert values(only(frame)) == by_date(frame)
+
+
+def test_the_place_where_an_epidemic_began_is_no_total_for_holding_about_half_of_it():
+    frame = crossed(date=WEEKS, region=[f"Region {n}" for n in range(9)]).assign(cases=counts(270, 200))
+    rest = frame[frame.region != "Region 0"].groupby("date").cases.sum().to_numpy()
+    frame.loc[frame.region == "Region 0", "cases"] = (
+        rest * np.r_[5, 4, 3, 2, 1.5, np.linspace(1, 0.9, 25)]
+    ).round()
+    assert values(only(frame)) == list(frame.groupby("date").cases.sum())

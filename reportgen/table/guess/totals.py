@@ -223,11 +223,13 @@ def _nearly_sum(table: Floats, label: int, without: list[int], ratio: Floats) ->
     if len(np.unique(own)) < 6 or not are_independent(others):
         return False
     parts, (low, high) = np.median(np.count_nonzero(others, 1)), np.quantile(ratio, [0.25, 0.75])
+    least, most = np.quantile(ratio, [0.1, 0.9])
     if parts < MANY_PARTS:
         revised = parts > 2 and low > 0.97 and high < 1.03
-        return bool(revised or (np.quantile(ratio, 0.1) > 0.995 and np.quantile(ratio, 0.9) < 1.15))
+        return bool(revised or (least > 0.995 and most < 1.15))
     # One of many does not match all the rest by chance, nor outweigh them while moving as they do.
-    return bool((low > 0.85 and high < 1.25) or (low > 1 and high < 1.15 * low and own.std() > 0.05 * own.mean()))
+    matches = low > 0.85 and high < 1.25 and (low > 0.99 or most < 1.25)
+    return bool(matches or (least > 1 and most < 1.2 * least and own.std() > 0.05 * own.mean()))
 
 
 def _follows_many(table: Floats, label: int, without: list[int]) -> bool:

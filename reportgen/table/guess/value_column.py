@@ -220,13 +220,16 @@ def _without_labels(rows: Rows, numeric: list[Column], shape: Shape, repeats: bo
 
 
 def _without_copies(numeric: list[Column]) -> list[Column]:
-    """An export may give one reading twice, as a number and as text."""
+    """An export may give one reading twice: as a number and as text, or before and after its gaps were filled."""
+    if not 1 < len(numeric) <= FEW_COLUMNS:
+        return numeric
     rows = spread_rows(np.arange(len(numeric[0].codes)), 2000)
-    distinct: dict[object, Column] = {}
-    for column in numeric:
-        cells = tuple(map(column.at, rows)) if 1 < len(numeric) <= FEW_COLUMNS else ()
-        distinct.setdefault(cells if len(set(cells)) > 3 else column.name, column)
-    return list(distinct.values())
+    cells = {one.name: {(row, text) for row in rows if not is_missing(text := one.at(row))} for one in numeric}
+    kept: list[str] = []
+    for name in sorted(cells, key=lambda name: -len(cells[name])):
+        varied = len({text for _, text in cells[name]}) > 3
+        kept += [name] * (not (varied and any(cells[name] <= cells[other] for other in kept)))
+    return [column for column in numeric if column.name in kept]
 
 
 def _without_asides(rows: Rows, numeric: list[Column], shape: Shape) -> list[Column]:
