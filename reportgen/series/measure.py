@@ -26,6 +26,8 @@ class Measure:
     """Whether it is called a level only for want of evidence that it adds up."""
     estimator: str = ""
     """Where the values rest on pooled tests: `firth`, `mle` or `mir`."""
+    temperature: bool = False
+    """Whether its name says so, with or without a unit."""
 
     @property
     def is_infection_rate(self) -> bool:
@@ -66,7 +68,7 @@ class Measure:
     @property
     def has_true_zero(self) -> bool:
         """Whether zero means none, so that twice as much means something. Degrees have no such zero."""
-        return "°" not in self.unit
+        return not (self.temperature or "°" in self.unit)
 
     @property
     def effort_words(self) -> str:

@@ -19,7 +19,7 @@ from reportgen.table.guess.parts import is_panel
 from reportgen.table.guess.period import find_calendar, rows_calendar
 from reportgen.table.guess.ratios import whole_of
 from reportgen.table.guess.value_column import lists_individuals
-from reportgen.table.guess.vocabulary import lists_sales
+from reportgen.table.guess.vocabulary import TEMPERATURE, lists_sales, mentions
 from reportgen.table.readings import Readings
 from reportgen.table.spans import ONE_DAY, Spans
 
@@ -150,7 +150,10 @@ def _measure(readings: Readings, settings: SeriesConfig, per: str, denominator: 
         kind = "share" if readings.roles.value and is_share(readings.roles.value, per, *parts) else kind
     if kind != "share":
         assumed = kind == "level" and not settings.kind and readings.naming.says not in ("level", "share")
-        return Measure(kind, unit, aggregate, per, times, assumed=assumed and not readings.trap)
+        warmth = kind == "level" and mentions(readings.naming.text, TEMPERATURE)
+        return Measure(
+            kind, unit, aggregate, per, times, assumed=assumed and not readings.trap, temperature=warmth
+        )
     whole = _whole(readings, unit, times if per else None)
     return Measure(kind, unit or "%" * bool(per and times == 100), aggregate, per, times, whole)
 

@@ -7,35 +7,37 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.arrays import Bools, Floats, Ints
+from reportgen.arrays import Bools, Ints
 from reportgen.errors import InputError
 from reportgen.sources import limits
 from reportgen.table import spellings
-from reportgen.table.cells import is_figure, is_missing, is_words, name_key
+from reportgen.table.cells import MONTHS, is_figure, is_missing, is_words, name_key
 from reportgen.table.columns import Codes, Column, count_distinct, stack
 from reportgen.table.dates import glance
-from reportgen.table.guess.date_headers import SEASON, DateHeaders, combination, date_headers
+from reportgen.table.guess.date_headers import DateHeaders, combination, date_headers
 from reportgen.table.guess.date_parts import (
     SHIFTED_YEARS,
+    holds_years,
     is_unnamed,
     join_parts,
-    places_in_year,
 )
+from reportgen.table.guess.season_years import SEASON, after_new_year, calendar_years
 from reportgen.table.guess.vocabulary import mentions, says
 from reportgen.table.readers.base import Cells, Table
 from reportgen.table.readers.names import distinct_names
 
+MOST_LEADING = 3
+"""Columns of labels before the years."""
+
 
 def in_long_form(table: Table, wanted: Collection[str]) -> Table:
     """The table itself if it is long already, or if `wanted` names a column that reshaping would remove."""
-    headers = date_headers(table.names, table.heading.has_header)
+    headers = date_headers(table.names) if table.heading.has_header else _twelve_months(table)
     if headers is None:
         return table
     dated = set(headers.positions)
     others = [at for at in range(len(table.names)) if at not in dated]
     columns = dict(zip(others, _named(table, others, preview=True), strict=True))
-    if not table.heading.has_header and len(columns[0].texts) < 0.9 * len(columns[0].codes):
-        return table
     parts = combination(headers, columns)
     if parts is None or not (headers := _with_figures(table, headers)).measures:
         return table
@@ -43,6 +45,15 @@ def in_long_form(table: Table, wanted: Collection[str]) -> Table:
     own, issued = (set(map(name_key, names)) for names in (long.names, (*table.names, *table.heading.aliases)))
     keys = set(map(name_key, wanted))
     return table if keys & (issued - own) and not keys & (own - issued) else long
+
+
+def _twelve_months(table: Table) -> DateHeaders | None:
+    """Without a header: a row for each year and twelve values after it, sometimes with the year's mean last."""
+    places = [at for at in (len(table.names) - 14, len(table.names) - 13) if 0 <= at <= MOST_LEADING]
+    for at, years in zip(places, _named(table, places, preview=True) if places else (), strict=True):
+        if holds_years(years) and len(years.texts) >= 0.9 * len(years.codes):
+            return DateHeaders("month", {"": dict(enumerate(MONTHS, at + 1))})
+    return None
 
 
 def _named(table: Table, positions: Sequence[int], preview: bool) -> list[Column]:
@@ -108,7 +119,7 @@ class LongTable:
         row, header = np.nonzero((held > 0) & data[:, None])
         values = [_taken(column, row * width + header) for column in values]
         spread = {part: _taken(column, row) for part, column in parts.items()}
-        date = self._date(spread, Column("", header.astype(np.int32), self._dates), parts)
+        date = self._date(spread, Column("", header.astype(np.int32), self._dates))
         kept = np.flatnonzero(~_are_padding(date, values[0], [self._part, *parts]))
         labels = [_taken(column, row[kept]) for column in labels]
         return [*labels, *(_taken(column, kept) for column in (date, *values))], numbers[row[kept]], True
@@ -136,14 +147,16 @@ class LongTable:
         stacked = stack("", [read.get(date) or Column.empty("", rows) for date in self._dates])
         return replace(stacked, codes=stacked.codes.reshape(len(self._dates), rows).T.ravel())
 
-    def _date(self, spread: dict[str, Column], header: Column, issued: dict[str, Column]) -> Column:
+    def _date(self, spread: dict[str, Column], header: Column) -> Column:
         if not spread:
             return header
         parts = spread | {self._part: header}
         within = next((part for part in ("month", "week", "quarter") if part in parts), None)
         if within and "year" in parts and len(header.codes):
-            order = header.texts if within == self._part else issued[within].texts
-            parts["year"] = self._calendar_years(parts["year"], parts[within], places_in_year(order))
+            name = self._table.names[self._parts["year"]] if "year" in self._parts else ""
+            shifted = mentions(name, SHIFTED_YEARS) or any(map(SEASON.fullmatch, parts["year"].texts))
+            if shifted or after_new_year(parts["year"], parts[within]) is not None:
+                parts["year"] = calendar_years(parts["year"], parts[within], self.file.name)
         date = join_parts("", parts)
         if "doy" not in parts:
             return date
@@ -151,23 +164,6 @@ class LongTable:
         return Column.of(
             "", date.codes, [text if day == "NaT" else day for day, text in zip(days, date.texts, strict=True)]
         )
-
-    def _calendar_years(self, years: Column, within: Column, order: Floats) -> Column:
-        """In a season such as 2019/20 that runs from July, January belongs to the second year."""
-        order = order[~np.isnan(order)]
-        wraps = len(order) > 2 and (np.diff(order) < 0).sum() == 1 and order[-1] < order[0]
-        seasons = [text for text in years.texts if SEASON.fullmatch(text)]
-        name = self._table.names[self._parts["year"]] if "year" in self._parts else ""
-        if not seasons and not wraps and not mentions(name, SHIFTED_YEARS):
-            return years
-        if not (seasons and wraps):
-            raise InputError(
-                f"The years of {self.file.name} do not begin in January, so its months or weeks cannot be dated. "
-                "Write each year as both of its calendar years, such as 2019/20, with its months in their order."
-            )
-        later = places_in_year(within.texts)[within.codes] < order[0]
-        texts = [str(int(text[:4]) + step) if text in seasons else text for step in (0, 1) for text in years.texts]
-        return Column.of("", years.codes + len(years.texts) * later, texts)
 
 
 def _is_label(column: Column, after_dates: bool) -> bool:

@@ -170,3 +170,32 @@ def test_zeros_for_the_months_to_come_are_not_the_latest_values():
 def test_a_column_beside_its_copy_with_gaps_is_no_choice():
     frame = pd.DataFrame({"date": WEEKS, "raw": np.where(np.arange(30) % 9, counts(30), np.nan)})
     assert values(only(frame.assign(filled=counts(30)))) == list(counts(30))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_order_of_a_seasons_weeks_says_in_which_year_each_lies(order):
+    weeks = pd.date_range("2016-11-07", periods=130, freq="7D").isocalendar()
+    start = weeks.year - (weeks.week < 40)
+    frame = pd.DataFrame({"season": [f"{year}-{year - 1999}" for year in start], "week": list(weeks.week)})
+    series = only(frame.assign(cases=counts(130))[::order], date_format="iso-week")
+    assert (series.date(0), values(series)) == ("2016-11-07", list(counts(130)))
+    assert "do not begin in January" in refusal(only, frame.assign(cases=1).sort_values("week"))
+
+
+def test_years_by_months_need_no_header_after_a_label(tmp_path):
+    rows = (f"Total,{2015 + at},{','.join(map(str, row))}\n" for at, row in enumerate(counts((4, 12))))
+    (path := tmp_path / "XO23.csv").write_text("".join(rows))
+    (series,) = build_file(path).groups
+    assert (values(series), series.about.title) == (list(counts(48)), "XO23")
+
+
+def test_a_name_says_that_a_temperature_has_no_true_zero_and_that_an_average_needs_a_title(tmp_path):
+    assert not only(pd.DataFrame({"date": WEEKS, "TMAX": counts(30)})).measure.has_true_zero
+    pd.DataFrame({"date": WEEKS, "average": counts(30)}).to_csv(path := tmp_path / "ozone.csv", index=False)
+    (series,) = build_file(path).groups
+    assert (series.about.title, series.measure.has_true_zero) == ("Ozone: Average", True)
+
+
+def test_a_column_of_counts_is_no_species_whatever_its_name():
+    frame = pd.DataFrame({"date": WEEKS, "SP": counts(30), "cases": counts(30, 90)})
+    assert only(frame, value="cases").breakdowns == ()

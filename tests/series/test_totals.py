@@ -203,3 +203,18 @@ def test_the_place_where_an_epidemic_began_is_no_total_for_holding_about_half_of
         rest * np.r_[5, 4, 3, 2, 1.5, np.linspace(1, 0.9, 25)]
     ).round()
     assert values(only(frame)) == list(frame.groupby("date").cases.sum())
+
+
+def test_a_total_that_few_dates_have_does_not_replace_the_record():
+    frame = crossed(date=WEEKS, maakond=["Harju", "Tartu", "Saare"]).assign(arv=counts(90))
+    sums = frame.groupby("date", as_index=False).arv.sum()
+    frame = pd.concat([frame, sums[-7:].assign(maakond="Kokku")])
+    assert values(only(frame, **answers(build_frame, frame)[-3])) == list(sums.arv)
+
+
+def test_a_total_below_each_of_several_divisions_counts_once():
+    fares, first = counts((3, 8), 900), counts(8, 1000, seed=1)
+    total = fares.sum(0)
+    frame = pd.DataFrame([*fares, total, first, total - first, total], columns=range(2010, 2018))
+    frame.insert(0, "riders", ["Cash", "Pass", "Token", "Total", "Bus", "Rail", "Total"])
+    assert values(only(frame, kind="amount")) == list(total)

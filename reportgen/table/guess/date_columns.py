@@ -25,6 +25,7 @@ from reportgen.table.guess.date_parts import (
     sample,
     whole_numbers,
 )
+from reportgen.table.guess.season_years import SEASON
 from reportgen.table.guess.vocabulary import is_identifier, is_quantity, mentions, words
 from reportgen.table.source import Source
 from reportgen.table.spacing import distinct, evenness
@@ -64,7 +65,10 @@ def guess_date(source: Source, key: str = "series.date") -> tuple[str, ...]:
     names = [name for name, seen in whole.items() if seen.fineness == finest]
     name = _one_date(rows, names or _unnamed_dates(columns, source, key), parts, source.title, key)
     yearly = glance(sample(rows[name]), name).fineness == 0
-    _refuse_shifted_years(name, yearly and bool({"week", "month"} & parts.keys()), key)
+    within = parts.get("week") or parts.get("month") if yearly else None
+    if within and any(map(SEASON.fullmatch, rows[name].texts)):
+        return name, within
+    _refuse_shifted_years(name, bool(within), key)
     if not yearly and "year" in parts and _goes_by_year(rows, rows[parts["year"]], rows[name], key):
         return (parts["year"],)
     return _with_clock(rows, name, parts)

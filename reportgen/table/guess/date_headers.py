@@ -18,12 +18,12 @@ from reportgen.table.guess.date_parts import (
     part_of,
     sample,
 )
+from reportgen.table.guess.season_years import SEASON
 from reportgen.table.guess.vocabulary import date_part
 from reportgen.table.month_names import in_english
 from reportgen.table.spacing import evenness
 from reportgen.table.spellings import SERIALS
 
-SEASON = re.compile(r"\d{4} ?[-/–] ?(\d\d){1,2}\W*")
 _DATE_IN_NAME = re.compile(
     rf"(?i)(?P<before>.*?)(?P<date>(?<!\d)\d\d?[./_-]\d\d?[./_-](?:\d\d){{1,2}}"
     rf"|(?:(?:{MONTH_NAME}|Q[1-4])[ _-]?)?(?<!\d)(?:19|20)\d\d"
@@ -52,10 +52,7 @@ class DateHeaders:
         return sorted(at for dates in self.measures.values() for at in dates)
 
 
-def date_headers(names: Sequence[str], has_header: bool) -> DateHeaders | None:
-    if not has_header:
-        # Climate indices come as a year and twelve values, sometimes with the year's mean after them.
-        return DateHeaders("month", {"": dict(enumerate(MONTHS, 1))}) if len(names) in (13, 14) else None
+def date_headers(names: Sequence[str]) -> DateHeaders | None:
     return _whole_dates(names) or _parts(names) or _dates_among_words(names)
 
 

@@ -11,6 +11,7 @@ from reportgen.errors import InputError
 from reportgen.table.cells import MONTHS, bare, is_missing, is_words
 from reportgen.table.columns import Column, Rows, combine
 from reportgen.table.dates import Glance, glance
+from reportgen.table.guess.season_years import SEASON, calendar_years, places_in_year
 from reportgen.table.guess.vocabulary import DATE, date_part, is_place, is_quantity, mentions, words
 from reportgen.table.month_names import date_part_names, in_english
 from reportgen.table.numbers import split_number, to_float
@@ -154,7 +155,10 @@ def join_date(rows: Rows, names: tuple[str, ...]) -> tuple[Column, str | None]:
         )
     if "year" in parts:
         parts["year"] = _year_filled_down(rows, parts)
-    if "week" in parts:
+    within = next((parts[part] for part in ("month", "week", "quarter") if part in parts), None)
+    if within and any(map(SEASON.fullmatch, parts["year"].texts)):
+        parts["year"] = calendar_years(parts["year"], within, rows.files[0].name)
+    elif "week" in parts:
         parts["year"] = _years_of_weeks(parts["year"], parts["week"])
     return join_parts(" + ".join(names), parts), "%Y %j" if "doy" in parts else None
 
@@ -185,14 +189,6 @@ def _bare_part(part: str | None, text: str) -> str:
     number = None if part in ("date", "clock") else split_number(text)
     value = to_float(*number[:2], ".") if number else np.nan
     return str(int(value)) if abs(value) < 1e9 and value.is_integer() else text
-
-
-def places_in_year(texts: list[str]) -> Floats:
-    """The number of each month, week or quarter; NaN for any other text."""
-    words = map(bare, in_english(texts))
-    return np.array(
-        [MONTHS.index(one) + 1 if one in MONTHS else re.sub(r"\D", "", one) or "nan" for one in words], float
-    )
 
 
 def _year_filled_down(rows: Rows, parts: Mapping[str, Column]) -> Column:

@@ -13,6 +13,7 @@ from reportgen.table.guess.vocabulary import (
     CHANGE,
     GENERIC,
     INDICATOR,
+    STATISTIC,
     TALLY,
     Said,
     is_bare,
@@ -76,14 +77,19 @@ def name_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign: st
     # What an order came to in all adds up, though a price does not.
     if said == "level" and "total" in words(name) and lists_sales(source.names):
         said = "amount"
-    enough = text != own or (not nameless and (says(name) in ("amount", "level", "share") or len(words(name)) > 3))
-    if enough:
+    if text != own or (not nameless and _stands_alone(name)):
         return Naming(text, said, _heading(source, 2) if len(words(text)) < 3 else "")
     # Among several columns, even `Q` or `L06` says which one this is.
     coded = len(source.names) > 2 or re.match(r"[A-Z]+\d", name)
     if text == "Value" and coded and not (mentions(name, GENERIC) or any(others[:3])):
         text = name
     return Naming(text, said, next(filter(None, others), "") or _heading(source))
+
+
+def _stands_alone(name: str) -> bool:
+    """`Rainfall` does, but not `Average`, nor a code such as `TP YISGUCU2 G8`."""
+    telling = [word for word in words(name) if word.isalpha() and len(word) > 1 and word not in STATISTIC]
+    return len(telling) > (0 if says(name) in ("amount", "level", "share") else 3)
 
 
 def _only_text(rows: Rows, name: str, used: Ints) -> str:
@@ -127,7 +133,10 @@ def _heading(source: Source, least_words: int = 1) -> str:
     if source.origin.kind == "frame" or len({table.file.path for table in source.tables}) > 1:
         return ""
     stem = PurePosixPath(source.tables[0].file.name).name.split(".")[0]
-    telling = [word for word in words(stem) if len(word) > 2 and word.isalpha() and word not in _PLACEHOLDER_FILE]
+    shortest = 3 if least_words > 1 else 2
+    telling = [
+        one for one in words(stem) if len(one) >= shortest and one.isalpha() and one not in _PLACEHOLDER_FILE
+    ]
     return readable(stem.replace("-", " ")) if len(telling) >= least_words else ""
 
 

@@ -194,7 +194,8 @@ def _other_columns(
 
     places = named(is_place) or _positions(source, labels)
     visits = settings.per not in (None, "none")
-    species = (present(source, TAXON[:2]) or named(is_species))[:1]
+    kinds = named(lambda name: is_species(name) and (name in labels or not is_numeric(preview[name])))
+    species = (present(source, TAXON[:2]) or kinds)[:1]
     species += present(source, ["genus"])
     return found | {
         "site": tuple(name for name in places if visits or name in labels),

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.questions import Answer, Question
@@ -250,16 +251,28 @@ def _drop_whole_or_parts(
     """The parts say more, so they are kept if they give the same series. True if the whole is kept instead."""
     used = division.used[ledger.kept[division.used]]
     cell, is_whole = division.codes(used)[0], division.rows_of(whole)[used]
+    copies = _copies(cell, division.values[used], is_whole)
     has_whole, has_parts = (np.bincount(cell, some) > 0 for some in (is_whole, ~is_whole))
-    own, rest = (np.bincount(cell, division.values[used] * some) for some in (is_whole, ~is_whole))
+    own, rest = (np.bincount(cell, division.values[used] * some) for some in (is_whole & ~copies, ~is_whole))
     both, dropped = has_whole & has_parts, np.zeros(len(division.values), bool)
-    if amounts and np.allclose(own[both], rest[both], rtol=1e-9) and not (has_whole & ~has_parts).any():
+    exact = amounts and np.allclose(own[both], rest[both], rtol=1e-9)
+    # A total that only a few dates have cannot stand for the record.
+    rare = parts_add_up and 2 * has_whole.sum() < has_parts.sum()
+    if (exact or rare) and not copies.any() and not (has_whole & ~has_parts).any():
         ledger.drop("total", division.rows_of(whole), division.detail(whole))
         return False
     # Without the whole, parts stand in for it only if they are known to add up to it.
-    dropped[used] = ~is_whole & (has_whole[cell] | (not (parts_add_up and amounts)))
+    dropped[used] = copies | ~is_whole & (has_whole[cell] | (not (parts_add_up and amounts)))
     ledger.drop("whole", dropped | (np.isnan(division.values) & ~division.rows_of(whole)), division.detail(whole))
     return True
+
+
+def _copies(cell: Ints, values: Floats, is_whole: Bools) -> Bools:
+    """A table that divides its total in several ways may write it below each."""
+    again = is_whole.copy()
+    again[is_whole] = pd.DataFrame({"cell": cell[is_whole], "value": values[is_whole]}).duplicated()
+    cells = len(np.unique(cell[is_whole]))
+    return again & (cells == (is_whole & ~again).sum() and again.sum() >= cells > 3)
 
 
 def _some_are_sums(division: Division, labels: list[int], example: int) -> Question:

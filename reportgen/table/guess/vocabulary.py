@@ -53,9 +53,8 @@ GENERIC = _set("value values val obs observation v x y data column valeur valor 
 SALE = _set("order invoice transaction receipt purchase payment")
 PERSON = _set("case patient person")
 
-WEATHER = _set(
-    "temp temperature tmin tmax tavg tmean humidity rh wind precip precipitation prcp prec rain rainfall ndvi"
-)
+TEMPERATURE = _set("temp temperature tmin tmax tavg tmean")
+WEATHER = TEMPERATURE | _set("humidity rh wind precip precipitation prcp prec rain rainfall ndvi")
 POPULATION = _set("pop population adjpop residents inhabitants")
 TESTED = _set("tested tests examined specimens screened respondents")
 POSITIVE = _set("positive positives pos")
@@ -64,10 +63,11 @@ OUTCOME = _set("abundance cases count counts deaths value catch incidence")
 RUNNING = _set("cumulative cum cumul cumulated accumulated ytd running")
 SHARE = _set("% percent percentage pct share proportion fraction positivity prevalence")
 CHANGE = _set("change growth inflation return returns yoy mom interest yield difference")
-LEVEL = POPULATION | SHARE | _set(
-    "mean avg average median max rate ratio per incidence index price prices level temp temperature tmin tmax "
-    "tavg tmean humidity rh speed pressure glucose concentration density depth balance inventory score height "
-    "ppm ph latency active aqi systolic diastolic pulse bpm occupancy kw mw gw cfs hpa"
+STATISTIC = _set("mean avg average median max rate ratio index level")
+"""Says how a figure was worked out, but not of what."""
+LEVEL = POPULATION | SHARE | TEMPERATURE | STATISTIC | _set(
+    "per incidence price prices humidity rh speed pressure glucose concentration density depth balance inventory "
+    "score height ppm ph latency active aqi systolic diastolic pulse bpm occupancy kw mw gw cfs hpa"
 )  # fmt: skip
 CATCH = _set("catch caught captures abundance trappings mosquito mosquitoes mosquitos ticks larvae eggs")
 FALLEN = _set("precip precipitation prcp rain rainfall snowfall")

@@ -131,14 +131,14 @@ def _first_columns(table: Table) -> list[Column]:
 
 
 def _most_dates(table: Table) -> int:
-    wide = date_headers(table.names, has_header=True)
+    wide = date_headers(table.names)
     counts = [len(column.texts) for column in _first_columns(table) if _dates_rows(column)]
     return max(counts, default=1) * (len(wide.positions) if wide else 1)
 
 
 def _merit(table: Table) -> int:
     """2 with dates, 1 with other figures, else 0."""
-    if date_headers(table.names, has_header=True):
+    if date_headers(table.names):
         return 2
     columns = _first_columns(table)
     return 2 if any(map(_dates_rows, columns)) else int(any(one.test(is_figure).sum() > 2 for one in columns))
