@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from scipy.signal import lfilter
 
 from reportgen.analysis.findings.common import Skipped
 from reportgen.analysis.forecast import airline, harmonic, smoothing
@@ -219,6 +220,13 @@ def test_at_a_seasons_end_the_next_is_forecast():
     assert (result.next_season, result.periods[0].position, len(result.periods)) == (True, 4 * 52 + 15, 27)
     assert limits(result)[:, 2] == pytest.approx(truth[15:42], rel=0.3, abs=3)
     assert not ahead(values[:-14], "week52").next_season
+
+
+def test_daily_weather_is_no_less_sure_after_a_winter_than_in_any_spring():
+    day, rng = np.arange(5 * 365), np.random.default_rng(0)
+    weather = 70 + 12 * wave(len(day), 365) + lfilter([1], [1, -0.75], rng.normal(0, 4, len(day)))
+    first = ahead(np.where(day % 365 < 185, weather, np.nan)[:-180], "day").periods[0]
+    assert first.hi80 - first.lo80 == pytest.approx(2 * 1.28 * 4 / np.sqrt(1 - 0.75**2), rel=0.3)
 
 
 def test_an_epidemic_of_varying_timing_is_followed_as_it_grows():

@@ -8,6 +8,7 @@ from scipy.special import stdtrit
 from reportgen.analysis.forecast.airline import airline
 from reportgen.analysis.forecast.harmonic import harmonic
 from reportgen.analysis.forecast.histories import LEVELS, Histories, half_life
+from reportgen.analysis.forecast.off_season import in_next_season
 from reportgen.analysis.forecast.patterns import days_of_the_month, find_patterns
 from reportgen.analysis.forecast.smoothing import smooth
 from reportgen.analysis.nan_statistics import mean, median, ratio
@@ -24,7 +25,12 @@ def classical(histories: Histories) -> tuple[Floats, list[str]]:
     study, days = histories.study, days_of_the_month(histories)
     histories = replace(histories, values=histories.values - days[:, : histories.width])
     patterns = find_patterns(histories)
-    models = smooth(histories, patterns) | harmonic(histories, patterns) | airline(histories)
+    returning = harmonic(histories, patterns)
+    models = smooth(histories, patterns) | returning | airline(histories)
+    # Where the last season happened to end says little of the next, and the doubt would grow all winter.
+    afresh = in_next_season(histories) & ~np.isnan(returning["trend_ar"].mean)
+    for name in models.keys() - returning.keys():
+        models[name] = replace(models[name], mean=np.where(afresh, np.nan, models[name].mean))
     freedom = np.maximum(histories.known.sum(axis=1) - 3, 1)
     widths = stdtrit(freedom[:, None], LEVELS[:, None, None]) * _recent_spread(histories)[:, None]
     votes = list(models.values())
@@ -33,7 +39,7 @@ def classical(histories: Histories) -> tuple[Floats, list[str]]:
     elif study.evident and study.series.calendar.per_year == 12:
         widths *= MONTHLY_WIDTH
     each = np.stack([vote.mean + widths * vote.sd for vote in votes], axis=-1)
-    took_part = [name for name, model in models.items() if not np.isnan(model.mean[-1, 0])]
+    took_part = [name for name, model in models.items() if not np.isnan(model.mean[-1]).all()]
     return (median(each) + days[:, histories.width :]) * histories.size, took_part
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from reportgen.analysis.forecast.histories import Histories
 from reportgen.analysis.forecast.patterns import longest_hole
+from reportgen.analysis.study import observed
 from reportgen.arrays import Bools, Floats, Ints, take
 from reportgen.calendars import Cycle
 from reportgen.series.off_season import off_season
@@ -21,6 +22,14 @@ def season_is_over(histories: Histories) -> bool:
     """Whether most of the horizon lies in an off-season, after enough seasons to say what the next may bring."""
     years = [cycle for cycle in histories.series.calendar.cycles if cycle.name == "year"]
     return any(histories.shows(year)[-1] and _holes(histories, year)[-1].mean() >= MOSTLY for year in years)
+
+
+def in_next_season(histories: Histories) -> Bools:
+    """By origin and step: from an off-season on, after enough seasons to say what the next may bring."""
+    years = [cycle for cycle in histories.series.calendar.cycles if cycle.name == "year"]
+    if not years or not np.isnan(observed(histories.series)).any():
+        return np.zeros((len(histories.origins), histories.horizon), bool)
+    return np.logical_or.accumulate(_holes(histories, years[0]), axis=1) & histories.shows(years[0])[:, None]
 
 
 def _holes(histories: Histories, cycle: Cycle) -> Bools:

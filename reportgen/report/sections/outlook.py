@@ -1,6 +1,7 @@
 """What comes next, and how well the method has done on this record."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -86,10 +87,12 @@ def _as_printed(forecast: Forecast) -> list[Ahead]:
     """A named model's numbers are kept exact, but no reader is told of 0.93 mosquitoes, or 0.0002 ± 1."""
     names = ("forecast", "lo80", "hi80", "lo95", "hi95") if forecast.counts else ()
     ahead = [replace(one, **{name: round(getattr(one, name)) for name in names}) for one in forecast.periods]
-    return [
-        replace(one, forecast=0, lo80=0, lo95=0) if 0 <= one.lo95 <= one.forecast < one.hi80 / 100 else one
-        for one in ahead
-    ]
+    return [replace(one, **_next_to_nothing(one)) for one in ahead]
+
+
+def _next_to_nothing(one: Ahead) -> dict[str, Any]:
+    names = ("forecast", "lo80", "lo95")
+    return {name: 0 for name in names if 0 <= one.lo95 <= getattr(one, name) < one.hi80 / 100}
 
 
 def _peak(subject: Subject, ahead: list[Ahead]) -> Ahead | None:
