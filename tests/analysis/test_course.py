@@ -190,3 +190,31 @@ def test_a_long_rise_does_not_hide_the_fall_of_its_last_years():
         np.interp(np.arange(270), [0, 100, 254, 269], [10, 10, 730, 610]) + noise(270, 8), transform="none"
     ).path
     assert abs(int(path.rebound.date[:4]) - 2214) <= 3 and path.end.value == pytest.approx(610, abs=15)
+
+
+def test_a_wild_way_does_not_hide_a_level_several_times_as_high():
+    prices = np.repeat([18, 22, 17, 20, 30, 70, 100, 95, 45, 40, 85, 70], 3) + noise(36)
+    assert trend_of(prices).course == "rose"
+    assert trend_of(prices[::-1]).course == "fell"
+
+
+def test_waves_that_dwarf_both_ends_rose_then_fell():
+    cases = np.repeat([5, 60, 3, 9000, 900, 14000, 2000, 8000, 300, 20, 200, 8], 4) * np.exp(noise(48, 0.3))
+    assert trend_of(cases, "month").course == "rose, then fell"
+
+
+def test_a_large_fall_on_the_way_up_is_kept_with_its_dates_and_noise_is_not():
+    path = trend_of(np.interp(TIME, [0, 0.4, 0.6, 1], [100, 190, 140, 220]) + noise(60), transform="none").path
+    assert [int(point.date[:4]) for point in path.setback] == pytest.approx([1984, 1995], abs=2)
+    assert trend_of(200 + 30 * TIME + noise(60, 8), transform="none").path.setback is None
+
+
+def test_a_last_peak_is_no_drift_from_end_to_end():
+    assert not trend_of(np.r_[100 + noise(58, 3), 125, 130], transform="none").path.ends_apart
+
+
+def test_quiet_months_that_fall_beside_busy_ones_that_rise_are_no_trend_of_the_whole():
+    years, busy = np.arange(360) / 360, np.arange(360) % 12 < 3
+    values = np.where(busy, 900 + 90 * years, 100 - 30 * years) * np.exp(noise(360, 0.03))
+    trend = trend_of(values, "month", transform="log")
+    assert trend.p_value < 0.01 and (trend.verdict, trend.course) == ("no clear trend", "no clear change")

@@ -211,3 +211,55 @@ def test_yearly_growth_that_bends_upward_is_no_alarm():
     values = 100 + np.cumsum([10] * 9 + [20, 20]) + np.random.default_rng(0).normal(0, 0.5, 11)
     assert judge(values, "year").status == "above usual"
     assert judge([*values[:-1], 300], "year").status == "far above usual"
+
+
+def test_a_rise_that_has_stalled_is_carried_on_from_where_it_stands():
+    levels = [100, 125, 150, 175, 180]
+    usual = judge([*np.outer(levels, SEASON[:12]).ravel(), 200]).usual
+    assert 180 < usual.expected < np.polyval(np.polyfit(range(5), levels, 1), 5) - 3
+
+
+def test_growth_is_not_allowed_for_twice_after_years_of_surprises():
+    levels = [100, 100, 101, 100, 99, 100, 130, 150, 140, 100, 105, 120, 140, 160, 180]
+    values = 20 * np.outer(levels, SEASON[:12]).ravel() * np.random.default_rng(0).lognormal(0, 0.03, 180)
+    usual = judge([*values, 4000]).usual
+    assert 3000 < usual.low < 4000 < usual.high < 5000
+
+
+def test_a_rising_wave_of_days_is_judged_by_the_days_before_it():
+    week = np.resize([1, 1, 1, 1, 1, 0.6, 0.6], 180)
+    level = np.r_[np.full(145, 200), 200 * 1.09 ** np.arange(35)]
+    latest = judge(np.random.default_rng(0).poisson(level * week), "day")
+    assert (latest.status, latest.usual.without_wave) == ("far above usual", True)
+    assert len(latest.usual.seasons) == len(latest.usual.positions) < 5
+
+
+def test_a_young_epidemics_empty_first_days_are_no_part_of_its_usual():
+    level = np.r_[np.zeros(25), np.linspace(0, 800, 10), np.full(45, 800)]
+    assert judge(np.random.default_rng(0).poisson(level), "day").usual.low > 700
+
+
+def test_an_epidemic_that_fades_for_years_is_no_slump():
+    level = 5000 * 0.35 ** (np.arange(260) / 52)
+    latest = judge(np.random.default_rng(0).poisson(level), "week")
+    assert latest.usual.years_back == 0 and "far" not in latest.status
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_record_agrees_with_pandas(seed):
+    rng = np.random.default_rng(seed)
+    values = 100 * SEASON[:144] + rng.normal(0, 5, 144)
+    values[-1] += rng.choice([-40, -15, 0, 15, 25, 60])
+    months = pd.Series(values, pd.date_range("2000-01-01", periods=144, freq="MS"))
+    record = judge(values, start="2000-01-01").record
+    same = months[months.index.month == 12]
+    assert record or months.index[-1] not in (same.idxmax(), same.idxmin())
+    if record:
+        among = {"record": months, "season": same, "since": months[months.index > record.since]}[record.among]
+        assert (among.idxmax() if record.side == "highest" else among.idxmin()) == months.index[-1]
+
+
+def test_a_tie_is_no_record_but_an_unusual_value_names_the_last_like_it():
+    values = [20, 90, *np.resize([18, 22, 20, 21], 20), 90]
+    record = judge(values, "year", start="2000-01-01").record
+    assert (record.among, record.since) == ("since", "2001-01-01")

@@ -10,7 +10,7 @@ from reportgen.analysis.findings.common import Interval, Reason, Skipped, Stretc
 from reportgen.analysis.findings.common import Test as Result
 from reportgen.analysis.findings.covariates import Arms
 from reportgen.analysis.findings.description import Point
-from reportgen.analysis.findings.latest import Driver, PastMean, Threshold
+from reportgen.analysis.findings.latest import Driver, PastMean, Record, Threshold
 from reportgen.analysis.findings.models import Outlier
 from reportgen.analysis.findings.stale import Stale
 from reportgen.analysis.findings.trend import Event, Recent, Step
@@ -137,6 +137,8 @@ EVENTS = {
     "the audit": Skipped("too_short"),
 }
 VAGUE_EVENTS = {name: replace(one, vague=True) for name, one in list(EVENTS.items())[:3]}
+HIGH, LOW = Point("2005-03-01", 71.4), Point("2006-09-01", 28.8)
+DRIFT = {"trend.path.ends_apart": True}
 COURSES = {
     "a fall along a line": FALL | {"trend.path.straight": True} | lately("slower"),
     "a rise along a line": RISE | NO_SEASON | {"trend.path.straight": True} | lately("faster"),
@@ -148,13 +150,18 @@ COURSES = {
     | {"trend.path.rebound": Point("2007-01-01", 38)},
     "a trough, and a rebound": course("fell, then rose", 50, 30, 4)
     | {"trend.path.rebound": Point("2007-01-01", 38)},
+    "a rise with a setback": course("rose") | {"trend.path.setback": (HIGH, LOW)},
+    "a fall with a setback": course("fell", 88, 12)
+    | {"trend.path.setback": (Point("2005-03-01", 28), Point("2006-09-01", 71))},
+    "a rise, and a swing since": course("rose", 12, 50) | {"trend.path.rebound": HIGH, "trend.path.swing": LOW},
+    "a fall, and a swing since": course("fell", 88, 50) | {"trend.path.rebound": LOW, "trend.path.swing": HIGH},
     "a rise that levelled": course("rose, then levelled", turn=86) | NO_SEASON,
     "a fall that levelled": course("fell, then levelled", 88, 12, 13),
     "a level that stays": {"trend.path.lowest": 30.001, "trend.path.highest": 30.002},
     "wide limits": {"trend.vague": True},
     "wide swings": {"trend.path.extremes": (Point("2005-03-01", 21.4), Point("2006-09-01", 38.8))},
-    "a drift": {"trend.path.end.value": 37},
-    "a drift from end to end": course("no clear change", 21.4, 38.8) | {"trend.vague": True},
+    "a drift": DRIFT | {"trend.path.end.value": 37},
+    "a drift from end to end": DRIFT | course("no clear change", 21.4, 38.8) | {"trend.vague": True},
     "a rise over many days of readings": RISE | every("720min") | NO_SEASON,
     "first signs": {"trend.evidence": "unsettled"},
     "other sites": NO_SEASON | {"trend.like_with_like": True},
@@ -225,6 +232,15 @@ SUMMARY = {
         for name, change in (("in the year", {}), ("on the weekday", cycle("week")), ("lately", NO_SEASON))
     },
     "steady growth, in seasons from May": {"latest.usual.growth": 9, "series.season_start": 5},
+    "growth, and what it led to expect": {"latest.usual.growth": 9, "latest.usual.expected": 33},
+    "a wave left out": NO_SEASON | {"latest.usual.without_wave": True},
+    "just above": {"latest.usual.high": 111.999},
+    "just below": {"latest.status": "below usual", "latest.usual.low": 112.001, "latest.usual.high": 150},
+    "an early alarm out of reach": UNJUDGED | {"latest.early_alert": 15000},
+    **{
+        f"the {side} of the {among}": {"latest.record": Record(side, among, "2004-01-01")}
+        for side, among in (("highest", "record"), ("lowest", "season"), ("highest", "since"))
+    },
     "steady decline": {"latest.usual.growth": -9},
     "no evident season": {"description.profiles": ()},
     "one usual value at the same time": {"description.profiles": (), "latest.usual.low": 41},
@@ -281,6 +297,7 @@ SUMMARY = {
     "an exact level": {"trend.evidence": "exact"},
     "no trend in a short record": {"trend.evidence": "none", "trend.short_record": True, "trend.per": "hour"},
     **COURSES,
+    "a trend in the logs alone": {"trend.evidence": "uneven"},
     "a conflict": {"trend.evidence": "conflict"},
     "a step down": STEP_DOWN | NO_SEASON,
     "a step up that may be the season": STEP_UP | NO_SEASON | {"trend.may_be_seasonal": True},

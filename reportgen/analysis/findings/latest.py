@@ -46,6 +46,8 @@ class Usual:
     """A cycle that may matter, but of which too few turns are known."""
     years_back: int = 0
     """A short baseline that lay in a slump or an ignored span was taken from so many years earlier."""
+    without_wave: bool = False
+    """Whether periods many times as high as the rest were left out of a short baseline."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,15 @@ class PastMean:
     mean: float
     percent: float | None
     """The latest value as a percentage of it."""
+
+
+@dataclass(frozen=True)
+class Record:
+    side: Literal["highest", "lowest"]
+    among: Literal["record", "season", "since"]
+    """All periods, those at the same time of year, or those after `since`."""
+    since: str
+    """The record's first period, or the last that was as high or as low."""
 
 
 @dataclass(frozen=True)
@@ -129,6 +140,7 @@ class Latest:
     year_ago: Point | None = None
     """The same time last year, where the baseline is not that of past years."""
     past_mean: PastMean | None = None
+    record: Record | None = None
     day: "Latest | None" = None
     """For readings within a day: the last whole day, judged among days."""
 

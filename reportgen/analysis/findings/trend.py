@@ -7,7 +7,7 @@ from reportgen.analysis.findings.common import Interval, Skipped
 from reportgen.analysis.findings.description import Point
 from reportgen.arrays import Floats, Ints
 
-Evidence = Literal["clear", "some", "fluctuation", "conflict", "unsettled", "none", "exact", "constant"]
+Evidence = Literal["clear", "some", "fluctuation", "conflict", "uneven", "unsettled", "none", "exact", "constant"]
 Per = Literal["year", "month", "week", "day", "hour"]
 Verdict = Literal["rising", "falling", "no clear trend", "too short"]
 Course = Literal[
@@ -39,17 +39,18 @@ class Path:
     """Whether it is the fitted line: the rise or fall is steady, and the smooth shows no more than chance."""
     rebound: Point | None = None
     """Where a late move back began that is too small to be a turn."""
+    swing: Point | None = None
+    """How far that move went, if it was much further than where the level ends."""
+    setback: tuple[Point, Point] | None = None
+    """The ends of a large move the other way, within the first rise or fall."""
     steepest: tuple[Point, Point] | None = None
     """The ends of a short stretch that holds most of a plain rise or fall."""
     drifted: bool = False
     """Whether, without a clear course, it still ends visibly far from where it began."""
     extremes: tuple[Point, Point] | None = None
     """The lowest and the highest point, where it has no clear course but swings far beyond its noise."""
-
-    @property
-    def ends_apart(self) -> bool:
-        """By more than half of its range, so that it did not just go up and down."""
-        return abs(self.end.value - self.start.value) > (self.highest - self.lowest) / 2
+    ends_apart: bool = False
+    """Whether, without a clear course, its ends lie far apart, and its first and last quarters do too."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,7 @@ class Trend:
     """Is there a steady trend? What the level did is the `course`."""
     evidence: Evidence
     """`fluctuation`: only plain OLS finds a trend. `conflict`: the pooled slope and the drawn line disagree.
+    `uneven`: the logs or roots have a trend, but the mean has none.
     `unsettled`: the p-value has only just passed alpha, and may cross back next week.
     `exact`: a line and the season leave nothing over, so there is no p-value; if that line is level, the verdict
     is "no clear trend". `constant`: there is no change, p-value or line."""

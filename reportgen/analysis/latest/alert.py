@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import stdtrit
 
+from reportgen.analysis.latest.baseline import FASTEST_A_YEAR
 from reportgen.analysis.latest.growth import bring_up_to_date
 from reportgen.analysis.latest.spread import pooled, spread_of
 from reportgen.analysis.nan_statistics import mean, median, quantiles, ratio
@@ -75,8 +76,8 @@ class Past:
     """Seasons between the last of them and the one judged."""
     fastest: float
     by_years: bool
-    current: bool
-    """False where the track record says nothing: of a baseline from an earlier year, or after a wave."""
+    current: Bools
+    """The periods that make the track record. None do for a baseline from an earlier year, or beside a wave."""
     whole: bool
     """Whether the values as reported are whole numbers."""
 
@@ -115,7 +116,8 @@ def set_limits(past: Past, values: Floats, unit: Floats) -> Limits:
     misses = ratio(judged - centre, near, np.nan)
     collapsed = rooted & (misses < -COLLAPSE[0]) & (judged < np.sqrt(COLLAPSE[1]) * middle)
     telling = past.current & ~collapsed & ~runaway & (scale.invert(middle) > 1e-9 * unit)
-    sides = _sides(near, far, np.where(telling, misses, np.nan))
+    carried = np.sign(np.nan_to_num(mean(middle - plain)))
+    sides = _sides(near, far, np.where(telling, misses, np.nan), carried)
     # Growth or decline that merely stops is no alarm. Nor, of whole years, is one that bends away from its line.
     went_on = np.where((middle != plain) & past.by_years & (roots.shape[1] == 1), roots[:, :, -1, 0], centre)
     lower, upper = (np.where(moved, last, went_on) for moved in (middle > plain, middle < plain))
@@ -156,15 +158,17 @@ def _centre(roots: Floats, middle: Floats, sd: Floats) -> Floats:
     return centre
 
 
-def _sides(near: Floats, far: Floats, misses: Floats) -> tuple[Floats, ...]:
+def _sides(near: Floats, far: Floats, misses: Floats, carried: Floats) -> tuple[Floats, ...]:
     """The four limits' distances from the centre, stretched by how the range did in the seasons before.
 
     A miss of 1 is a value at the range's end. The model alone is too sure of a level that wanders.
+    A range that is `carried` up (1) or down (-1) goes only by others that were, or growth would count twice.
     """
     seasons, slots = misses.shape
     span = max(RECORD_SEASONS, RECORD_PERIODS // slots)
     before = np.arange(seasons)[:, None] - np.arange(1, span + 1)
-    record = np.where(before[..., None] >= 0, misses[np.maximum(before, 0)], np.nan)
+    alike = (before >= 0) & ((carried[np.maximum(before, 0)] == carried[:, None]) | (carried[:, None] == 0))
+    record = np.where(alike[..., None], misses[np.maximum(before, 0)], np.nan)
     low, high = quantiles(pooled(record), TAIL, 1 - TAIL)
     known = (~np.isnan(record)).any(axis=2).mean(axis=1)[:, None]
     stretch = np.clip(np.nan_to_num([-low, high], nan=1), *STRETCH)[..., None]
@@ -191,7 +195,8 @@ def _as_seen(limits: Limits, past: Past, unit: Floats) -> Limits:
     margin = (most - least) / 4
     lowest = least - np.where(least > 0, np.minimum(margin, least / 2), margin)
     low = np.where(capped, np.maximum(limits.low, lowest), limits.low)
-    high = np.where(capped, np.minimum(limits.high, most + margin), limits.high)
+    unheard_of = np.where(least >= 0, FASTEST_A_YEAR * most + HANDFUL * unit, np.inf)
+    high = np.minimum(limits.high, np.where(capped, most + margin, unheard_of))
     low, high = (
         np.where(bare, plain, np.minimum(low, middle)),
         np.where(bare, upper, np.maximum(high, middle)),

@@ -8,7 +8,7 @@ import pandas as pd
 from reportgen.analysis.nan_statistics import median, quantiles, ratio
 from reportgen.analysis.study import Study
 from reportgen.analysis.thresholds import BASELINE_SEASONS, FEWEST_BASELINE_SEASONS, TINY_BASE
-from reportgen.arrays import Floats, Ints, take
+from reportgen.arrays import Bools, Floats, Ints, take
 from reportgen.calendars import DAY, Cycle
 from reportgen.series.series import Series
 
@@ -165,7 +165,7 @@ def _without_cycle(series: Series, values: Floats, latest: int) -> Baseline:
     _, near, far, _ = median(misses)
     if (year := by_year(series)) and year.knows(values, latest) and yearly < BETTER * min(others):
         return year
-    return short if near < BETTER * far else long
+    return short if near < BETTER * far or _lows_of_first_year(series, values, latest).any() else long
 
 
 def _before_any_slump(study: Study, baseline: Baseline, values: Floats, latest: int) -> Baseline:
@@ -186,10 +186,15 @@ def _before_any_slump(study: Study, baseline: Baseline, values: Floats, latest: 
 
 def sank_in_first_year(series: Series, values: Floats, latest: int) -> bool:
     """Whether the days are far below an earlier month's, with no year before to tell a slump from the season."""
+    return bool(_lows_of_first_year(series, values, latest)[-1])
+
+
+def _lows_of_first_year(series: Series, values: Floats, latest: int) -> Bools:
+    """For each day so far, whether the month up to it lay far below the highest month."""
     if series.calendar.every != "day" or latest >= 364 or (values < 0).any() or not series.measure.has_true_zero:
-        return False
+        return np.zeros(1, bool)
     levels = pd.Series(values[: latest + 1]).rolling(28, 14).median()
-    return bool(levels.iloc[-1] < SUNK * levels.max() and not _handful(levels.max(), values))
+    return np.asarray(levels < SUNK * levels.max()) & (not _handful(levels.max(), values))
 
 
 def _handful(level: float, values: Floats) -> bool:
@@ -197,10 +202,9 @@ def _handful(level: float, values: Floats) -> bool:
 
 
 def _stood(values: Floats, then: int, year: int) -> bool:
-    """Whether the year around then had a level to fall from, as an epidemic has not. Of days, one weekday's."""
-    low, high = quantiles(
-        take(values, np.arange(then - year // 2, then + year // 2, max(year // 52, 1))), 0.25, 0.75
-    )
+    """Whether the years up to then had a level to fall from, as an epidemic has not. Of days, one weekday's."""
+    around = np.arange(then - 2 * year, then + year // 2, 7 if year > 53 else 1)
+    low, high = quantiles(take(values, around), 0.25, 0.75)
     return bool(high <= WAVE * low)
 
 

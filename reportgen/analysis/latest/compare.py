@@ -8,7 +8,7 @@ from reportgen.analysis.findings.latest import Band, LatestStatus, Usual
 from reportgen.analysis.latest.alert import Past, set_limits
 from reportgen.analysis.latest.baseline import Baseline
 from reportgen.analysis.latest.pooled_tests import allowing_for_sample, unit_of_pools
-from reportgen.analysis.latest.unknown_season import allow_for_season, without_past_waves
+from reportgen.analysis.latest.unknown_season import allow_for_season, without_waves
 from reportgen.analysis.nan_statistics import median, ratio
 from reportgen.analysis.study import Study, counted
 from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS, TINY_BASE
@@ -29,10 +29,11 @@ def compare(study: Study, baseline: Baseline, values: Floats, latest: int, whole
     unheeded = _unheeded(study, baseline, values, latest)
     # Only what has a true zero can be so many times something else.
     in_waves = bool(unheeded) and baseline.series.measure.has_true_zero and not (values < 0).any()
-    current = not baseline.years_back
-    if in_waves and not baseline.cycle:
-        past, with_waves = without_past_waves(values, periods, positions, unit), past
-        current &= np.array_equal(past[-1], with_waves[-1], equal_nan=True)
+    at = -1, int(np.argmax(periods[-1] == latest))
+    if in_waves and not baseline.yearly:
+        past = without_waves(baseline, values, periods, unit)
+    calm = (np.isnan(past) == np.isnan(take(values, positions))).all(axis=(2, 3))
+    current = calm & calm[at] & (not baseline.years_back)
     settled, after_zero = positions < periods[:, :1, None, None], take(values, positions - 1) == 0
     by_years = baseline.yearly or not baseline.series.calendar.cycles
     history = Past(past, settled, after_zero, baseline.skipped, baseline.fastest, by_years, current, whole)
@@ -44,11 +45,11 @@ def compare(study: Study, baseline: Baseline, values: Floats, latest: int, whole
     far_low, low, middle, high, alert = (
         study.bounded(np.where(enough, end, np.nan)) for end in astuple(limits)[:5]
     )
-    at = -1, int(np.argmax(periods[-1] == latest))
     used, checked = positions[at][~np.isnan(past[at])], int((~np.isnan(judged)).sum())
+    only_used = np.where(np.isin(baseline.series.positions, used), values, np.nan)
     usual = Usual(
         cycle=baseline.cycle.name if baseline.cycle else None,
-        seasons=tuple(baseline.seasons_found(values, latest).tolist()),
+        seasons=tuple(baseline.seasons_found(only_used, latest).tolist()),
         neighbours=baseline.neighbours,
         values=len(used),
         median=float(middle[at]),
@@ -66,6 +67,7 @@ def compare(study: Study, baseline: Baseline, values: Floats, latest: int, whole
         expected=float(middle[at]) if limits.growth[at] else None,
         ignores=unheeded[-1].name if unheeded else None,
         years_back=baseline.years_back,
+        without_wave=not calm[at],
     )
     # Week 53 and 29 February share the slot before.
     shown = np.arange(periods.min(), max(periods.max(), latest) + 1)

@@ -16,8 +16,11 @@ STEADY = 0.975
 DECLINE = 1.5
 """Falling seasons need this many times the evidence, since a fall that is only chance brings false alarms."""
 
-LONG_AGO, LEAST_KEPT_UP, PLAIN = 10, 0.5, 2.5
+LONG_AGO, LEAST_KEPT_UP, PLAIN = 10, 0.5, 1.5
 """A few years' slope must be borne out by this share of it over so many years, or have this much more evidence."""
+
+LATEST_SHARE = 0.1
+"""Growth is carried on from where this last share of the past seasons stood, not from their fitted line."""
 
 INDEPENDENT_SLOTS = 12
 """However many slots a season has, its level is taken to be known no better than from so many."""
@@ -50,10 +53,18 @@ def bring_up_to_date(
         steady &= _lasting(amounts, amount) | (np.maximum(amount_evidence, share_evidence) > PLAIN)
     grown = np.where((share_evidence > amount_evidence) | (rooted & (amount < 0)), roots * factor, added)
     return (
-        np.where(steady, grown, roots),
+        np.where(steady, _from_the_last(grown, settled, rooted), roots),
         np.where(steady, doubt, 1)[:, :, 0, 0],
         (evident & ~believable)[:, :, 0, 0],
     )
+
+
+def _from_the_last(grown: Floats, settled: Bools, rooted: Bools) -> Floats:
+    """Moved to the last seasons' level, so that a rise that has stalled is carried only as far as it got."""
+    same = np.where(settled, grown, np.nan)[..., grown.shape[-1] // 2]
+    last = mean(same[..., -max(int(LATEST_SHARE * same.shape[-1]), 1) :])
+    lead = np.nan_to_num(mean(last - mean(same)))[:, None, None, None]
+    return grown + lead * np.where(rooted, ratio(grown, mean(same, axis=(1, 2))[:, None, None, None]), 1)
 
 
 def _lasting(amounts: Floats, slope: Floats) -> Bools:

@@ -17,6 +17,7 @@ from reportgen.analysis.latest.baseline import (
 from reportgen.analysis.latest.compare import compare, exceeds, percent_above, status_of, unit_of
 from reportgen.analysis.latest.drivers import find_drivers
 from reportgen.analysis.latest.pooled_tests import unless_too_uncertain
+from reportgen.analysis.latest.record import find_record
 from reportgen.analysis.latest.to_date import season_to_date
 from reportgen.analysis.latest.whole_day import study_by_day
 from reportgen.analysis.nan_statistics import ratio
@@ -65,6 +66,7 @@ def judge_latest(study: Study) -> Latest | None:
         early_alert=early_alert,
         year_ago=None if baseline.yearly else _year_ago(series, values, latest),
         past_mean=_past_mean(series, comparable, latest),
+        record=find_record(baseline, values, latest, status),
         day=_last_whole_day(study) if series.calendar.subdaily else None,
     )
 

@@ -9,22 +9,26 @@ from reportgen.analysis.latest.alert import HANDFUL, Limits
 from reportgen.analysis.latest.baseline import FEWEST_FOR_A_RANGE, WAVE, Baseline
 from reportgen.analysis.latest.spread import pooled
 from reportgen.analysis.nan_statistics import quantiles, ratio
+from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS
 from reportgen.arrays import Floats, Ints, take
 
 LEVEL_PERIODS = 5
-"""The level at a period is the median of so many, which a lone spike does not move."""
+"""The level at a period is the median of so many, or of a week of days, which a lone spike does not move."""
 
 
-def without_past_waves(values: Floats, periods: Ints, positions: Ints, unit: Floats) -> Floats:
-    """The values of each period's window, as far as it keeps enough without them."""
-    level = np.asarray(
-        pd.Series(values).dropna().rolling(LEVEL_PERIODS, 1).median().reindex(range(len(values))).ffill()
-    )
+def without_waves(baseline: Baseline, values: Floats, periods: Ints, unit: Floats) -> Floats:
+    """The values of each period's baseline, as far as it keeps enough without those from a wave that has passed.
+
+    A few weeks of days fill up with a wave that is still rising, so theirs is also measured from where they begin.
+    """
+    days, positions = baseline.series.calendar.every == "day", baseline.past(periods)
+    width, fewest = 7 if days else LEVEL_PERIODS, FEWEST_BASELINE_SEASONS if baseline.cycle else FEWEST_FOR_A_RANGE
+    level = np.asarray(pd.Series(values).dropna().rolling(width, 1).median().reindex(range(len(values))).ffill())
     before, past = periods[..., None, None] - 1, take(values, positions)
-    then = np.where(np.isnan(past), np.inf, take(level, np.minimum(positions + LEVEL_PERIODS // 2, before)))
-    lowest = np.sort(then, axis=-2)[..., :FEWEST_FOR_A_RANGE, :][..., -1:, :]
-    limit = np.fmax(WAVE * (take(level, before) + HANDFUL * unit[..., None, None]), lowest)
-    return np.where(then > limit, np.nan, past)
+    then = np.where(np.isnan(past), np.inf, take(level, np.minimum(positions + width // 2, before)))
+    calm = np.fmin(take(level, before), then[..., :1, :] if days and not baseline.skipped else np.inf)
+    lowest = np.sort(then, axis=-2)[..., :fewest, :][..., -1:, :]
+    return np.where(then > np.fmax(WAVE * (calm + HANDFUL * unit[..., None, None]), lowest), np.nan, past)
 
 
 def allow_for_season(

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from reportgen.analysis.findings.description import Point
 from reportgen.analysis.findings.trend import Course, Path, Step, Trend
@@ -22,8 +23,10 @@ STRAIGHT = 3.5, 45
 """The same limit for a straight line is the first plus the second over the blocks: about 3% exceed it."""
 SECOND_LOOK = 1.25
 """A factor on that limit where the test for a trend has already found none."""
-MANIFOLD = 3
-"""The factor between the first and the last quarter of a record that needs no test."""
+MANIFOLD = {2: 4.0, 4: 3.0, 8: 2.0}
+"""By the blocks in a quarter of the record, the factor between its first and its last that needs no test."""
+WAVE = 5
+"""The same for a quarter in between, over both."""
 AVERAGED = 0.85
 """A factor on that limit for means of three periods or more, which are far less persistent than the periods."""
 APART = 4, 2
@@ -38,6 +41,8 @@ REBOUND, MOST = 0.1, 0.7
 """The shares of the range that are worth a word: a late move back, and most of the change."""
 VISIBLE = 4
 """A drift shows on the chart if it is this many times the scatter about the smooth."""
+SETBACK = 0.3
+"""The share of the range by which the level must go the other way for a while, for that to be told."""
 RESTLESS = 0.25
 """The level after a step is drawn as flat unless its smooth has an SD of this share of the step."""
 UNCHANGED: Course = "no clear change"
@@ -80,17 +85,24 @@ def _around_step(trend: Trend, step: Step, level: Level) -> Trend:
 def _traced(level: Level) -> Path:
     wide = level.smooth(WIDE)
     limit = np.interp(np.log(len(wide)), np.log(list(CHANCE)), list(CHANCE.values()))
-    if not (_beyond_chance(level, wide, limit) or _falls_apart(level) or _dwarfs(level)):
+    apart, wave = _multiples(level)
+    shaped = wave or _beyond_chance(level, wide, limit) or _falls_apart(level)
+    if not (shaped or apart):
         return _wandering(level)
     close = _close(level)
+    if not shaped:  # Only the ends are known to differ, so a peak between them may be one bad year.
+        return _one_way(level, close, apart > 0)
     if course := _turned(level, wide, close):
         turn = int(close.argmax() if course == TURNED[True] else close.argmin())
         if 0 < turn < len(close) - 1:
             path = _path(level, course, close, turn)
-            return replace(path, rebound=_rebound(level, close, turn, course == TURNED[False]))
+            fell_first = course == TURNED[False]
+            setback = _setback(level, close, 0, turn, not fell_first)
+            return replace(_with_rebound(path, level, close, turn, fell_first), setback=setback)
     rose = bool(close[-1] > close[0])
     if plateau := _plateau(level, wide, close):
-        return _path(level, LEVELLED[rose], close, plateau)
+        path = _path(level, LEVELLED[rose], close, plateau)
+        return replace(path, setback=_setback(level, close, 0, plateau, rose))
     return _one_way(level, close, rose)
 
 
@@ -102,9 +114,13 @@ def _wandering(level: Level) -> Path:
     smooth = level.moving_mean(CLOSE)
     shown, scatter = level.in_units(smooth, noisy=True), rms(level.means - smooth)
     path = _path(level, UNCHANGED, shown)
-    far = path.ends_apart and abs(smooth[-1] - smooth[0]) > VISIBLE * scatter
+    quarter = max(len(smooth) // 4, 1)
+    moved = np.array([smooth[-1] - smooth[0], smooth[-quarter:].mean() - smooth[:quarter].mean()])
+    lasting = moved[0] * moved[1] > 0 and abs(moved[1]) > np.ptp(smooth) / 3
+    path = replace(path, ends_apart=bool(lasting and abs(shown[-1] - shown[0]) > np.ptp(shown) / 2))
+    far = path.ends_apart and abs(moved[0]) > VISIBLE * scatter
     extremes = _point(level, shown, shown.argmin()), _point(level, shown, shown.argmax())
-    swings = np.ptp(smooth) > 1.5 * VISIBLE * scatter
+    swings = np.ptp(smooth) > VISIBLE * scatter
     return replace(path, drifted=bool(far), extremes=extremes if swings else None)
 
 
@@ -125,14 +141,20 @@ def _steady_way(trend: Trend, level: Level) -> bool | None:
     return bool(line[-1] > line[0]) if _beyond_chance(level, line, limit) else None
 
 
-def _dwarfs(level: Level) -> bool:
-    """Whether each mean at one end is many times any at the other, as after a pandemic, however wild the way."""
+def _multiples(level: Level) -> tuple[int, bool]:
+    """Whether the last quarter is a multiple (1) or a fraction (-1) of the first, and one between dwarfs both.
+
+    Anyone sees that, however wild the way.
+    """
     values, means = level.study.series.usable, level.study.scale.invert(level.plain_means)
     if len(means) < FEWEST_NEIGHBOURS or not level.study.series.measure.has_true_zero or (values < 0).any():
-        return False
-    count = max(len(means) // 4, 2)
-    small, large = sorted((means[:count], means[-count:]), key=np.mean)
-    return bool(large.min() > MANIFOLD * max(small.max(), values[values > 0].min()))
+        return 0, False
+    quarters = sliding_window_view(np.maximum(means, values[values > 0].min()), max(len(means) // 4, 2))
+    way = 1 if quarters[-1].mean() > quarters[0].mean() else -1
+    small, large = quarters[[0, -1]][::way]
+    factor = np.interp(len(small), list(MANIFOLD), list(MANIFOLD.values()))
+    apart = large.min() > small.max() and np.median(large) > factor * np.median(small)
+    return way if apart else 0, bool(np.median(quarters, axis=1).max() > WAVE * large.mean())
 
 
 def _falls_apart(level: Level) -> bool:
@@ -187,16 +209,32 @@ def _one_way(level: Level, close: Floats, rose: bool) -> Path:
     begun, ended = first + np.flatnonzero(done <= (1 - MOST) / 2)[-1], first + np.argmax(done >= (1 + MOST) / 2)
     sudden = 0 < ended - begun <= len(close) / 3
     return replace(
-        _path(level, MOVED[rose], close, first or None),
-        rebound=_rebound(level, close, first, rose),
+        _with_rebound(_path(level, MOVED[rose], close, first or None), level, close, first, rose),
+        setback=_setback(level, close, first, first + int(rising[first:].argmax()), rose),
         steepest=(_point(level, close, begun), _point(level, close, ended)) if sudden else None,
     )
 
 
-def _rebound(level: Level, close: Floats, first: int, rose: bool) -> Point | None:
-    """The far point of the last leg, if the level has since come back a little."""
-    leg = close[first:] if rose else -close[first:]
-    return _point(level, close, first + leg.argmax()) if leg.max() - leg[-1] >= REBOUND * np.ptp(close) else None
+def _with_rebound(path: Path, level: Level, close: Floats, first: int, rose: bool) -> Path:
+    """With the far point of the last leg, if the level has since come back."""
+    leg = close if rose else -close
+    far = first + leg[first:].argmax()
+    back = far + leg[far:].argmin()
+    if leg[far] - leg[-1] < REBOUND * np.ptp(close):
+        return path
+    swung = leg[-1] - leg[back] >= SETBACK * np.ptp(close)
+    return replace(path, rebound=_point(level, close, far), swing=_point(level, close, back) if swung else None)
+
+
+def _setback(level: Level, close: Floats, first: int, last: int, rose: bool) -> tuple[Point, Point] | None:
+    """The ends of the largest move against a rise or fall between these blocks, if it is beyond the noise."""
+    leg = close[first : last + 1] * (1 if rose else -1)
+    lost = np.maximum.accumulate(leg) - leg
+    begun, ended = first + leg[: lost.argmax() + 1].argmax(), first + lost.argmax()
+    scatter = rms(np.diff(level.in_units(level.means) - close)) / np.sqrt(2)
+    if begun == first or lost.max() < max(SETBACK * np.ptp(close), VISIBLE * scatter):
+        return None
+    return _point(level, close, begun), _point(level, close, ended)
 
 
 def _point(level: Level, levels: Floats, block: int | np.integer) -> Point:

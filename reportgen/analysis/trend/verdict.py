@@ -12,6 +12,7 @@ from reportgen.analysis.findings.common import Interval, Skipped
 from reportgen.analysis.findings.trend import Evidence, Per, Recent, Settling, Trend
 from reportgen.analysis.nan_statistics import rms, rounding_error, varies
 from reportgen.analysis.regression import regress
+from reportgen.analysis.scale import Scale
 from reportgen.analysis.study import Study
 from reportgen.analysis.trend.course import with_course
 from reportgen.analysis.trend.level import Level, level_of
@@ -29,6 +30,8 @@ SETTLING_POINTS = 10
 RECENT_SITES = 9
 FIRM, WEEKS_HELD = 0.4, 13
 """A new claim needs a p-value below this share of alpha, or below alpha for so many weeks."""
+BORNE_OUT = 0.25
+"""The least share of a line's rise or fall that the mean of the values must show too."""
 OTHER_PACE = 1.25
 """The last third is called faster or slower from this ratio of the rates on."""
 IN_A_YEAR: dict[Per, float] = {"month": 12, "week": DAYS_A_YEAR / 7, "day": DAYS_A_YEAR, "hour": 24 * DAYS_A_YEAR}
@@ -73,12 +76,25 @@ def seasonal_sample(study: Study) -> Sample:
 
 def _assess(study: Study, sample: Sample, brief: bool) -> Trend:
     trend = _test(study, sample, regress(sample.values, sample.line, sample.seasonal), brief)
+    if _only_on_its_scale(trend, study, sample):
+        trend = replace(trend, verdict="no clear trend", evidence="uneven")
+        return with_course(trend, level_of(replace(study, scale=Scale("none")), sample))
     level = level_of(study, sample)
     if trend.evidence != "exact":
         alpha = study.settings.alpha
         trend = replace(trend, step=find_recent_step(level, alpha) or find_step(level, sample, alpha))
     trend = with_course(trend, level)
     return replace(trend, recent=None if brief else _lately(trend, level, sample), vague=_vague(trend, study))
+
+
+def _only_on_its_scale(trend: Trend, study: Study, sample: Sample) -> bool:
+    """Whether the logs or roots move though the mean does not, as when quiet months fall and busy ones rise."""
+    if study.scale.name == "none" or trend.line is None or trend.evidence not in ("clear", "some"):
+        return False
+    values = study.series.usable[study.at]
+    drawn = np.clip(trend.line[study.at], values.min(), values.max())
+    moved, claimed = (regress(one, sample.line, sample.seasonal).params[0] for one in (values, drawn))
+    return bool(moved * claimed < BORNE_OUT * claimed**2)
 
 
 def _test(study: Study, sample: Sample, ols: Any, brief: bool) -> Trend:

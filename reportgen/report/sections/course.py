@@ -1,5 +1,6 @@
 """What the level did, in words and as a line: from what, to what, and when it turned."""
 
+from dataclasses import replace
 from datetime import datetime
 from math import floor, log10
 
@@ -13,7 +14,7 @@ from reportgen.report.sections.shared import is_ignored
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording, joined
 
-YEARS_FROM, MONTHS_FROM, DAYS_FROM = 6 * 365, 240, 5
+YEARS_FROM, MONTHS_FROM, DAYS_FROM = 6 * 365, 150, 5
 """In a record of so many days, a date of the smooth is given as its year, its month or its day."""
 LONG_GAP = 6
 """In usual spacings."""
@@ -62,7 +63,9 @@ def _in_long_gap(subject: Subject) -> Bools:
 
 
 def _path(subject: Subject, path: Path, kind: str) -> str:
-    points = {name: point for name in ("start", "turn", "rebound", "end") if (point := getattr(path, name))}
+    points = {
+        name: point for name in ("start", "turn", "rebound", "swing", "end") if (point := getattr(path, name))
+    }
     if "levelled" in path.course:
         del points["end"]
     say = subject.say.about("course", **{f"at_{name}": _when(subject, one.date) for name, one in points.items()})
@@ -72,9 +75,19 @@ def _path(subject: Subject, path: Path, kind: str) -> str:
     say = say.about(**_rounded(subject, levels))
     kind = "from_extreme" if path.turn and path.course in ("rose", "fell") else kind
     if not path.rebound:
-        return say(f"{kind}.{path.course}")
+        return joined(say(f"{kind}.{path.course}"), _setback(subject, path, say))
     leg = say(f"{kind}.{path.course}", end=say.values["rebound"], at_end=say.values["at_rebound"])
-    return joined(leg, say("rebound.down" if path.course.endswith("rose") else "rebound.up"))
+    back = say(f"{'swing' if path.swing else 'rebound'}.{'down' if path.course.endswith('rose') else 'up'}")
+    return joined(leg, back, _setback(subject, path, say))
+
+
+def _setback(subject: Subject, path: Path, say: Wording) -> str:
+    if not path.setback:
+        return ""
+    begun, ended = path.setback
+    say = say.about(at_start=_when(subject, begun.date), at_end=_when(subject, ended.date))
+    levels = _rounded(subject, {"start": begun.value, "end": ended.value})
+    return say("setback.fell" if ended.value < begun.value else "setback.rose", **levels)
 
 
 def _wandering(subject: Subject, path: Path, say: Wording) -> str:
@@ -89,7 +102,10 @@ def _wandering(subject: Subject, path: Path, say: Wording) -> str:
     if path.extremes:
         at_lowest, at_highest = (_when(subject, point.date) for point in path.extremes)
         if at_lowest != at_highest:
-            return say("wandered.swung", **levels, at_lowest=at_lowest, at_highest=at_highest)
+            swung = say("wandered.swung", **levels, at_lowest=at_lowest, at_highest=at_highest)
+            return joined(
+                swung, say.those({"wandered.now": say.values["at_end"] not in (at_lowest, at_highest)}, **levels)
+            )
     return say("wandered.ranged", **levels)
 
 
@@ -104,7 +120,10 @@ def steepest(subject: Subject) -> str:
 def _step(subject: Subject, before: Path, step: Step) -> str:
     say = subject.say.about("course", step=step, before=step.before, after=step.after)
     way, moved = "up" if step.after > step.before else "down", before.course != "no clear change"
-    told = [_path(subject, before, "whole") if moved else "", say(f"{'recent' if step.recent else 'step'}.{way}")]
+    told = [
+        _path(subject, replace(before, setback=None), "whole") if moved else "",
+        say(f"{'recent' if step.recent else 'step'}.{way}"),
+    ]
     if since := step.since:
         levels = {"lowest": since.lowest, "highest": since.highest, "end": since.end.value}
         levels = _rounded(subject, levels, since.highest - since.lowest)

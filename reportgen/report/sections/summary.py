@@ -18,7 +18,7 @@ def write(subject: Subject, say: Wording) -> Parts:
     latest, description, stale = subject.findings.latest, subject.findings.description, subject.stale
     warning = say(f"stale.{'ordinary' if stale.ordinary else 'group' if stale.others else 'all'}") if stale else ""
     if latest and description:
-        say = say.about(standing=say(f"standing.{latest.status}") if subject.usual else "")
+        say = say.about(standing=_against_range(subject, latest, say))
         yield Cluster("badges", badges(subject))
         yield Paragraph(joined(warning, _headline(subject, latest, say)), "headline")
         yield Cluster("tiles", list(_tiles(subject, latest, description.summary, say)))
@@ -94,7 +94,7 @@ def _headline(subject: Subject, latest: Latest, say: Wording) -> str:
 def _standing(subject: Subject, latest: Latest, periods: Periods, kind: str, say: Wording) -> str:
     units, before, move, then = subject.units, latest.previous, "first", ""
     judged = isinstance(latest.usual, Usual)
-    say = say.about(latest=latest, noun=periods.noun, standing=say(f"standing.{latest.status}") if judged else "")
+    say = say.about(latest=latest, noun=periods.noun, standing=_against_range(subject, latest, say))
     if before and uncertainty.comparable(subject.series, before.date, latest.date):
         then = say("just_before") if latest.adjacent else periods.during(before.date)
         move = "up" if latest.value > before.value else "down"
@@ -106,7 +106,31 @@ def _standing(subject: Subject, latest: Latest, periods: Periods, kind: str, say
     # Of a day that cannot be judged yet, its last reading says more.
     basis = usual.brief(subject, latest, periods, say.about("usual")) if judged or not subject.usual else ""
     sample = "" if periods is DAYS else uncertainty.pools(subject, latest.position)
-    return joined(opening, basis, sample, say.those({"after_off_season": latest.after_off_season}))
+    cautions = say.those({"after_off_season": latest.after_off_season, "late": _may_be_late(subject, latest)})
+    return joined(opening, _record(latest, periods, say), basis, sample, cautions)
+
+
+def _against_range(subject: Subject, latest: Latest, say: Wording) -> str:
+    """A value beyond the range may be printed like its end."""
+    if not isinstance(norm := latest.usual, Usual):
+        return ""
+    end, value = {"above usual": norm.high, "below usual": norm.low}.get(latest.status), subject.units.value
+    just = end is not None and value(end) == value(latest.value)
+    return say(f"standing.{'just ' if just else ''}{latest.status}")
+
+
+def _may_be_late(subject: Subject, latest: Latest) -> bool:
+    """Totals by date of onset or of order fall away at the end, unless the fall is known to have lasted."""
+    lasted = subject.findings.trend.step or (isinstance(latest.usual, Usual) and latest.usual.years_back)
+    gathered = subject.series.measure.additive and subject.series.calendar.per_year >= 12
+    return latest.status == "far below usual" and gathered and not lasted
+
+
+def _record(latest: Latest, periods: Periods, say: Wording) -> str:
+    if not (record := latest.record):
+        return ""
+    side, since = say(f"record.{record.side}"), record.since
+    return say(f"record.{record.among}", side=side, since=periods.name(since), then=periods.during(since))
 
 
 def _driver(latest: Latest, say: Wording) -> str:
@@ -122,7 +146,8 @@ def _driver(latest: Latest, say: Wording) -> str:
 def _about_season(subject: Subject, latest: Latest, say: Wording) -> Wording:
     cycle, seasonal = latest.to_date and latest.to_date.cycle, subject.series.season_start != 1
     turn = "season" if cycle == "year" and (seasonal or subject.series.measure.from_fieldwork) else cycle
-    return say.about(so_far=latest.to_date, turn=turn)
+    norm = "expected" if subject.usual and subject.usual.expected is not None else "usual"
+    return say.about(so_far=latest.to_date, turn=turn, norm=say(f"norm.{norm}"), usually=say(f"usually.{norm}"))
 
 
 def _to_date(subject: Subject, latest: Latest, say: Wording) -> str:

@@ -96,7 +96,7 @@ def _verdict(subject: Subject) -> str:
     if unclear:
         shape = "drifted" if trend.path and trend.path.ends_apart else "level"
         name = f"{shape}.{'wide' if trend.vague else 'limits'}"
-        name = trend.evidence if trend.evidence in ("conflict", "unsettled") else name
+        name = trend.evidence if trend.evidence in ("conflict", "uneven", "unsettled") else name
         return say.those({f"verdict.{name}": True, "verdict.could_miss": trend.short_record and not trend.vague})
     name = "moving" if trend.vague or say.values["least"] == say.values["most"] else "moving_between"
     caution = "verdict.seasonal" if _may_be_the_season(subject) else "verdict.may_pass"
@@ -108,7 +108,7 @@ def _answer(subject: Subject) -> str:
     trend = subject.findings.trend
     claim = "proven_briefly" if trend.may_be_seasonal else "proven"
     claim = "unproven" if trend.verdict == "no clear trend" else claim
-    claim = "verdict.unsettled" if trend.evidence == "unsettled" else claim
+    claim = f"verdict.{trend.evidence}" if trend.evidence in ("uneven", "unsettled") else claim
     disputed = len({change.estimate > 0 for change in (trend.change, trend.ols_change) if change}) > 1
     estimate = "vague" if trend.vague else "disputed" if disputed else "estimate"
     conditions = {claim: True, estimate: True, "uneven": not trend.has_one_rate, "not_yearly": trend.per != "year"}
@@ -117,7 +117,8 @@ def _answer(subject: Subject) -> str:
 
 def _beside_ols(subject: Subject, claimed: bool) -> str:
     trend = subject.findings.trend
-    say, unclear = _about_change(subject, trend.ols_change), trend.verdict == "no clear trend"
+    say = _about_change(subject, trend.ols_change)
+    unclear = trend.verdict == "no clear trend" and trend.evidence != "uneven"
     name = ("overclaims" if unclear else "agrees") if claimed else "neither" if unclear else "misses"
     worth = trend.effective_n and max(round(trend.effective_n), 1)
     alike = (trend.residual_lag1 or 0) >= thresholds.ALIKE

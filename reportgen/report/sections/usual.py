@@ -8,6 +8,9 @@ from reportgen.report.periods import Periods
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording, joined
 
+OUT_OF_REACH = 3
+"""Times the highest value so far."""
+
 
 def brief(subject: Subject, latest: Latest, periods: Periods, say: Wording) -> str:
     """For page one. `latest` may be the last whole day, and `periods` then names days."""
@@ -15,7 +18,7 @@ def brief(subject: Subject, latest: Latest, periods: Periods, say: Wording) -> s
     if isinstance(usual, Skipped):
         by_years = usual.needed and usual.needed <= 3 and 1 < periods.calendar.per_year < 365
         name = "brief.unjudged_until" if by_years else "brief.unjudged"
-        said = {name: True, "brief.early": latest.early_alert is not None}
+        said = {name: True, "brief.early": _within_reach(subject, latest)}
         return joined(say.those(said, turns=say("earlier", count=usual.needed, turn="year")), year_ago)
     turn = "season" if usual.cycle == "year" and periods.season_start != 1 else usual.cycle
     basis = "recent" if not turn else "cycle" if usual.cycle in subject.evident_cycles else "same"
@@ -31,11 +34,20 @@ def brief(subject: Subject, latest: Latest, periods: Periods, say: Wording) -> s
     conditions = {
         f"brief.{'value' if span == subject.units.value(usual.low) else 'range'}.{basis}": True,
         "brief.growth" if usual.growth > 0 else "brief.decline": abs(usual.growth) > (usual.high - usual.low) / 10,
+        "brief.without_wave": usual.without_wave,
         "brief.ignores": usual.ignores,
         "brief.ignored" if subject.findings.ignored else "brief.slump": usual.years_back,
         "brief.past_mean": percent and basis == "cycle" and telling,
     }
     return joined(say.those(conditions, span=span, time=time, turns=turns, percent=percent), year_ago)
+
+
+def _within_reach(subject: Subject, latest: Latest) -> bool:
+    """From a few unlike values comes an alert level so high that to stay below it says nothing."""
+    if latest.early_alert is None or not subject.varied:
+        return False
+    highest = max(subject.varied.summary.highest.value, latest.value)
+    return latest.early_alert <= highest + OUT_OF_REACH * max(abs(highest), subject.varied.summary.sd or 0)
 
 
 def _percent(latest: Latest) -> str:
