@@ -10,7 +10,7 @@ from reportgen.analysis.findings.common import Interval, Reason, Skipped, Stretc
 from reportgen.analysis.findings.common import Test as Result
 from reportgen.analysis.findings.covariates import Arms
 from reportgen.analysis.findings.description import Point
-from reportgen.analysis.findings.latest import Driver, PastMean, Record, Threshold
+from reportgen.analysis.findings.latest import Driver, Extreme, PastMean, Threshold
 from reportgen.analysis.findings.models import Outlier
 from reportgen.analysis.findings.stale import Stale
 from reportgen.analysis.findings.trend import Event, Recent, Step
@@ -238,7 +238,7 @@ SUMMARY = {
     "just below": {"latest.status": "below usual", "latest.usual.low": 112.001, "latest.usual.high": 150},
     "an early alarm out of reach": UNJUDGED | {"latest.early_alert": 15000},
     **{
-        f"the {side} of the {among}": {"latest.record": Record(side, among, "2004-01-01")}
+        f"the {side} of the {among}": {"latest.record": Extreme(side, among, "2004-01-01")}
         for side, among in (("highest", "record"), ("lowest", "season"), ("highest", "since"))
     },
     "steady decline": {"latest.usual.growth": -9},

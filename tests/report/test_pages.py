@@ -131,9 +131,9 @@ SO_FAR = "#latest.usual.seasons latest.to_date.value latest.to_date.usual"
 TREND = "trend.path.lowest trend.path.highest trend.change.low trend.change.high"
 ENDS = "trend.path.start.value trend.path.end.value"
 TOLD = {
-    "days": f"{LATEST} {SO_FAR} {ENDS} {TREND} {AHEAD}",
+    "days": f"{LATEST} {SO_FAR} {TREND} {AHEAD}",
     "a step": f"{LATEST} latest.usual.values trend.step.before trend.step.after {AHEAD}",
-    "five points": "latest.value latest.previous.value latest.usual.needed latest.early_alert "
+    "five points": "latest.value latest.previous.value latest.usual.needed "
     "description.summary.lowest.value latest.value description.summary.lowest.value "
     "description.summary.highest.value trend.n trend.too_short.needed "
     "forecast.found forecast.needed series.periods",

@@ -73,7 +73,7 @@ class PastMean:
 
 
 @dataclass(frozen=True)
-class Record:
+class Extreme:
     side: Literal["highest", "lowest"]
     among: Literal["record", "season", "since"]
     """All periods, those at the same time of year, or those after `since`."""
@@ -140,7 +140,7 @@ class Latest:
     year_ago: Point | None = None
     """The same time last year, where the baseline is not that of past years."""
     past_mean: PastMean | None = None
-    record: Record | None = None
+    record: Extreme | None = None
     day: "Latest | None" = None
     """For readings within a day: the last whole day, judged among days."""
 

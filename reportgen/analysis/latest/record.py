@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.analysis.findings.latest import LatestStatus, Record
+from reportgen.analysis.findings.latest import Extreme, LatestStatus
 from reportgen.analysis.latest.baseline import FEWEST_FOR_A_RANGE, Baseline
 from reportgen.analysis.latest.compare import exceeds
 from reportgen.arrays import Floats
@@ -14,7 +14,7 @@ LONG_YEARS, LONG_PERIODS = 2, 5
 SIDES: dict[Literal["highest", "lowest"], tuple[int, str]] = {"highest": (1, "above"), "lowest": (-1, "below")}
 
 
-def find_record(baseline: Baseline, values: Floats, latest: int, status: LatestStatus) -> Record | None:
+def find_record(baseline: Baseline, values: Floats, latest: int, status: LatestStatus) -> Extreme | None:
     series = baseline.series
     earlier = np.flatnonzero(~np.isnan(values[:latest]))
     if len(earlier) < FEWEST_FOR_A_RANGE or series.imprecise[latest]:
@@ -26,9 +26,9 @@ def find_record(baseline: Baseline, values: Floats, latest: int, status: LatestS
         others = np.where(series.positions == latest, np.nan, series.value if sign > 0 else values)
         rivals = np.flatnonzero(~np.isnan(others) & ~exceeds(sign * values[latest], sign * others))
         if not len(rivals):
-            return Record(side, "record", series.date(int(earlier[0])))
+            return Extreme(side, "record", series.date(int(earlier[0])))
         if by_season and len(alike) >= FEWEST_FOR_A_RANGE and not np.isin(alike, rivals).any():
-            return Record(side, "season", series.date(int(earlier[0])))
+            return Extreme(side, "season", series.date(int(earlier[0])))
         if unusual in status and latest - rivals[-1] >= max(LONG_YEARS * series.calendar.per_year, LONG_PERIODS):
-            return Record(side, "since", series.date(int(rivals[-1])))
+            return Extreme(side, "since", series.date(int(rivals[-1])))
     return None
