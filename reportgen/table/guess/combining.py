@@ -34,6 +34,8 @@ from reportgen.table.spacing import evenness
 
 MOST_CHOICES, MOST_KINDS, MOST_REPORTS = 6, 3, 200
 PLAIN_MEAN = Answer("their plain mean", {"series.aggregate": "mean"})
+MOVES = 0.05
+"""The share of its periods in which a log that moves from place to place may have two."""
 STRAY = 0.02
 """The share of a logger's periods that may hold a second reading, from drift or a change of the clocks."""
 
@@ -72,7 +74,8 @@ class Crowding:
         """The columns whose labels meet in a period."""
         keys = self.readings.keys
         names = keys.shape.dimensions or keys.roles.site[:1] if self.crowded else ()
-        return tuple(name for name in names if self._count(*keys.of(name)) > self._cells[1])
+        most = self._cells[1] * (1 if keys.shape.dimensions else 1 + MOVES)
+        return tuple(name for name in names if self._count(*keys.of(name)) > most)
 
     @cached_property
     def over_time(self) -> bool:

@@ -56,7 +56,8 @@ def guess_date(source: Source, key: str = "series.date") -> tuple[str, ...]:
     finest = max((seen.fineness for seen in whole.values()), default=-1)
     if finest < 1 and not split and any(holds_years(one) and 2 * len(one.texts) < len(rows) for one in columns):
         parts = {part: column.name for column in columns[::-1] if (part := part_in_any_language(column))}
-        split = _named_parts(rows, parts)
+        years = next(one.name for one in columns if holds_years(one) and 2 * len(one.texts) < len(rows))
+        split = _named_parts(rows, {"year": years} | parts)
     if split and finest < _rank(split)[0]:
         _refuse_shifted_years(split["year"], mentions(split["year"], SHIFTED_YEARS), key)
         if "week" in split:

@@ -77,13 +77,13 @@ def name_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign: st
     # What an order came to in all adds up, though a price does not.
     if said == "level" and "total" in words(name) and lists_sales(source.names):
         said = "amount"
-    if text != own or (not nameless and _stands_alone(name)):
-        return Naming(text, said, _heading(source, 2) if len(words(text)) < 3 else "")
     # Among several columns, even `Q` or `L06` says which one this is.
-    coded = len(source.names) > 2 or re.match(r"[A-Z]+\d", name)
-    if text == "Value" and coded and not (mentions(name, GENERIC) or any(others[:3])):
-        text = name
-    return Naming(text, said, next(filter(None, others), "") or _heading(source))
+    coded = (len(source.names) > 2 or re.match(r"[A-Z]+\d", name)) and GENERIC.isdisjoint(words(name)[:1])
+    if text != own or (not nameless and _stands_alone(name)):
+        text = f"{text}, {name}" if text == title and coded and not says(name) else text
+        return Naming(text, said, _heading(source, 2) if len(words(text)) < 3 else "")
+    text = name if text == "Value" and coded and not any(others[:3]) else text
+    return Naming(text, said, next(filter(None, [*others, source.description_of(name)]), "") or _heading(source))
 
 
 def _stands_alone(name: str) -> bool:
@@ -118,6 +118,7 @@ def _title_row(source: Source) -> str:
     for line in lines:
         if called := re.match(r"(?i)(?:series )?(?:title|titre|titel|título|libellé): (.+)", line):
             return called[1]
+    lines = [re.sub(r": \(.*\)$", "", line) for line in lines]
     titles = [line.rstrip(":. ") for line in lines[:6] if len(source.captions) <= 15 and _reads_as_title(line)]
     return next((line for line in titles if says(line)), titles[0] if titles else "")
 
@@ -145,7 +146,9 @@ def make_title(label: str, heading: str, covers: list[str]) -> str:
     parts = [heading] if heading else []
     empty = is_bare(label) and mentions(label, GENERIC | TALLY)
     for part in [label] * (not (parts and empty)) + covers:
-        if not set(words(part)) <= set(words(" ".join(parts))):
+        if not set(words(re.sub(r"\(.*?\)", "", part) if part == label else part)) <= set(words(" ".join(parts))):
             parts.append(part)
     title = ": ".join(filter(None, [parts[0], ", ".join(parts[1:])])) if parts else label
+    if len(title) > LONGEST_TITLE and ", " in heading:
+        return make_title(label, heading.rpartition(", ")[0], covers)
     return title if len(title) <= LONGEST_TITLE else title[: LONGEST_TITLE - 1].rsplit(" ", 1)[0] + "…"

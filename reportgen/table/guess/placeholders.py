@@ -64,7 +64,8 @@ def _is_status(keys: Keys, column: Column, used: Ints, marked: Bools, zero: Bool
     if zero[~marked].mean() ** marked.sum() > 0.01 or np.bincount(column.codes[used]).max() < 0.6 * len(used):
         return False
     times = keys.times[used]
-    calendar = (weekday(day_numbers(times)), times.astype("datetime64[M]").view(np.int64) % 12)
+    months = times.astype("datetime64[M]").view(np.int64)
+    calendar = (weekday(day_numbers(times)), months % 12, months // 12 + 1970)
     others = keys.numbered(*keys.of(*(name for name in keys.shape.dimensions if name != column.name)))[used]
     return not any(depends(marked, [codes]) for codes in (*calendar, others, keys.site[used]))
 

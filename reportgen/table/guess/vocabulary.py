@@ -193,7 +193,7 @@ def readable(name: str) -> str:
     """`total_cases` becomes `Total cases`. Spellings such as `CO2` and `pH` are left alone."""
     if re.fullmatch(r"[a-z]{2,}(?:[A-Z][a-z]{2,})+", name):
         name = " ".join(words(name))
-    first, *rest = name.replace("_", " ").split() or [name]
+    first, *rest = re.sub(r"_|(?<=[a-z]{2})\.(?=[a-z]{2})", " ", name).split() or [name]
     if re.fullmatch(r"[a-z]{1,2}\d+", first):
         first = first.upper()
     return " ".join([first.capitalize() if first.islower() else first, *rest])

@@ -126,7 +126,8 @@ class _Head:
                 return False
             if len(steps) > 2 and np.mean(abs(steps) <= 1) > 0.7 and steps.any():
                 return True
-        return not any(self._holds_dates(at, column) for column in columns[:3])
+        filled = [column for column in columns if any(column in found for found in self.figures[at + 1 :])]
+        return bool(filled) and not any(self._holds_dates(at, column) for column in filled[:3])
 
     def _begun(self, at: int, columns: set[int]) -> bool:
         """Whether these columns already have names, or figures, above this row."""
@@ -189,6 +190,9 @@ class _Head:
     def _spans_columns(self, at: int, width: int) -> bool:
         row = self.rows[at]
         if _is_formats(row) or (self.is_labelled(at) and is_unit_row(row, False, self.numeric) and at):
+            return False
+        # A line of a preamble may have commas in it.
+        if len(row) != width and [len(below) for below in self.rows[at + 1 : at + 4]] == [1] * 3 and width > 1:
             return False
         if at in self.comments:
             return len(row) == width and any(row[1:]) and max(map(len, row)) <= 50

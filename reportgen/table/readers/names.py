@@ -44,14 +44,15 @@ def units_in(row: list[str], names: tuple[str, ...]) -> dict[str, str]:
 
 
 def descriptions_in(rows: list[list[str]], names: tuple[str, ...], numeric: list[int]) -> dict[str, str]:
-    """From rows whose words differ over the columns of figures, or from lines such as `RD = rainfall`."""
+    """From rows whose words differ over the columns of figures, or from lines such as `RD = rainfall` or
+    `RD,daily rain`."""
     columns = [at for at in numeric if 0 < at < len(names)]
     across = ([row[at] for at in columns if at < len(row) and is_words(row[at])] for row in rows)
     telling = [cells for cells in across if len(cells) == len(columns) and len(set(cells)) > 1]
     if any(all(" " in cell for cell in cells) for cells in telling):
         phrases = (re.split(r"\s*;\s*", ";".join(cells)) for cells in zip(*telling, strict=True))
         return {names[at]: ", ".join(filter(None, parts)) for at, parts in zip(columns, phrases, strict=True)}
-    legend = (re.fullmatch(r"(\S+) += (.+)", ", ".join(filter(None, row))) for row in rows)
+    legend = (re.fullmatch(r"(\S+?)(?: +=|,) (\S+ .+|(?<== ).+)", ", ".join(filter(None, row))) for row in rows)
     return {line[1]: line[2].rstrip("/:;. ") for line in legend if line and line[1] in names}
 
 
