@@ -98,12 +98,11 @@ def _to_date(
     series = baseline.series
     if not series.calendar.cycles:
         return None
-    growth = np.zeros(len(series))
-    if band and baseline.cycle:
-        inside = (band.positions >= 0) & (band.positions < len(series))
-        growth[band.positions[inside]] = np.nan_to_num(band.growth[inside])
+    carried = np.full(len(series), np.nan)
+    if band and baseline.cycle and band.growth[latest - band.positions[0]]:
+        carried = take(band.median, series.positions - band.positions[0])
     turns = Baseline(series, baseline.cycle or series.calendar.cycles[-1])
-    so_far = season_to_date(turns, values, comparable, growth, latest)
+    so_far = season_to_date(turns, values, comparable, carried, latest)
     steady = not baseline.years_back and (baseline.cycle or baseline.skipped)
     return so_far if steady else replace(so_far, usual=None)
 

@@ -14,18 +14,17 @@ LEAST_OVERLAP = 0.5
 """A past season counts if it has this share of the periods that this season has."""
 
 
-def season_to_date(baseline: Baseline, values: Floats, comparable: Floats, growth: Floats, latest: int) -> ToDate:
-    """This season is as reported. The past ones are the `comparable` values, with each period's `growth`."""
+def season_to_date(baseline: Baseline, values: Floats, comparable: Floats, carried: Floats, latest: int) -> ToDate:
+    """This season is as reported. Its usual is from the `comparable` values, or from any `carried` with growth."""
     series, cycle = baseline.series, baseline.cycle
     assert cycle
     recent = np.arange(latest - cycle.slots - 1, latest + 1)
     season = baseline.keys(recent) // cycle.slots
     so_far = recent[season == season[-1]]
     counted = so_far[~np.isnan(take(values, so_far))]
-    now = np.column_stack([values, series.value, growth])[counted]
-    value, alike, grown = _add_up(baseline, now, counted[:, None], counted)
-    if (usual := _usual(baseline, comparable, counted)) is not None:
-        usual += float(grown)
+    now = np.column_stack([values, series.value, carried])[counted]
+    value, alike, expected = _add_up(baseline, now, counted[:, None], counted)
+    usual = _usual(baseline, comparable, counted) if np.isnan(expected) else float(expected)
     if usual is not None and series.site_mix:
         # The past is for the latest period's sites, and this season had others too.
         usual = float(usual + value - alike if series.site_mix.adds else usual * ratio(value, alike, 1))

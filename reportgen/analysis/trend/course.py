@@ -23,7 +23,7 @@ STRAIGHT = 3.5, 45
 """The same limit for a straight line is the first plus the second over the blocks: about 3% exceed it."""
 SECOND_LOOK = 1.25
 """A factor on that limit where the test for a trend has already found none."""
-MANIFOLD = {2: 4.0, 4: 3.0, 8: 2.0}
+MANIFOLD = {4: 3.0, 8: 2.0}
 """By the blocks in a quarter of the record, the factor between its first and its last that needs no test."""
 WAVE = 5
 """The same for a quarter in between, over both."""
@@ -149,12 +149,14 @@ def _multiples(level: Level) -> tuple[int, bool]:
     values, means = level.study.series.usable, level.study.scale.invert(level.plain_means)
     if len(means) < FEWEST_NEIGHBOURS or not level.study.series.measure.has_true_zero or (values < 0).any():
         return 0, False
-    quarters = sliding_window_view(np.maximum(means, values[values > 0].min()), max(len(means) // 4, 2))
-    way = 1 if quarters[-1].mean() > quarters[0].mean() else -1
+    quarters = np.sort(sliding_window_view(np.maximum(means, values[values > 0].min()), max(len(means) // 4, 2)))
+    size, way = quarters.shape[1], 1 if quarters[-1].mean() > quarters[0].mean() else -1
     small, large = quarters[[0, -1]][::way]
-    factor = np.interp(len(small), list(MANIFOLD), list(MANIFOLD.values()))
-    apart = large.min() > small.max() and np.median(large) > factor * np.median(small)
-    return way if apart else 0, bool(np.median(quarters, axis=1).max() > WAVE * large.mean())
+    # Of two middle values, the one that claims less.
+    lower, upper = (size - 1) // 2, size // 2
+    factor = np.interp(size, list(MANIFOLD), list(MANIFOLD.values()))
+    apart = large[0] > small[-1] and large[lower] > factor * small[upper]
+    return way if apart else 0, bool(quarters[:, lower].max() > WAVE * large.mean())
 
 
 def _falls_apart(level: Level) -> bool:

@@ -115,7 +115,16 @@ class Level:
             seen, fitted = near.sum().to_numpy().T
             levels = ratio(seen, fitted, 1) * scale.invert(levels[:, None] + self.typical_season).mean(axis=1)
         whole = self.study.series.usable
-        return np.clip(levels, np.nanmin(whole), np.nanmax(whole))
+        highest = self._highest_year if noisy and self.yearly and scale.name != "none" else np.nanmax(whole)
+        return np.clip(levels, np.nanmin(whole), highest)
+
+    @cached_property
+    def _highest_year(self) -> float:
+        """The highest mean of a year, or of the first or last month. An epidemic carries a smooth far beyond it."""
+        values, year = pd.Series(self.study.series.usable), round(self.study.series.calendar.per_year)
+        years = values.rolling(year, 1)
+        means, end = years.mean()[years.count() >= 0.9 * years.count().max()], max(year // 12, 1)
+        return float(max(means.max(), values.dropna()[:end].mean(), values.dropna()[-end:].mean()))
 
     def drawn(self, levels: Floats) -> Floats:
         """For each period of the series."""

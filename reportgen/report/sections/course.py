@@ -16,6 +16,9 @@ from reportgen.report.wording import Wording, joined
 
 YEARS_FROM, MONTHS_FROM, DAYS_FROM = 6 * 365, 150, 5
 """In a record of so many days, a date of the smooth is given as its year, its month or its day."""
+SEASONAL_YEARS_FROM = 2.5 * 365
+"""A level without its season is of no one month."""
+UNLIKE = 0.2
 LONG_GAP = 6
 """In usual spacings."""
 
@@ -29,7 +32,16 @@ def describe(subject: Subject) -> str:
     kind = "straight" if path.straight else "whole"
     told = _step(subject, path, trend.step) if trend.step else _path(subject, path, kind)
     within_day = subject.series.calendar.subdaily and subject.series.measure.additive
-    return joined(told, say.those({"each_period": within_day, "like_with_like": trend.like_with_like}))
+    notes = {"whole_year": _far_from_its_season(subject), "each_period": within_day}
+    return joined(told, say.those(notes | {"like_with_like": trend.like_with_like}))
+
+
+def _far_from_its_season(subject: Subject) -> bool:
+    """Whether the reader needs telling why the level is so unlike the latest value."""
+    trend, latest = subject.findings.trend, subject.findings.latest
+    if "year" not in trend.cycles or not trend.path or not latest:
+        return False
+    return bool(abs((trend.step or trend.path).line[latest.position] - latest.value) > UNLIKE * abs(latest.value))
 
 
 def title(subject: Subject) -> str:
@@ -78,7 +90,7 @@ def _path(subject: Subject, path: Path, kind: str) -> str:
         return joined(say(f"{kind}.{path.course}"), _setback(subject, path, say))
     leg = say(f"{kind}.{path.course}", end=say.values["rebound"], at_end=say.values["at_rebound"])
     back = say(f"{'swing' if path.swing else 'rebound'}.{'down' if path.course.endswith('rose') else 'up'}")
-    return joined(leg, back, _setback(subject, path, say))
+    return joined(leg, back)
 
 
 def _setback(subject: Subject, path: Path, say: Wording) -> str:
@@ -145,7 +157,7 @@ def month_or_year(subject: Subject, date: str) -> str:
     """No more exactly than a smooth can tell."""
     calendar, when = subject.series.calendar, datetime.fromisoformat(date)
     days = len(subject.series) * calendar.days
-    if days >= YEARS_FROM:
+    if days >= YEARS_FROM or ("year" in subject.findings.trend.cycles and days >= SEASONAL_YEARS_FROM):
         return str(when.year)
     if days >= MONTHS_FROM and calendar.days < 29:
         return f"{MONTHS[when.month - 1]} {when.year}"
