@@ -218,3 +218,9 @@ def test_quiet_months_that_fall_beside_busy_ones_that_rise_are_no_trend_of_the_w
     values = np.where(busy, 900 + 90 * years, 100 - 30 * years) * np.exp(noise(360, 0.03))
     trend = trend_of(values, "month", transform="log")
     assert trend.p_value < 0.01 and (trend.verdict, trend.course) == ("no clear trend", "no clear change")
+
+
+def test_a_last_epidemic_does_not_carry_the_level_beyond_any_years_mean():
+    week = np.arange(250)
+    cases = 20 * np.exp(np.sin(week * np.pi / 26) + 2.5 * np.exp(-(((week - 230) / 14) ** 2)) + noise(250, 0.1))
+    assert trend_of(cases, "week").path.highest <= np.convolve(cases, np.ones(47) / 47, "valid").max()

@@ -263,3 +263,10 @@ def test_a_tie_is_no_record_but_an_unusual_value_names_the_last_like_it():
     values = [20, 90, *np.resize([18, 22, 20, 21], 20), 90]
     record = judge(values, "year", start="2000-01-01").record
     assert (record.among, record.since) == ("since", "2001-01-01")
+
+
+def test_what_a_long_record_has_never_seen_is_not_usual():
+    levels = np.resize([100, 100, 100, 100, 100, 170, 150, 140, 160, 100], 29)
+    values = np.outer(levels, SEASON[:12]).ravel()[:-8]
+    assert judge(values).usual.high <= values.max()
+    assert "above" in judge([*values[:-1], values.max() + 1]).status

@@ -157,6 +157,7 @@ COURSES = {
     "a fall, and a swing since": course("fell", 88, 50) | {"trend.path.rebound": LOW, "trend.path.swing": HIGH},
     "a rise that levelled": course("rose, then levelled", turn=86) | NO_SEASON,
     "a fall that levelled": course("fell, then levelled", 88, 12, 13),
+    "a level far from its season": RISE | {"trend.cycles": ("year",)},
     "a level that stays": {"trend.path.lowest": 30.001, "trend.path.highest": 30.002},
     "wide limits": {"trend.vague": True},
     "wide swings": {"trend.path.extremes": (Point("2005-03-01", 21.4), Point("2006-09-01", 38.8))},

@@ -5,7 +5,7 @@ from dataclasses import astuple, replace
 import numpy as np
 
 from reportgen.analysis.findings.latest import Band, LatestStatus, Usual
-from reportgen.analysis.latest.alert import Past, set_limits
+from reportgen.analysis.latest.alert import Limits, Past, set_limits
 from reportgen.analysis.latest.baseline import Baseline
 from reportgen.analysis.latest.pooled_tests import allowing_for_sample, unit_of_pools
 from reportgen.analysis.latest.unknown_season import allow_for_season, without_waves
@@ -16,6 +16,8 @@ from reportgen.arrays import Bools, Floats, Ints, take
 from reportgen.calendars import Cycle
 from reportgen.series.series import Series
 
+LONG_RECORD = 60
+"""Values."""
 TIE = 1e-12
 """Values that differ by less than this share differ only by rounding."""
 
@@ -37,7 +39,7 @@ def compare(study: Study, baseline: Baseline, values: Floats, latest: int, whole
     settled, after_zero = positions < periods[:, :1, None, None], take(values, positions - 1) == 0
     by_years = baseline.yearly or not baseline.series.calendar.cycles
     history = Past(past, settled, after_zero, baseline.skipped, baseline.fastest, by_years, current, whole)
-    limits = set_limits(history, judged, unit)
+    limits = _within_the_record(set_limits(history, judged, unit), values, periods)
     for cycle in unheeded:
         turns = Baseline(baseline.series, cycle, 2)
         limits = allow_for_season(limits, turns, values, periods, unit if in_waves else None)
@@ -74,6 +76,13 @@ def compare(study: Study, baseline: Baseline, values: Floats, latest: int, whole
     index = baseline.keys(shown) - baseline.keys(shown[:1])
     usual = allowing_for_sample(usual, baseline.series, latest)
     return usual, Band(shown, *(end.ravel()[index] for end in (middle, low, high, alert, limits.growth)))
+
+
+def _within_the_record(limits: Limits, values: Floats, periods: Ints) -> Limits:
+    """Unless growth leads to expect it, what a long record has never seen is not usual."""
+    long = (take(np.cumsum(~np.isnan(values)).astype(float), periods - 1) >= LONG_RECORD) & (limits.growth == 0)
+    least, most = (np.where(long, take(end.accumulate(values), periods - 1), np.nan) for end in (np.fmin, np.fmax))
+    return replace(limits, low=np.fmax(limits.low, least), high=np.fmin(limits.high, most))
 
 
 def _unheeded(study: Study, baseline: Baseline, values: Floats, latest: int) -> list[Cycle]:
