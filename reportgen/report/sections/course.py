@@ -23,7 +23,7 @@ LONG_GAP = 6
 """In usual spacings."""
 
 
-def describe(subject: Subject) -> str:
+def describe(subject: Subject, beside_latest: bool = False) -> str:
     trend, say = subject.findings.trend, subject.say.about("course")
     if not (path := trend.path) or (trend.evidence == "exact" and trend.course == "no clear change"):
         return ""
@@ -32,7 +32,7 @@ def describe(subject: Subject) -> str:
     kind = "straight" if path.straight else "whole"
     told = _step(subject, path, trend.step) if trend.step else _path(subject, path, kind)
     within_day = subject.series.calendar.subdaily and subject.series.measure.additive
-    notes = {"whole_year": _far_from_its_season(subject), "each_period": within_day}
+    notes = {"whole_year": beside_latest and _far_from_its_season(subject), "each_period": within_day}
     return joined(told, say.those(notes | {"like_with_like": trend.like_with_like}))
 
 

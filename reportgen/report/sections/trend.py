@@ -44,14 +44,15 @@ def write(subject: Subject, say: Wording) -> Parts:
 def brief(subject: Subject) -> str:
     """For page one."""
     trend, say = subject.findings.trend, subject.say.about("trend")
+    told = course.describe(subject, beside_latest=True)
     if not trend.beyond_its_rate:
-        return joined(course.describe(subject), _verdict(subject), _lately(subject))
+        return joined(told, _verdict(subject), _lately(subject))
     short = trend.verdict == "too short"
     cautions = {
         "verdict.too_short_to_last" if short else "verdict.unsteady": short or trend.has_one_rate,
         "verdict.season_unknown": _may_be_the_season(subject),
     }
-    return joined(course.describe(subject), course.steepest(subject), say.those(cautions), _lately(subject))
+    return joined(told, course.steepest(subject), say.those(cautions), _lately(subject))
 
 
 def _may_be_the_season(subject: Subject) -> bool:
