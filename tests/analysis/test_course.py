@@ -224,3 +224,10 @@ def test_a_last_epidemic_does_not_carry_the_level_beyond_any_years_mean():
     week = np.arange(250)
     cases = 20 * np.exp(np.sin(week * np.pi / 26) + 2.5 * np.exp(-(((week - 230) / 14) ** 2)) + noise(250, 0.1))
     assert trend_of(cases, "week").path.highest <= np.convolve(cases, np.ones(47) / 47, "valid").max()
+
+
+def test_a_wave_that_has_just_collapsed_ends_the_level_at_its_last_values():
+    day = np.arange(800)
+    cases = 50 + 10 * day + 30_000 * np.exp(-(((day - 755) / 20) ** 2)) - 6_000 * (day > 770) * (day - 770) / 30
+    path = trend_of(cases * np.exp(noise(800, 0.03)), "day").path
+    assert path.end.value == pytest.approx(cases[-7:].mean(), rel=0.1) == path.line[-1]

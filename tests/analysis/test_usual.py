@@ -270,3 +270,11 @@ def test_what_a_long_record_has_never_seen_is_not_usual():
     values = np.outer(levels, SEASON[:12]).ravel()[:-8]
     assert judge(values).usual.high <= values.max()
     assert "above" in judge([*values[:-1], values.max() + 1]).status
+
+
+def test_one_pandemic_autumn_does_not_make_thousands_usual():
+    week = np.arange(5 * 52 + 45)
+    level = 4 + 9000 * np.exp(-(((week - 4 * 52 - 42) / 9) ** 2))
+    values = np.random.default_rng(0).poisson(level + 2000 * np.exp(-(((week % 52 - 8) / 4) ** 2)))
+    latest = judge([*values[:-1], 150], "week52", start="2005-01-01")
+    assert latest.usual.high < 20 and latest.status == "far above usual"

@@ -62,6 +62,9 @@ BEYOND = 1.15, 1.8
 COLLAPSE = 6.0, 0.6
 """A past value is left out if it lies so many typical departures below the median, and under this share of it."""
 
+PANDEMIC = 10
+"""One of three or more years is left out where it lay at so many times the highest value of the others."""
+
 ENOUGH_SEEN = 10
 """A range lies little beyond the ends of more than so many past values."""
 
@@ -101,6 +104,7 @@ def set_limits(past: Past, values: Floats, unit: Floats) -> Limits:
 
     `unit` is what one counted thing adds to each value, and zero for a measurement.
     """
+    past = _without_pandemics(past, unit)
     rooted = (past.settled & (past.values < 0)).sum(axis=(1, 2, 3))[:, None] == 0
     usual_unit = median(unit)[:, None]
     scale = _Scale(rooted, 3 / 8 * usual_unit)
@@ -139,6 +143,17 @@ def _sd(roots: Floats, past: Past, middle: Floats, unit: Floats, rooted: Bools) 
     if roots.shape[1] == 1:
         return sd, np.maximum((~np.isnan(roots)).sum(axis=(1, 2, 3)) - 1.0, 2)
     return sd, freedom + EXTRA_FREEDOM
+
+
+def _without_pandemics(past: Past, unit: Floats) -> Past:
+    """Weeks on end at many times what any other year brought would make any value usual."""
+    if past.values.shape[-1] == 1 or not past.by_years or (past.values < 0).any():
+        return past
+    peaks = np.nan_to_num(quantiles(past.values, 1)[0], nan=-np.inf)
+    second, third = np.moveaxis(np.sort(peaks)[..., [-2, -3]], -1, 0)
+    limit = np.where(third >= 0, PANDEMIC * (second + HANDFUL * unit), np.inf)
+    dwarfs = (median(past.values) > limit[..., None]) & (limit[..., None] > 0)
+    return replace(past, values=np.where(dwarfs[..., None], np.nan, past.values))
 
 
 def _without_collapses(roots: Floats, settled: Bools, rooted: Bools) -> Floats:

@@ -178,7 +178,7 @@ def _before_any_slump(study: Study, baseline: Baseline, values: Floats, latest: 
         moved = replace(baseline, skipped=years * year // baseline.slots, years_back=years)
         lasted = range(latest - (years - 1) * year, latest + 1, year)
         slump = can_slump and all(_slumped(seen, at, latest - years * year, year) for at in lasted)
-        slump = slump and _stood(seen, latest - years * year, year)
+        slump = slump and latest >= (2 * years - 1) * year and _stood(seen, latest - years * year, year)
         if (slump or emptied) and moved.knows(values, latest):
             return moved
     return baseline

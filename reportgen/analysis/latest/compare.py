@@ -16,6 +16,8 @@ from reportgen.arrays import Bools, Floats, Ints, take
 from reportgen.calendars import Cycle
 from reportgen.series.series import Series
 
+TELLING = 7 / 8
+"""A baseline is said to leave out a wave if it keeps less than this share of its values."""
 LONG_RECORD = 60
 """Values."""
 TIE = 1e-12
@@ -69,7 +71,7 @@ def compare(study: Study, baseline: Baseline, values: Floats, latest: int, whole
         expected=float(middle[at]) if limits.growth[at] else None,
         ignores=unheeded[-1].name if unheeded else None,
         years_back=baseline.years_back,
-        without_wave=not calm[at],
+        without_wave=bool(len(used) < TELLING * np.isfinite(take(values, positions[at])).sum()),
     )
     # Week 53 and 29 February share the slot before.
     shown = np.arange(periods.min(), max(periods.max(), latest) + 1)

@@ -90,20 +90,21 @@ def _traced(level: Level) -> Path:
     if not (shaped or apart):
         return _wandering(level)
     close = _close(level)
+    shown = level.caught_up(close)
     if not shaped:  # Only the ends are known to differ, so a peak between them may be one bad year.
-        return _one_way(level, close, apart > 0)
+        return _one_way(level, shown, apart > 0)
     if course := _turned(level, wide, close):
         turn = int(close.argmax() if course == TURNED[True] else close.argmin())
         if 0 < turn < len(close) - 1:
-            path = _path(level, course, close, turn)
+            path = _path(level, course, shown, turn)
             fell_first = course == TURNED[False]
             setback = _setback(level, close, 0, turn, not fell_first)
-            return replace(_with_rebound(path, level, close, turn, fell_first), setback=setback)
+            return replace(_with_rebound(path, level, shown, turn, fell_first), setback=setback)
     rose = bool(close[-1] > close[0])
     if plateau := _plateau(level, wide, close):
         path = _path(level, LEVELLED[rose], close, plateau)
         return replace(path, setback=_setback(level, close, 0, plateau, rose))
-    return _one_way(level, close, rose)
+    return _one_way(level, shown, rose)
 
 
 def _close(level: Level) -> Floats:
@@ -112,7 +113,7 @@ def _close(level: Level) -> Floats:
 
 def _wandering(level: Level) -> Path:
     smooth = level.moving_mean(CLOSE)
-    shown, scatter = level.in_units(smooth, noisy=True), rms(level.means - smooth)
+    shown, scatter = level.caught_up(level.in_units(smooth, noisy=True)), rms(level.means - smooth)
     path = _path(level, UNCHANGED, shown)
     quarter = max(len(smooth) // 4, 1)
     moved = np.array([smooth[-1] - smooth[0], smooth[-quarter:].mean() - smooth[:quarter].mean()])
@@ -120,7 +121,7 @@ def _wandering(level: Level) -> Path:
     path = replace(path, ends_apart=bool(lasting and abs(shown[-1] - shown[0]) > np.ptp(shown) / 2))
     far = path.ends_apart and abs(moved[0]) > VISIBLE * scatter
     extremes = _point(level, shown, shown.argmin()), _point(level, shown, shown.argmax())
-    swings = np.ptp(smooth) > VISIBLE * scatter
+    swings = np.ptp(smooth) > VISIBLE * scatter or 0 < max(MANIFOLD.values()) * shown.min() < shown.max()
     return replace(path, drifted=bool(far), extremes=extremes if swings else None)
 
 
@@ -212,7 +213,7 @@ def _one_way(level: Level, close: Floats, rose: bool) -> Path:
     sudden = 0 < ended - begun <= len(close) / 3
     return replace(
         _with_rebound(_path(level, MOVED[rose], close, first or None), level, close, first, rose),
-        setback=_setback(level, close, first, first + int(rising[first:].argmax()), rose),
+        setback=_setback(level, close, first, len(close) - 1, rose),
         steepest=(_point(level, close, begun), _point(level, close, ended)) if sudden else None,
     )
 

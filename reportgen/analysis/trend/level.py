@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from statsmodels.nonparametric.smoothers_lowess import lowess
 
-from reportgen.analysis.nan_statistics import ratio
+from reportgen.analysis.nan_statistics import ratio, rms
 from reportgen.analysis.regression import partial_out, side_by_side
 from reportgen.analysis.study import Study
 from reportgen.analysis.terms import line_through
@@ -19,6 +19,8 @@ from reportgen.calendars import DAYS_A_YEAR
 FEWEST_BLOCKS, MOST_BLOCKS = 24, 300
 BLOCK_DAYS = (DAYS_A_YEAR, DAYS_A_YEAR / 2, DAYS_A_YEAR / 4, DAYS_A_YEAR / 12, 14, 7, 1, 1 / 4, 1 / 24)
 FEWEST_NEIGHBOURS, SMOOTHED_YEARS = 5, 2
+PLAINLY, FAR = 3, 0.1
+"""A smooth lags behind by so many typical moves from one period to the next, and by this share of its range."""
 
 
 @dataclass(frozen=True)
@@ -120,11 +122,22 @@ class Level:
 
     @cached_property
     def _highest_year(self) -> float:
-        """The highest mean of a year, or of the first or last month. An epidemic carries a smooth far beyond it."""
+        """The highest mean of a year, or of the first or last month. An epidemic carries a smooth beyond it."""
         values, year = pd.Series(self.study.series.usable), round(self.study.series.calendar.per_year)
         years = values.rolling(year, 1)
         means, end = years.mean()[years.count() >= 0.9 * years.count().max()], max(year // 12, 1)
         return float(max(means.max(), values.dropna()[:end].mean(), values.dropna()[-end:].mean()))
+
+    def caught_up(self, levels: Floats) -> Floats:
+        """These levels, in the data's units, ending where the last values stand if a smooth lags far behind."""
+        values = self.study.series.usable[self.positions]
+        count = max(self.periods // 4, 7 if self.season.any() and self.study.series.calendar.days == 1 else 2)
+        if self.yearly or self.periods < count or self.study.series.calendar.subdaily:
+            return levels
+        last = values[-count:].mean()
+        behind = np.ptp(self.study.scale.apply(np.array([last, levels[-1]])))
+        plain = behind > PLAINLY * rms(np.diff(self.adjusted)) and abs(last - levels[-1]) > FAR * np.ptp(levels)
+        return np.r_[levels[:-1], last] if plain else levels
 
     def drawn(self, levels: Floats) -> Floats:
         """For each period of the series."""

@@ -176,6 +176,8 @@ def _rounded(subject: Subject, levels: dict[str, float], move: float | None = No
     move = move or min(np.abs(np.diff(list(levels.values())))) or abs(max(levels.values()))
     positive = subject.series.measure.has_true_zero and not (subject.series.usable < 0).any()
     sizes = {name: min(level, move) if positive else move for name, level in levels.items()}
+    least = np.min(subject.series.usable, where=subject.series.usable > 0, initial=np.inf)
+    sizes = {name: 0 if positive and levels[name] < least / 100 else size for name, size in sizes.items()}
     if subject.units.whole and move >= 10:  # Beside such a move, a part of one case is noise.
         sizes = {name: max(size, 10) for name, size in sizes.items()}
     return {name: round(levels[name], 1 - floor(log10(size))) if size else 0.0 for name, size in sizes.items()}
