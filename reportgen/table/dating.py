@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Bools
+from reportgen.calendars import DAY
 from reportgen.config.series import PerColumn, SeriesConfig
 from reportgen.table import timeline
 from reportgen.table.columns import Column, Rows
@@ -13,12 +14,13 @@ from reportgen.table.dates import Dates, read_dates
 from reportgen.table.guess import collections
 from reportgen.table.guess.date_parts import join_date
 from reportgen.table.guess.roles import Roles
-from reportgen.table.guess.shape import find_shape
+from reportgen.table.guess.shape import Shape, find_shape
 from reportgen.table.guess.vocabulary import POPULATION, mentions
 from reportgen.table.guess.zeros import omits_zeros
 from reportgen.table.keys import Keys
 from reportgen.table.ledger import Ledger
 from reportgen.table.source import Source
+from reportgen.table.spacing import distinct, evenness
 from reportgen.table.spans import Spans, find_spans
 
 
@@ -70,7 +72,16 @@ def with_shape(keys: Keys, used: Bools) -> Keys:
     several = len({file.path for file in rows.files}) > 1
     moment = keys.numbered(keys.moment, rows.file) if several else keys.moment
     shape = find_shape(rows, keys.roles.labels, moment, np.flatnonzero(used))
+    if not shape.keyed and _mostly_one_a_period(keys, used):
+        shape = Shape(keyed=True)
     return replace(keys, shape=replace(shape, keyed=shape.keyed and not keys.roles.one_row_a_case))
+
+
+def _mostly_one_a_period(keys: Keys, used: Bools) -> bool:
+    """Events do not come so evenly, so the periods with a second row have a second figure for the same thing."""
+    times = distinct(keys.times[used])
+    whole_days = not (times.view(np.int64) % DAY).any()
+    return bool(whole_days and len(times) >= max(12, 0.75 * used.sum()) and evenness(times) > 0.95)
 
 
 def _are_catches(roles: Roles, settings: SeriesConfig) -> bool:

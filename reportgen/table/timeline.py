@@ -112,10 +112,11 @@ def drop_undated(
     counted = holds(rows[value], split_number) if value else holds(date, _may_be_date)
     totals = holds(date, lambda text: TOTAL.fullmatch(text) or fold(text) == fold(date.name))
     totals |= empty & np.any([holds(column, TOTAL.fullmatch) for column in cells], axis=0)
-    below = holds(date, _names_no_time) & (rows.number > rows.number[~undated].max(initial=0))
+    last = undated & (rows.number > rows.number[~undated].max(initial=0))
+    below = holds(date, _names_no_time) & last
     # A block of words below the last date names statistics: `Max.`, `St. Dev.` A lone one may be a slip.
     totals |= below & (below.sum() > 1 and not undated.all())
-    ledger.drop("total", totals | (holds(date, is_words) & ~counted))
+    ledger.drop("total", totals | ((holds(date, is_words) | (last & ~empty & ~undated.all())) & ~counted))
     ledger.drop("no_date", empty)
     if value and dates.format in WEEK_SYSTEMS:
         # A table with 53 rows for every year pads the shorter years.

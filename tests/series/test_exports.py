@@ -4,7 +4,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.series.helpers import WEEKS, build_file, counts, crossed, days, only, table, values
+from tests.series.helpers import (
+    WEEKS,
+    answers,
+    build_file,
+    build_frame,
+    counts,
+    crossed,
+    days,
+    only,
+    table,
+    values,
+)
 
 
 @pytest.fixture
@@ -50,3 +61,59 @@ def test_years_and_weeks_are_known_by_their_numbers_whatever_their_names():
     weeks = pd.date_range("2018-03-05", periods=70, freq="7D").isocalendar()
     frame = pd.DataFrame({"group_label": list(weeks.year), "group1_label": list(weeks.week), "cases": counts(70)})
     assert values(only(frame, date_format="iso-week")) == list(counts(70))
+
+
+def test_a_time_of_0_to_23_is_the_hour():
+    frame = crossed(date=days("2020-01-01", 4), time=range(24)).assign(bikes=counts(96))
+    assert values(only(frame)) == list(counts(96))
+
+
+def test_a_footer_may_hold_a_date(read):
+    text = table("quarter,GDP", [f"{2010 + at // 4}Q{at % 4 + 1}" for at in range(20)], counts(20))
+    assert values(read(text + "Last updated:\n21 June 2018 10:45am\n")) == list(counts(20))
+
+
+def test_codes_and_footnotes_are_no_values():
+    codes = [f"{number:07}" for number in np.tile(counts(10, 400) + 10**6 * (np.arange(10) % 3), 3)]
+    frame = pd.DataFrame({"date": WEEKS, "WODC": codes, "Ozone": counts(30, 3000), "Ozone notes": [1, 2] * 15})
+    assert values(only(frame)) == list(counts(30, 3000))
+
+
+def test_second_estimates_for_some_months_are_not_added():
+    frame = pd.DataFrame({"month": days("2010-01-01", 60, "MS"), "births": counts(60, 900)})
+    frame = pd.concat([frame[-12:].assign(births=counts(12, 900, seed=1)), frame])
+    assert values(only(frame, **answers(build_frame, frame)[0])) == list(counts(60, 900))
+
+
+def test_divisions_with_their_own_populations_are_parts():
+    frame = crossed(date=WEEKS, division=["central", "western"]).assign(cases=counts(60))
+    people = np.tile([3000, 2000], 30) + np.arange(60) // 20
+    assert values(only(frame.assign(pop=people))) == list(frame.groupby("date").cases.sum())
+    assert answers(build_frame, frame.assign(pop=3000 + np.arange(60) // 20))
+
+
+def test_a_state_beside_its_cities_is_not_added_to_them():
+    frame = crossed(date=WEEKS, city=["", "Muncie", "Kokomo"]).assign(cases=counts(90, np.tile([90, 9, 5], 30)))
+    assert values(only(frame, **answers(build_frame, frame)[0])) == list(frame.cases[::3])
+    alone = crossed(date=WEEKS, city=[""], state=["Ohio", "Iowa", "Utah"]).assign(cases=counts(90, seed=1))
+    both = pd.concat([frame.assign(state="Indiana"), alone])
+    assert values(only(both)) == list(both.groupby("date").cases.sum())
+
+
+def test_new_years_day_without_a_case_is_no_doubled_week():
+    frame = pd.DataFrame({"date": [*days("2010-01-04", 80, "7D"), "2011-01-01"], "cases": np.arange(81) == 51})
+    assert sum(values(only(frame.astype({"cases": int})))) == 1
+
+
+def test_two_years_by_months_beside_their_change(read):
+    months = days("2017-01-01", 12, "MS", "%B")
+    text = table("Month,2017,2018*,% change 2017/18", months, counts(12), counts(12, 50), counts(12, 5))
+    assert values(read(text)) == [*counts(12), *counts(12, 50)]
+
+
+def test_sheets_that_differ_by_a_year_are_one_record(tmp_path):
+    frame = pd.DataFrame({"date": days("2019-09-02", 30, "7D"), "claims": counts(30)})
+    with pd.ExcelWriter(path := tmp_path / "claims.xlsx") as book:
+        for year, rows in frame.groupby(frame.date.str[:4]):
+            rows.to_excel(book, sheet_name=f"Weekly {year}", index=False)
+    assert values(*build_file(path).groups) == list(counts(30))

@@ -260,8 +260,8 @@ def _refuse_doubled_period(crowding: Crowding) -> None:
     if crowding.calendar.subdaily or again.mean() > STRAY or again.sum() > MOST_CHOICES:
         return
     neighbours = np.fmax(totals.shift(1), totals.shift(-1))
-    doubled = dated["row"][again & np.isin(period, totals.index[totals > 1.5 * neighbours])]
-    if len(doubled):
+    high = np.isin(period, totals.index[totals > 1.5 * neighbours])
+    if len(doubled := dated["row"][again & high & (dated["value"] > totals[period].to_numpy() / 4)]):
         texts = [readings.date.at(row) for row in doubled]
         raise Question(
             f"Nearly every period has one date, but {', '.join(texts)} falls in the period of the date before.",

@@ -64,7 +64,9 @@ def _whole_dates(names: Sequence[str]) -> DateHeaders | None:
         return None
     seen = glance(list(figured.values()))
     dates = {at: name for (at, name), time in zip(figured.items(), seen.times, strict=True) if not np.isnat(time)}
-    if len(dates) < max(2, 0.7 * len(figured)) or seen.format in (*SERIALS, "decimal-year"):
+    # A column such as `% change 2017/18` beside the dates speaks against none of them.
+    rivals = [name for at, name in figured.items() if at in dates or not is_words(name)]
+    if len(dates) < max(2, 0.7 * len(rivals), 0.5 * len(figured)) or seen.format in (*SERIALS, "decimal-year"):
         return None
     if seen.fineness:
         # Such a code as 2020W99 is no date, but its values must be accounted for.

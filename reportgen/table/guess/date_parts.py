@@ -36,7 +36,8 @@ CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.IGNORECASE)
 _DOTTED_CLOCK = re.compile(r"\d\d?\.[0-5][05]\.00")
 YEAR = re.compile(r"(1[5-9]|2[01])\d\d")
 _NUMBER = re.compile(r"-?\d*[.,]?\d*")
-_UNNAMED = re.compile(r"column \d+|index")
+_HOURS = [{str(hour + first) for hour in range(24)} for first in (0, 1)]
+UNNAMED = re.compile(r"column \d+|index")
 _UNKNOWN_WEEK = re.compile(r"\d{4}-?W99")
 """Eurostat's code for events whose week is not known."""
 _DAYS_TO_1904 = 1462
@@ -49,7 +50,7 @@ def sample(column: Column, most: int = 60) -> list[str]:
 
 
 def is_unnamed(column: Column) -> bool:
-    return bool(_UNNAMED.fullmatch(column.name))
+    return bool(UNNAMED.fullmatch(column.name))
 
 
 def _mostly(pattern: re.Pattern[str] | str, texts: list[str], share: float = 0.5) -> bool:
@@ -92,6 +93,8 @@ def part_of(column: Column) -> str | None:
     about_time = is_unnamed(column) or (mentions(column.name, DATE) and not is_quantity(column.name))
     if about_time and holds_years(column):
         return "year"
+    if about_time and not is_unnamed(column) and set(column.texts) - {""} in _HOURS:
+        return "hour"
     return _coded_part([text for text in column.texts[:80] if not is_missing(text)], about_time)
 
 

@@ -12,6 +12,7 @@ from reportgen.table.guess.shape import is_whole
 from reportgen.table.guess.vocabulary import (
     CHANGE,
     GENERIC,
+    ILLNESS,
     INDICATOR,
     STATISTIC,
     TALLY,
@@ -30,6 +31,7 @@ LONGEST_LABEL, LONGEST_TITLE = 60, 110
 _PLACEHOLDER_FILE = (
     GENERIC | TALLY | {"export", "download", "file", "table", "sheet", "book", "input", "test", "untitled"}
 )
+_SAVED_AT = re.compile(r"[ _-]20\d{6}([ _-]?\d{4,6})\d*$")
 _ABOUT_THE_FILE = re.compile(
     r"(?i)https?:|www\.|@|\d:\d\d|^\W*(source|notes?|created|retrieved|contact|last update|this (file|table|data))"
 )
@@ -80,16 +82,19 @@ def name_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign: st
     # Among several columns, even `Q` or `L06` says which one this is.
     coded = (len(source.names) > 2 or re.match(r"[A-Z]+\d", name)) and GENERIC.isdisjoint(words(name)[:1])
     if text != own or (not nameless and _stands_alone(name)):
-        text = f"{text}, {name}" if text == title and coded and not says(name) else text
+        text += f", {name}" * bool(text == title and coded and not says(name) and name not in text)
         return Naming(text, said, _heading(source, 2) if len(words(text)) < 3 else "")
     text = name if text == "Value" and coded and not any(others[:3]) else text
-    return Naming(text, said, next(filter(None, [*others, source.description_of(name)]), "") or _heading(source))
+    illnesses = (_only_text(rows, one, used) for one in roles.labels if nameless and mentions(one, ILLNESS))
+    heading = next(filter(None, [*others, source.description_of(name), *illnesses]), "")
+    return Naming(text, said, heading or _heading(source))
 
 
 def _stands_alone(name: str) -> bool:
     """`Rainfall` does, but not `Average`, nor a code such as `TP YISGUCU2 G8`."""
-    telling = [word for word in words(name) if word.isalpha() and len(word) > 1 and word not in STATISTIC]
-    return len(telling) > (0 if says(name) in ("amount", "level", "share") else 3)
+    if says(name) in ("amount", "level", "share"):
+        return any(word.isalpha() and len(word) > 1 and word not in STATISTIC for word in words(name))
+    return len(words(name)) > 3 and bool(re.search(r"[a-z]{3}", name))
 
 
 def _only_text(rows: Rows, name: str, used: Ints) -> str:
@@ -133,12 +138,12 @@ def _heading(source: Source, least_words: int = 1) -> str:
         return title
     if source.origin.kind == "frame" or len({table.file.path for table in source.tables}) > 1:
         return ""
-    stem = PurePosixPath(source.tables[0].file.name).name.split(".")[0]
-    shortest = 3 if least_words > 1 else 2
-    telling = [
-        one for one in words(stem) if len(one) >= shortest and one.isalpha() and one not in _PLACEHOLDER_FILE
-    ]
-    return readable(stem.replace("-", " ")) if len(telling) >= least_words else ""
+    stem = re.sub(r"(\.[A-Za-z]\w*)+( \[.*\])?$", "", PurePosixPath(source.tables[0].file.name).name)
+    stem = _SAVED_AT.sub("", stem)
+    telling = [word for word in words(stem) if word.isalpha() and word not in _PLACEHOLDER_FILE]
+    if sum(len(word) > min(least_words, 2) for word in telling) < least_words:
+        return ""
+    return readable(re.sub(r"(?<! )-|(?<=[a-z]{2})(?=[A-Z][a-z]{2})", " ", stem))
 
 
 def make_title(label: str, heading: str, covers: list[str]) -> str:

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Floats, Ints
-from reportgen.table.columns import combine, count_distinct
+from reportgen.table.columns import Rows, combine, count_distinct
 from reportgen.table.guess.shape import depends, sample_moments, spread_texts
 from reportgen.table.guess.territories import is_territory
-from reportgen.table.guess.vocabulary import ILLNESS, PARTITION, PLACE, is_bare, mentions, words
+from reportgen.table.guess.vocabulary import ILLNESS, PARTITION, PLACE, POPULATION, is_bare, mentions, words
 from reportgen.table.readings import Readings
 
 MANY_LABELS, MOST_LABELS, FEWEST_DATES = 8, 200, 8
@@ -30,6 +30,7 @@ def are_parts(readings: Readings, name: str, rows: Ints) -> bool:
     if (
         name in roles.site
         or mentions(name, PARTITION - ILLNESS)
+        or _have_own_populations(readings.source.preview, name)
         or 2 * sum(is_territory(text) or not PLACE.isdisjoint(words(text)[-1:]) for text in labels) > len(labels)
     ):
         return True
@@ -45,6 +46,16 @@ def is_panel(readings: Readings, rows: Ints) -> bool:
     """Whether the dates have a row for each of several labels. Sales that now and then share a minute have not."""
     keys = readings.keys
     return keys.shape.keyed and len(rows) >= 1.2 * count_distinct([keys.moment[rows]], len(rows))
+
+
+def _have_own_populations(preview: Rows, name: str) -> bool:
+    """Places and ages do. Diseases, or budget and actual, would share one."""
+    sizes = [
+        one for one in preview.columns.values() if mentions(one.name, POPULATION) and "per" not in words(one.name)
+    ]
+    return any(
+        count_distinct([one.codes, preview[name].codes], len(preview)) < 1.05 * len(one.texts) for one in sizes
+    )
 
 
 def _dates_by_labels(readings: Readings, name: str, rows: Ints) -> Floats:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.questions import Answer, Question
+from reportgen.table.cells import is_missing
 from reportgen.table.columns import combine
 from reportgen.table.filters import describe
 from reportgen.table.guess.shape import sample_moments
@@ -180,6 +181,7 @@ def _judge(division: Division, amounts: bool | None, own_dimension: bool) -> tup
             whole = top
         elif own_dimension and (
             (named and amounts)
+            or (division.published and amounts is not False and _is_unlabelled_whole(division, top))
             or (division.published and (_nearly_sum(table, top, within, ratio) or _encloses(texts, top, ratio)))
         ):
             raise Question(
@@ -192,6 +194,15 @@ def _judge(division: Division, amounts: bool | None, own_dimension: bool) -> tup
     return whole, [
         label for label in within if label != whole
     ] if whole is not None or sums.complete else subtotals
+
+
+def _is_unlabelled_whole(division: Division, label: int) -> bool:
+    """A state's own rows stand beside its cities' with the city left blank. Where such rows mostly stand alone,
+    they are countries without provinces."""
+    if not is_missing(division.text(label)) or np.isfinite(division.table[:, label]).sum() < MANY_PARTS:
+        return False
+    cell, blank = division.codes(division.used)[0], division.rows_of(label)[division.used]
+    return bool((np.bincount(cell)[cell[blank]] > 1).mean() > 0.5) and _is_largest(division.table, label)
 
 
 def _encloses(texts: dict[int, str], label: int, ratio: Floats) -> bool:

@@ -52,9 +52,9 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
     if not numeric:
         _refuse_lost_value(source, free, repeats)
         return None
-    numeric = _without_copies(numeric)
+    numeric = _without_copies([column for column in numeric if not _annotates(column, numeric)])
     main = _without_asides(rows, numeric, shape) if len(numeric) > 1 and shape.keyed else numeric
-    best = main if len(main) == 1 or not shape.keyed else _total_of_others(main) or _outcome_among_weather(main)
+    best = main if len(main) == 1 or not shape.keyed else _total_of_others(main) or _outcome_among_conditions(main)
     if len(best) == 1 and not (people and repeats and says(best[0].name) not in ("amount", "tally")):
         return best[0].name
     chief, listed = [one.name for one in main], people and repeats
@@ -154,14 +154,13 @@ def _numbers_the_days(column: Column, date: Column) -> bool:
 
 def _is_serial(column: Column, people: bool, repeats: bool) -> bool:
     """Whether whole numbers name their rows. Measurements differ in length, or repeat now and then."""
-    if is_quantity(column.name) or not is_numeric(column) or 2 * len(column.texts) < len(column.codes):
-        return False
     texts = [text.replace(" ", "") for text in spread_texts(column)]
-    if not all(map(str.isdigit, texts)):
+    if is_quantity(column.name) or not is_numeric(column) or not all(map(str.isdigit, texts)):
         return False
     lengths, numbered = set(map(len, texts)), is_numbering(column.name)
     if len(lengths) == 1 and min(lengths) >= 6:
-        return people or numbered or any(text[0] == "0" for text in texts)
+        padded = any(text[:1] == "0" and len(text) in lengths for text in column.texts)
+        return padded or (2 * len(column.texts) >= len(column.codes) and (people or numbered))
     return len(column.texts) == len(column.codes) and (numbered or (repeats and _counts_up(column)))
 
 
@@ -217,6 +216,12 @@ def _without_labels(rows: Rows, numeric: list[Column], shape: Shape, repeats: bo
     if not shape.keyed or 3 * count_distinct(units, len(rows)) > len(rows):
         return numeric
     return [one for one in numeric if says(one.name) == "amount" or not depends(one.codes, units)] or numeric
+
+
+def _annotates(column: Column, numeric: list[Column]) -> bool:
+    """`Value footnotes`, with a few codes, says something about `Value`."""
+    noted = (one for one in numeric if words(column.name)[:-1] == words(one.name) and len(one.texts) > 20)
+    return len(column.texts) < 5 and any(noted) and not is_quantity(words(column.name)[-1])
 
 
 def _without_copies(numeric: list[Column]) -> list[Column]:
@@ -298,8 +303,10 @@ def _total_of_others(columns: list[Column]) -> list[Column]:
     return totals
 
 
-def _outcome_among_weather(columns: list[Column]) -> list[Column]:
-    others = [column for column in columns if not mentions(column.name, vocabulary.WEATHER)]
+def _outcome_among_conditions(columns: list[Column]) -> list[Column]:
+    """The weather and the population stand beside cases to explain them."""
+    conditions = vocabulary.WEATHER | vocabulary.POPULATION
+    others = [one for one in columns if not mentions(one.name, conditions) or "per" in words(one.name)]
     return others if len(others) == 1 and mentions(others[0].name, vocabulary.OUTCOME) else []
 
 

@@ -181,7 +181,7 @@ def is_place(name: str) -> bool:
 
 def is_species(name: str) -> bool:
     named = mentions(name, SPECIES) or words(name) in (("scientific", "name"), ("mosquito",))
-    return named and not mentions(name, TALLY | {"method", "flag", "richness"})
+    return named and not mentions(name, TALLY | ILLNESS | {"method", "flag", "richness"})
 
 
 def is_method(name: str) -> bool:

@@ -13,7 +13,7 @@ from reportgen.sources.fetched import LocalFile
 from reportgen.table.cells import fold, is_figure
 from reportgen.table.columns import Column
 from reportgen.table.guess.date_headers import date_headers
-from reportgen.table.guess.date_parts import YEAR, as_dates, holds_years, sample
+from reportgen.table.guess.date_parts import UNNAMED, YEAR, as_dates, holds_years, sample
 from reportgen.table.readers.base import Table
 from reportgen.table.readers.content import Content
 from reportgen.table.readers.eurostat import unpacked
@@ -90,10 +90,14 @@ def _unpinned(opener: Callable[[], Table]) -> Table:
 def _chosen(tables: dict[str, Table], file: str, stacked: bool) -> list[Table]:
     if len(tables) == 1:
         return list(map(unpacked, tables.values()))
-    alike = len({tuple(map(fold, table.names)) for table in tables.values()}) == 1
-    yearly = all(map(YEAR.fullmatch, tables))
-    if stacked or (alike and yearly):
-        return [NamedSheet(unpacked(table), name, "year" if yearly else "sheet") for name, table in tables.items()]
+    headers = ([fold(name) for name in table.names if not UNNAMED.fullmatch(name)] for table in tables.values())
+    alike = len(set(map(tuple, headers))) == 1
+    years = {name: year[0] for name in tables if (year := YEAR.search(name))}
+    yearly = len(set(years.values())) == len(tables) and len({YEAR.sub("", name) for name in tables}) == 1
+    if yearly and (alike or stacked):
+        return [NamedSheet(unpacked(table), years[name], "year", name) for name, table in tables.items()]
+    if stacked:
+        return [NamedSheet(unpacked(table), name, "sheet", name) for name, table in tables.items()]
     # A list of contents has dates too, but few different ones.
     dates = {name: _most_dates(table) for name, table in tables.items()}
     likeliest = sorted(tables, key=lambda name: 10 * dates[name] < max(dates.values()))

@@ -232,5 +232,11 @@ class _Head:
         return [at for at in rows if at not in unit_rows] + [at for at in below[:2] if any(self.rows[at])]
 
     def captions(self, rows: Iterable[int]) -> tuple[str, ...]:
-        lines = (": ".join(" ".join(cell.split()).rstrip(":") for cell in self.rows[at] if cell) for at in rows)
-        return tuple(line for line in lines if re.search(r"[^\W_]", line) and not line.startswith("sep="))
+        def line(at: int) -> str:
+            # A comment that has its own colon is prose, which its commas have cut into cells.
+            mark = ", " if at in self.comments and ":" in self.rows[at][0][:-1] else ": "
+            return mark.join(" ".join(cell.split()).rstrip(":") for cell in self.rows[at] if cell)
+
+        return tuple(
+            text for text in map(line, rows) if re.search(r"[^\W_]", text) and not text.startswith("sep=")
+        )

@@ -12,8 +12,8 @@ from reportgen.table.readers.names import distinct_names
 
 
 class NamedSheet:
-    def __init__(self, table: Table, name: str, column: str) -> None:
-        self._table, self._name = table, name
+    def __init__(self, table: Table, label: str, column: str, name: str) -> None:
+        self._table, self._label = table, label
         self.file = replace(table.file, name=f"{table.file.name} [{name}]")
         self.settings, self.heading = table.settings, table.heading
         taken = any(date_part(own) == column for own in table.names)
@@ -21,5 +21,5 @@ class NamedSheet:
 
     def read(self, positions: Sequence[int], preview: bool) -> Cells:
         columns, numbers, whole = self._table.read([max(at - 1, 0) for at in positions], preview)
-        own = Column("", np.zeros(len(numbers), np.int32), [self._name])
+        own = Column("", np.zeros(len(numbers), np.int32), [self._label])
         return [column if at else own for at, column in zip(positions, columns, strict=True)], numbers, whole
