@@ -68,6 +68,10 @@ class Interview:
     def all_questions(self) -> Question:
         """The questions on the way of the likeliest answers. Each preview takes the likeliest for the others."""
         self._follow({})
+        ends = [self._known.get(repr(answer.settings)) for answer in self._met[0][0].answers]
+        if all(type(end) is InputError for end in ends) and len(set(map(str, ends))) == 1 < len(ends):
+            # No answer gets past this fault, so it has to be mended first.
+            raise InputError(str(ends[0])) from None
         likeliest, self._met = {found[0].text: found for found in self._met}, []
         first, *others = [self._with_previews(*found) for found in likeliest.values()]
         return Question(first.text, first.answers, others, self._on_other_ways([first, *others]))

@@ -75,6 +75,9 @@ def set_clock(readings: Readings, settings: SeriesConfig) -> Clock:
     if calendar.subdaily:
         times = spacing.without_jitter(times, moments, calendar)
         moments = spacing.distinct(times[covered])
+    elif readings.roles.value and readings.keys.shape.keyed and not (readings.trap or readings.spans):
+        times = spacing.without_slips(times, moments, calendar)
+        moments = spacing.distinct(times[covered])
     today = retrieval_day(readings.source)
     if not settings.end:
         _refuse_future(readings, moments, today)

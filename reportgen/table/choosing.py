@@ -46,7 +46,8 @@ def respelt(source: Source, rows: Rows, settings: SeriesConfig) -> Rows:
 def choose_rows(source: Source, dated: Dated, settings: SeriesConfig, ledger: Ledger) -> Chosen:
     keys, rows, has_date = dated.keys, dated.keys.rows, ledger.kept
     places, catch, excluded = _apply_filters(dated, ledger)
-    timeline.refuse_bad_dates(rows, dated.date, dated.dates, dated.unreadable & places & (catch | dated.trap))
+    faulty = dated.unreadable & places & (catch | dated.trap)
+    timeline.refuse_bad_dates(rows, dated.date, dated.dates, faulty, parts=keys.roles.date)
     outside = timeline.outside_span(keys.times, settings)
     ledger.drop("span", outside, _span_words(settings))
     if keys.roles.value and not (settings.end or dated.trap):

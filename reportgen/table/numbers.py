@@ -229,6 +229,9 @@ def _far_codes(values: Floats, cells: Codes) -> Bools:
     # Beside values that are never negative, -9 stands out as -999 does. A correction of -1 to a count does not.
     step = np.diff(others[:6]).mean() if len(others) > 5 and others[0] >= 0 else np.inf
     floor = min(2 * others[0], 0) - min(5 * step, 20)
+    # Unless it is the only correction that there ever is, to counts that pile up at zero.
+    lone, none, few = ((values == number)[cells].sum() for number in (-1, 0, 3))
+    floor = 0 if others[0] == 0 and lone >= 3 * RECURRING and none > few else floor
     return coded & np.where(values < 0, values < floor, values > 10 * abs(others).max())
 
 

@@ -66,6 +66,18 @@ def without_jitter(times: Times, moments: Times, calendar: Calendar) -> Times:
     return times + np.where(ahead < slack, ahead, 0).astype("timedelta64[s]")
 
 
+def without_slips(times: Times, moments: Times, calendar: Calendar) -> Times:
+    """Weekly dates that drift through the weekdays would put two into one week, and leave another empty."""
+    steps, numbers = np.diff(day_numbers(moments)), calendar.number(moments)
+    if calendar.seconds != 7 * DAY or steps.min(initial=7) < 6 or np.diff(numbers).all():
+        return times
+    ahead = np.r_[0, np.rint(steps / 7).cumsum()].astype(int) - numbers
+    ahead -= int(np.quantile(ahead, 0.5, method="lower"))
+    if abs(ahead).max() > 1:
+        return times
+    return times + (7 * ahead).astype("timedelta64[D]")[np.searchsorted(moments[:-1], times)]
+
+
 def _weekly(days: Ints) -> Calendar | None:
     steps = np.diff(days)
     if len(steps) >= 3 and np.mean(steps == 28) >= 0.8:

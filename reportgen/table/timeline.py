@@ -134,8 +134,14 @@ def _may_be_date(text: str) -> bool:
 
 
 def refuse_bad_dates(
-    rows: Rows, date: Column, dates: Dates, faulty: Bools, key: str = "series.date_format"
+    rows: Rows,
+    date: Column,
+    dates: Dates,
+    faulty: Bools,
+    key: str = "series.date_format",
+    parts: tuple[str, ...] = (),
 ) -> None:
+    """`parts` are the columns of the date, by one of which the faulty rows may be left out."""
     if not faulty.any():
         return
     found, texts = (
@@ -145,9 +151,11 @@ def refuse_bad_dates(
     answers = []
     if dates.format in WEEK_SYSTEMS and not np.isnat(last_days_of_weeks_53(list(texts))).any():
         answers.append(Answer("weeks restart on 1 January, so the 53rd ends the 52nd", {key: "week52"}))
-    few = len(texts) <= MOST_SLIPS and 50 * faulty.sum() < len(rows)
-    if few and key == "series.date_format" and date.name in rows.columns:
-        answers.append(Answer("leave them out", {f"series.exclude.{date.name}": sorted(texts)}))
+    few = len(texts) <= MOST_SLIPS and 5 * faulty.sum() < len(rows)
+    for name in parts if few else ():
+        if not np.isin(rows[name].codes[~np.isnat(dates.times)], rows[name].codes[faulty]).any():
+            answers.append(Answer("leave them out", {f"series.exclude.{name}": sorted(rows[name].counts(faulty))}))
+            break
     if answers:
         raise Question(f"{found}The other rows are read as {dates.format}. Correct these if you can.", answers)
     if np.isnat(dates.times).all():

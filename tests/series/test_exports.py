@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import reportgen
 from tests.series.helpers import (
     WEEKS,
     answers,
@@ -13,6 +14,7 @@ from tests.series.helpers import (
     crossed,
     days,
     only,
+    refusal,
     table,
     values,
 )
@@ -117,3 +119,40 @@ def test_sheets_that_differ_by_a_year_are_one_record(tmp_path):
         for year, rows in frame.groupby(frame.date.str[:4]):
             rows.to_excel(book, sheet_name=f"Weekly {year}", index=False)
     assert values(*build_file(path).groups) == list(counts(30))
+
+
+def test_weekly_dates_that_drift_keep_a_week_each():
+    slips = np.zeros(60, int)
+    slips[[*range(20, 30), *range(45, 50)]] = -1
+    dates = pd.Timestamp("2001-01-01") + pd.to_timedelta(7 * np.arange(60) + slips, "D")
+    assert values(only(pd.DataFrame({"date": dates, "cases": counts(60)}))) == list(counts(60))
+
+
+def test_the_only_negative_count_may_be_a_code():
+    frame = pd.DataFrame({"date": days("2020-01-01", 200), "cases": counts(200, np.tile([0.3, 40], 100))})
+    missing, _ = answers(build_frame, frame.assign(cases=frame.cases.mask(frame.index % 20 == 3, -1)))
+    assert values(only(frame.assign(cases=frame.cases.mask(frame.index % 20 == 3, -1)), **missing))[3] is None
+    assert values(only(frame.assign(cases=frame.cases.mask(frame.index % 70 == 3, -1))))[3] == -1
+
+
+def test_a_mistyped_month_can_be_left_out():
+    frame = crossed(year=[2019, 2020], month=days("2019-01-01", 12, "MS", "%B")).assign(price=counts(24))
+    frame.loc[14, "month"] = "Marcrh"
+    assert values(only(frame, **answers(build_frame, frame)[0]))[13:16] == [counts(24)[13], None, counts(24)[15]]
+
+
+def test_a_fault_that_no_answer_gets_past_comes_before_the_question():
+    frame = pd.DataFrame({"date": [*WEEKS[:20], *(f"2020-13-{day}" for day in range(10, 20))]})
+    message = refusal(reportgen.analyze, frame.assign(rain=counts(30), wind=counts(30, seed=1)))
+    assert message.startswith("These cells of 'date' are not dates")
+
+
+def test_an_occurrence_download_is_trap_data():
+    frame = crossed(eventDate=WEEKS[:10], decimalLatitude=[43.61, 43.62, 43.63], species="ABCD", sex=range(2))
+    frame = frame.drop(columns="sex").assign(
+        decimalLongitude=3.87, countryCode="FR", individualCount=counts(240, 1)
+    )
+    frame["occurrenceStatus"] = np.where(frame.individualCount > 0, "PRESENT", "ABSENT")
+    frame["lastInterpreted"] = [f"2025-11-25T05:13:{second:02}" for second in counts(240, 20)]
+    series = only(frame, per="collection")
+    assert values(series) == list((frame.groupby("eventDate").individualCount.sum() / 3).round(9))

@@ -64,7 +64,7 @@ def _nights(readings: Readings, settings: SeriesConfig) -> Floats | None:
                 raise Question(f"{need} A column is absent.", answers)
             raise InputError(f"{need} These rows lack one:\n{rows.examples(rows[name], absent)}\n{instead}")
         dates = readings.dates if (name,) == roles.date else read_dates(rows[name], readings.dates.format, None)
-        timeline.refuse_bad_dates(rows, rows[name], dates, used & np.isnat(dates.times))
+        timeline.refuse_bad_dates(rows, rows[name], dates, used & np.isnat(dates.times), parts=(name,))
         days.append(day_numbers(dates.times))
     nights = (days[1] - days[0]) * used
     if (impossible := (nights > LONGEST_SET) | (nights < -1)).any():

@@ -95,6 +95,7 @@ def settle_collections(keys: Keys, settings: SeriesConfig, used: Ints) -> Roles:
         return replace(roles, catch=tuple(catch), collection=(number,))
     known = (*roles.site, *roles.method, *roles.catch, *roles.dataset)
     unknown = [name for name in _splitting(keys, used) if name not in known and not _stays_put(keys, name, used)]
+    unknown = [name for name in unknown if not _restates_the_catch(keys, name, used)]
     if roles.effort:
         return _by_denominators(keys, settings, used, unknown)
     for name in sorted(unknown, key=lambda name: -len(keys.rows[name].texts)) if settings.site != () else ():
@@ -117,6 +118,12 @@ def _splitting(keys: Keys, used: Ints) -> list[str]:
         recurring = (name for name in keys.roles.ids if 2 * len(keys.rows[name].texts) < len(keys.rows))
         names += [name for name in recurring if not depends(keys.of(name)[0][used], told)]
     return names
+
+
+def _restates_the_catch(keys: Keys, name: str, used: Ints) -> bool:
+    """`present` and `absent` only say whether the count is above zero."""
+    value = keys.roles.value
+    return bool(value and depends(keys.of(name)[0][used], [rough_numbers(keys.rows[value], used) > 0]))
 
 
 def _stays_put(keys: Keys, name: str, used: Ints) -> bool:

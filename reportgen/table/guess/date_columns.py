@@ -26,6 +26,7 @@ from reportgen.table.guess.date_parts import (
     whole_numbers,
 )
 from reportgen.table.guess.season_years import SEASON
+from reportgen.table.guess.shape import is_stamp
 from reportgen.table.guess.vocabulary import is_identifier, is_quantity, mentions, words
 from reportgen.table.source import Source
 from reportgen.table.spacing import distinct, evenness
@@ -52,6 +53,7 @@ def guess_date(source: Source, key: str = "series.date") -> tuple[str, ...]:
     whole = {column.name: seen for column in columns if (seen := as_dates(column))}
     # The day of an export, repeated on each row, dates nothing.
     varying = {name: seen for name, seen in whole.items() if len(sample(rows[name])) > 1}
+    varying = {name: seen for name, seen in varying.items() if not is_stamp(rows[name])} or varying
     whole = _plainest(varying if varying or split else whole, rows, split)
     finest = max((seen.fineness for seen in whole.values()), default=-1)
     if finest < 1 and not split and any(holds_years(one) and 2 * len(one.texts) < len(rows) for one in columns):

@@ -31,7 +31,7 @@ LONGEST_LABEL, LONGEST_TITLE = 60, 110
 _PLACEHOLDER_FILE = (
     GENERIC | TALLY | {"export", "download", "file", "table", "sheet", "book", "input", "test", "untitled"}
 )
-_SAVED_AT = re.compile(r"[ _-]20\d{6}([ _-]?\d{4,6})\d*$")
+_SAVED_AT = re.compile(r"[ _-]20\d{6}[ _-]?\d{6,}$")
 _ABOUT_THE_FILE = re.compile(
     r"(?i)https?:|www\.|@|\d:\d\d|^\W*(source|notes?|created|retrieved|contact|last update|this (file|table|data))"
 )
@@ -86,8 +86,9 @@ def name_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign: st
         return Naming(text, said, _heading(source, 2) if len(words(text)) < 3 else "")
     text = name if text == "Value" and coded and not any(others[:3]) else text
     illnesses = (_only_text(rows, one, used) for one in roles.labels if nameless and mentions(one, ILLNESS))
-    heading = next(filter(None, [*others, source.description_of(name), *illnesses]), "")
-    return Naming(text, said, heading or _heading(source))
+    heading = _heading(source)
+    illnesses = (illness for illness in illnesses if illness.lower() not in heading.lower())
+    return Naming(text, said, next(filter(None, [*others, source.description_of(name), *illnesses]), heading))
 
 
 def _stands_alone(name: str) -> bool:

@@ -57,6 +57,10 @@ def _not_sampled(name: str, labels: list[str], counts: dict[str, int]) -> Answer
 
 def _is_status(keys: Keys, column: Column, used: Ints, marked: Bools, zero: Bools) -> bool:
     """A status has one usual state, or says yes or no. It is neither a place nor a part of the calendar."""
+    visits = keys.visit[used]
+    # A species that was absent where another was caught was looked for.
+    if keys.roles.species and np.isin(visits[marked], visits[~zero]).mean() > 0.5:
+        return False
     if {
         fold(text) for text in column.texts if not is_missing(text)
     } in YES_AND_NO and 2 * marked.sum() > zero.sum():

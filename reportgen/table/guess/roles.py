@@ -15,6 +15,7 @@ from reportgen.table.guess.date_parts import join_date
 from reportgen.table.guess.shape import depends, is_numeric, is_whole, label_columns, spread_texts
 from reportgen.table.guess.value_column import guess_value
 from reportgen.table.guess.vocabulary import (
+    COORDINATE,
     DATE,
     LATITUDE,
     LONGITUDE,
@@ -192,7 +193,9 @@ def _other_columns(
     def named(test: Callable[[str], bool]) -> tuple[str, ...]:
         return tuple(sorted((name for name in source.names if name not in taken and test(name)), key=fold))
 
-    places = named(is_place) or _positions(source, labels)
+    places = named(is_place)
+    if not any(len(preview[name].texts) > 1 for name in places):
+        places += tuple(name for name in _positions(source, labels) if name in labels or not places)
     visits = settings.per not in (None, "none")
     kinds = named(lambda name: is_species(name) and (name in labels or not is_numeric(preview[name])))
     species = (present(source, TAXON[:2]) or kinds)[:1]
@@ -208,7 +211,7 @@ def _other_columns(
 
 def _positions(source: Source, labels: tuple[str, ...]) -> tuple[str, ...]:
     """The coordinates, after any column of words that names each position."""
-    found, preview = present(source, ("lat", "latitude", "lon", "long", "lng", "longitude")), source.preview
+    found, preview = present(source, sorted(COORDINATE)) or _coordinates(source, ()), source.preview
     codes = [preview[name].codes for name in found]
     worded = (preview[name] for name in labels if found and name not in found and not is_numeric(preview[name]))
     names = [

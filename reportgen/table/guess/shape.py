@@ -13,6 +13,7 @@ from reportgen.table.guess.vocabulary import COORDINATE, PARTITION, is_identifie
 from reportgen.table.numbers import split_number, to_float
 
 _BAND = re.compile(r"[\d,]+ ?([-–] ?[\d,]+|\+)")
+_STAMP = re.compile(r"[\d./-]{10}[T ]\d\d:\d\d:\d\d")
 SAMPLE_ROWS = 60_000
 FEWEST_MOMENTS, LASTING = 16, 6
 KEYED = 0.9
@@ -78,10 +79,16 @@ def is_one_a_row(column: Column) -> bool:
     return 2 * len(column.texts) > len(column.codes) + 2 and 2 * sum(map(is_words, texts)) > len(texts)
 
 
+def is_stamp(column: Column) -> bool:
+    """Whether a column holds times within one day: those at which the rows were exported."""
+    texts = spread_texts(column)
+    return len({text[:10] for text in texts}) == 1 < len(texts) and all(map(_STAMP.match, texts))
+
+
 def label_columns(preview: Rows, moment: np.ndarray, taken: Collection[str]) -> tuple[str, ...]:
     """The columns whose cells recur as labels: words, and whole numbers that stand for places or kinds."""
     few_dates = count_distinct([moment], len(preview)) < 3
-    free = [column for name, column in preview.columns.items() if name not in taken]
+    free = [column for name, column in preview.columns.items() if name not in taken and not is_stamp(column)]
     recurring = [column for column in free if few_dates or 2 * len(column.texts) <= len(preview) + 2]
     numeric = [column for column in recurring if is_numeric(column)]
     labels = [column for column in recurring if all(column is not other for other in numeric)]

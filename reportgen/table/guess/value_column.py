@@ -97,10 +97,10 @@ def _shared_by_species(rows: Rows, numeric: list[Column], moment: Ints, shape: S
 
 
 def _unlikeliness(column: Column, listed: bool) -> tuple[bool, ...]:
-    """What was counted comes first, and last an effort or a column that hardly varies."""
+    """What was counted comes first, and last an effort, a numbering or a column that hardly varies."""
     said, weather = says(column.name), mentions(column.name, vocabulary.WEATHER)
     return (
-        mentions(column.name, DENOMINATORS),
+        mentions(column.name, DENOMINATORS) or (is_numbering(column.name) and not said),
         said != "amount" or weather,
         listed and said != "tally",
         len(column.texts) < 5,
