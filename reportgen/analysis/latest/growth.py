@@ -63,8 +63,17 @@ def _from_the_last(grown: Floats, settled: Bools, rooted: Bools) -> Floats:
     """Moved to the last seasons' level, so that a rise that has stalled is carried only as far as it got."""
     same = np.where(settled, grown, np.nan)[..., grown.shape[-1] // 2]
     last = mean(same[..., -max(int(LATEST_SHARE * same.shape[-1]), 1) :])
-    lead = np.nan_to_num(mean(last - mean(same)))[:, None, None, None]
+    lead = np.nan_to_num(mean(last - mean(same)))
+    lead = (lead * _persistence(same[:, 0]) if same.shape[1] == 1 else lead)[:, None, None, None]
     return grown + lead * np.where(rooted, ratio(grown, mean(same, axis=(1, 2))[:, None, None, None]), 1)
+
+
+def _persistence(windows: Floats) -> Floats:
+    """From 0 for noise about a line to 1 for a level that wanders, going by the windows so far."""
+    away = windows - mean(windows)[:, None]
+    alike = np.nan_to_num(ratio(mean(away[:, 1:] * away[:, :-1]), mean(away**2)))
+    # About a fitted line, noise has a correlation of -2/n, and a random walk one of about a half more.
+    return np.clip(2 * (np.cumsum(alike) / np.arange(1, len(alike) + 1) + 2 / windows.shape[1]), 0, 1)
 
 
 def _lasting(amounts: Floats, slope: Floats) -> Bools:
