@@ -1,6 +1,6 @@
-"""Did the level change from a named day on? With the date given, there is no search to allow for."""
+"""Did the level change from a named day on? With the date given, the only search is over how fast."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
@@ -13,13 +13,13 @@ from reportgen.analysis.regression import side_by_side
 from reportgen.analysis.study import Study
 from reportgen.analysis.terms import line_through
 from reportgen.analysis.thresholds import FEWEST_FOR_TREND
-from reportgen.analysis.trend.course import WIDE
 from reportgen.analysis.trend.level import Level, level_of
 from reportgen.analysis.trend.limits import vague
 from reportgen.analysis.trend.pooled import pooled_gls
 from reportgen.analysis.trend.sample import MOST_POINTS, Sample
 from reportgen.analysis.trend.step import FEWEST_ON_A_SIDE
 from reportgen.analysis.trend.verdict import at_recent_sites, seasonal_sample
+from reportgen.analysis.trend.without_event import drawn_path, has_faded, later_level, without_event
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.series.series import Series
@@ -28,6 +28,10 @@ DEGREES_KEPT, CAUTION = 1 / 3, 1.1
 """The second is a factor on the error. Set by simulation: fitting the change makes errors look less persistent."""
 WIDEST_RATIO = 10
 """Wider than for a rate, which compounds."""
+ONSETS = (3, 7, 18, 45, 110, 280, 700)
+"""The periods over which a change may set in, if not at once."""
+SLOWER, LATER = 0.06, 0.005
+"""Shares of alpha: for those onsets together, and for the later level against the earlier periods' forecast."""
 
 
 def assess_events(study: Study) -> dict[str, Event | Skipped]:
@@ -47,7 +51,9 @@ def assess_events(study: Study) -> dict[str, Event | Skipped]:
         level = level_of(study, sample, *steps.values())
         for name, after in steps.items():
             others = [step for other, step in steps.items() if other != name]
-            found[name] = _event(level, study.settings.events[name], after, _jump(sample, level, after, others))
+            found[name] = _event(
+                level, study.settings.events[name], after, _clearest(sample, level, after, others)
+            )
     return {name: found[name] for name in starts}
 
 
@@ -89,9 +95,43 @@ def _check_apart(steps: dict[str, Floats]) -> None:
             )
 
 
+@dataclass(frozen=True)
+class _Look:
+    fit: Coefficient
+    share: float
+    """Of alpha (Bonferroni's rule)."""
+    onset: int
+
+    @property
+    def p_value(self) -> float:
+        return min(self.fit.p_value / self.share, 1.0)
+
+
+def _clearest(sample: Sample, level: Level, after: Floats, others: list[Floats]) -> _Look:
+    """Of a change at once and the slower ones. Failing those, the later level may still be plainly another."""
+    since, alpha = level.positions - level.positions[int(after.argmax())] + 1, level.study.settings.alpha
+    slower = [onset for onset in ONSETS if onset <= min(since[-1] / 2, 1 - since[0])]
+    shares = {1: 1 - SLOWER - LATER} | {onset: SLOWER / len(slower) for onset in slower}
+    looks = (
+        _Look(_jump(sample, level, np.clip(since / n, 0, 1), others), share, n) for n, share in shares.items()
+    )
+    best = min(looks, key=lambda look: look.p_value)
+    if best.p_value < alpha or others or not (found := later_level(level, after > 0)):
+        return best
+    later = _Look(found[0], LATER, found[1])
+    return later if later.p_value < alpha else best
+
+
 def _jump(sample: Sample, level: Level, after: Floats, others: list[Floats]) -> Coefficient:
+    fit = _fitted(sample, level, after, others)
+    if abs(fit.value) <= 100 * rounding_error(level.adjusted + level.season):
+        fit = replace(fit, value=0.0)
+    return replace(fit, se=fit.se * CAUTION, df=max(fit.df * DEGREES_KEPT, 1))
+
+
+def _fitted(sample: Sample, level: Level, after: Floats, others: list[Floats]) -> Coefficient:
     """Near an end of a record that is tested in blocks, from the nearest observations instead."""
-    blocks_after, split = sample.blocks.average(after).sum(), int(np.argmax(after))
+    blocks_after, split = sample.blocks.average(after).sum(), int(np.argmax(after > 0))
     if min(blocks_after, len(sample.points) - blocks_after) >= FEWEST_ON_A_SIDE:
         return sample.pooled(after, sample.line, *others)[0]
     rows = slice(max(split - MOST_POINTS // 2, 0), split + MOST_POINTS // 2)
@@ -100,22 +140,18 @@ def _jump(sample: Sample, level: Level, after: Floats, others: list[Floats]) -> 
     return pooled_gls(level.adjusted[rows], after[rows], beside, at, None)[0]
 
 
-def _event(level: Level, day: date, after: Floats, jump: Coefficient) -> Event:
+def _event(level: Level, day: date, after: Floats, look: _Look) -> Event:
+    jump, p_value = look.fit, look.p_value
     study, since, alpha = level.study, after > 0, level.study.settings.alpha
-    jump = replace(jump, se=jump.se * CAUTION, df=max(jump.df * DEGREES_KEPT, 1))
-    if abs(jump.value) <= 100 * rounding_error(level.adjusted + level.season):
-        jump = replace(jump, value=0.0)
     seen, values = study.series.usable[level.positions][since], level.adjusted + level.season
-    without = replace(level, adjusted=level.adjusted - jump.value * after)
-    path = np.interp(level.positions, without.times, without.smooth(WIDE)) + level.season
-    expected = np.full(len(study.series), np.nan)
-    expected[level.positions[since]] = study.restore(path[since])
-    change = jump.change(1, values, study.scale, alpha)
+    without = without_event(level, since)
+    gaps = study.restore(level.adjusted[since]) - study.restore(without)
+    change = jump.change(1, values, study.scale, alpha * look.share)
     room = float(study.restore(values[since] - jump.value).mean())
     return Event(
         date=day.isoformat(),
-        verdict="no clear change" if jump.p_value >= alpha else "higher" if jump.value > 0 else "lower",
-        p_value=jump.p_value,
+        verdict="no clear change" if p_value >= alpha else "higher" if jump.value > 0 else "lower",
+        p_value=p_value,
         percent=study.scale.name == "log",
         change=change,
         vague=vague(study, change, room, widest=WIDEST_RATIO),
@@ -123,5 +159,7 @@ def _event(level: Level, day: date, after: Floats, jump: Coefficient) -> Event:
         periods=len(seen),
         mean_before=float(study.series.usable[level.positions][~since].mean()),
         mean=float(seen.mean()),
-        expected=expected,
+        expected=drawn_path(level, since, without),
+        onset=look.onset,
+        faded=p_value < alpha and has_faded(np.sign(jump.value) * gaps, look.onset),
     )

@@ -61,8 +61,9 @@ def _sentence(subject: Subject, name: str) -> str:
     sizes = {"least": least, "most": most}
     say = say.about(**{key: subject.units.change(size, event.percent, bare=True) for key, size in sizes.items()})
     say = say.about(event=event, size=subject.units.change(abs(change.estimate), event.percent))
+    pace = "slowly" if event.onset > 1 else "at_once"
+    say = say.about(how=say(f"how.{pace}"), when=say(f"when.{pace}"))
     if event.verdict == "no clear change":
         return say.those({"unclear": True, "wide" if event.vague else "allowed": least + most})
-    return say(
-        f"{'bare' if event.vague or say.values['least'] == say.values['most'] else 'between'}.{event.verdict}"
-    )
+    form = "bare" if event.vague or say.values["least"] == say.values["most"] else "between"
+    return say.those({f"{form}.{event.verdict}": True, "faded": event.faded})
