@@ -1,9 +1,9 @@
 """The course of labelled real series, and how often weekly runs change their minds.
 
-    python benchmarks/course_accuracy.py FOLDER [--steadiness] [--stage-only]
+    python benchmarks/course_accuracy.py FOLDER [--steadiness]
 
 FOLDER holds `series.csv` (series, date, value) and `courses.csv` (series, course), which the project lacks.
-Each series goes through `reportgen.analyze` as a level, with default settings otherwise.
+Each series goes through `reportgen.analyze` as a level, without models or a forecast.
 """
 
 import argparse
@@ -11,33 +11,20 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from trend_calibration import level, trap_counts
+from trend_calibration import NO_MODELS, level, trap_counts
 
 import reportgen
-from reportgen.analysis.study import study_of
-from reportgen.analysis.trend.verdict import assess_trend
-from reportgen.config.analysis import AnalysisConfig
-from reportgen.config.series import SeriesConfig
-from reportgen.series.build import build_series
-from reportgen.table.source import frame_source
 
 KEYS = {"date": "date", "value": "value", "kind": "level"}
 WATCHED = ("verdict", "course", "percent")
 WEEKS, MOST_CHANGES = 52, 2
 
 
-def through_analyze(frame):
-    return reportgen.analyze(frame, **KEYS).findings.trend
+def analyse(frame):
+    return reportgen.analyze(frame, **KEYS, **NO_MODELS).findings.trend
 
 
-def through_stage(frame):
-    """The same trend without the models and the forecast."""
-    settings = SeriesConfig(**KEYS)
-    (series,) = build_series(frame_source(frame, settings), settings).groups
-    return assess_trend(study_of(series, AnalysisConfig()))
-
-
-def check_labels(frames, labels, analyse):
+def check_labels(frames, labels):
     """A levelling may also be read as the plain rise or fall."""
     found = {name: analyse(frames[name]).course for name in labels}
     wrong = [name for name, label in labels.items() if label not in (found[name], f"{found[name]}, then levelled")]
@@ -64,7 +51,7 @@ def simulated(count):
             yield f"{name} {index}", pd.DataFrame({"date": dates, "value": values}).dropna()
 
 
-def check_steadiness(title, frames, analyse):
+def check_steadiness(title, frames):
     """Replays the last year of weekly runs."""
     changes = {}
     for name, frame in frames.items():
@@ -82,19 +69,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--steadiness", action="store_true", help="also replay a year of weekly runs")
-    parser.add_argument("--stage-only", action="store_true", help="call the trend stage alone, which is faster")
     options = parser.parse_args()
-    analyse = through_stage if options.stage_only else through_analyze
     table = pd.read_csv(options.folder / "series.csv")
     table["date"] = pd.to_datetime(table.date, format="ISO8601")
     frames = {name: frame[["date", "value"]] for name, frame in table.groupby("series")}
-    check_labels(
-        frames, pd.read_csv(options.folder / "courses.csv", index_col=0).course.dropna().to_dict(), analyse
-    )
+    check_labels(frames, pd.read_csv(options.folder / "courses.csv", index_col=0).course.dropna().to_dict())
     if options.steadiness:
         real = {name: frame for name, frame in frames.items() if weekly_or_daily(frame)}
-        check_steadiness("real weekly or daily series", real, analyse)
-        check_steadiness("simulated weekly series", dict(simulated(10)), analyse)
+        check_steadiness("real weekly or daily series", real)
+        check_steadiness("simulated weekly series", dict(simulated(10)))
 
 
 if __name__ == "__main__":

@@ -133,7 +133,7 @@ def test_an_event_is_measured_beside_the_season_and_its_expected_path_lacks_it()
     assert (spraying["verdict"], placebo["verdict"]) == ("lower", "no clear change")
     assert spraying["change"]["low"] < -30 < spraying["change"]["high"] and spraying["p_value"] < 0.001
     assert np.nanmean(found.findings.events["spraying"].expected) == pytest.approx(100, abs=8)
-    assert "Spraying (1 January 2020): the level has since been about" in " ".join(repr(found).split())
+    assert "Spraying (1 January 2020): the level was then about" in " ".join(repr(found).split())
 
 
 def test_an_event_near_the_end_of_a_long_record_is_tested_on_its_days():
@@ -231,3 +231,41 @@ def test_a_wave_that_has_just_collapsed_ends_the_level_at_its_last_values():
     cases = 50 + 10 * day + 30_000 * np.exp(-(((day - 755) / 20) ** 2)) - 6_000 * (day > 770) * (day - 770) / 30
     path = trend_of(cases * np.exp(noise(800, 0.03)), "day").path
     assert path.end.value == pytest.approx(cases[-7:].mean(), rel=0.1) == path.line[-1]
+
+
+def event_in(values, position, every="day", **keys):
+    day = make_study(values, every, "1960-01-04").series.date(position)
+    return assess_events(make_study(values, every, "1960-01-04", events={"it": day}, **keys))["it"]
+
+
+def test_a_fall_that_takes_weeks_to_set_in_is_found_at_its_full_size():
+    event = event_in(np.interp(np.arange(90), [39, 57], [100, 50]) + noise(90, 0.4).cumsum(), 40, transform="none")
+    assert (event.verdict, event.onset, event.faded) == ("lower", 18, False)
+    assert event.change.low < -50 < event.change.high
+
+
+def test_the_expected_path_knows_nothing_of_a_recovery_and_the_change_has_faded():
+    values = np.r_[np.full(40, 100.0), np.linspace(40, 100, 60), np.full(20, 100)] + noise(120)
+    event = event_in(values, 40, "year", transform="none")
+    assert (event.verdict, event.faded) == ("lower", True)
+    assert event.expected[40:80] == pytest.approx(100, abs=1) and np.isnan(event.expected[80:]).all()
+
+
+def test_a_fall_that_goes_on_for_decades_is_no_wandering():
+    logs = np.r_[13 + noise(30, 0.3), 13 - np.cumsum(0.25 + noise(30, 0.6, seed=1))]
+    assert event_in(np.exp(logs), 30, "year", transform="log").verdict == "lower"
+
+
+def test_yearly_means_that_climb_through_their_cycles_rose():
+    month = np.arange(168)
+    prices = (
+        4 + month / 55 + 0.9 * np.sin(month / 6.5) + 0.4 * np.sin(month * np.pi / 6) + noise(168, 0.1).cumsum() / 3
+    )
+    assert trend_of(prices, "month").course == "rose"
+
+
+def test_a_level_without_its_season_begins_and_ends_at_a_years_mean():
+    month = np.arange(60)
+    values = (100 + 5 * month) * (1 + 0.3 * np.sin(month * np.pi / 6)) + noise(60)
+    path = trend_of(values, "month").path
+    assert [path.start.value, path.end.value] == pytest.approx([values[:12].mean(), values[-12:].mean()], rel=0.06)

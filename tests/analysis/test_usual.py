@@ -278,3 +278,8 @@ def test_one_pandemic_autumn_does_not_make_thousands_usual():
     values = np.random.default_rng(0).poisson(level + 2000 * np.exp(-(((week % 52 - 8) / 4) ** 2)))
     latest = judge([*values[:-1], 150], "week52", start="2005-01-01")
     assert latest.usual.high < 20 and latest.status == "far above usual"
+
+
+def test_an_outbreak_of_many_weeks_does_not_raise_its_own_limit():
+    counts = [*np.random.default_rng(0).poisson(15, 58), 25, 45, 70, 110, 130, 165, 180, 150]
+    assert {judge(counts[:end], "week").status for end in range(61, 67)} == {"far above usual"}

@@ -161,6 +161,7 @@ COURSES = {
     "a level that stays": {"trend.path.lowest": 30.001, "trend.path.highest": 30.002},
     "wide limits": {"trend.vague": True},
     "wide swings": {"trend.path.extremes": (Point("2005-03-01", 21.4), Point("2006-09-01", 38.8))},
+    "wide swings down": {"trend.path.extremes": (Point("2006-09-01", 21.4), Point("2005-03-01", 38.8))},
     "a drift": DRIFT | {"trend.path.end.value": 37},
     "a drift from end to end": DRIFT | course("no clear change", 21.4, 38.8) | {"trend.vague": True},
     "a rise over many days of readings": RISE | every("720min") | NO_SEASON,
@@ -174,6 +175,7 @@ COURSES = {
     "few values, with a peak between": {"trend.verdict": "too short", "series.value": np.roll(VALUES, 5)},
     **{f"an event: {name}": NO_SEASON | {"events": {name: one}} for name, one in EVENTS.items()},
     **{f"a vague event: {name}": {"events": {name: one}} for name, one in VAGUE_EVENTS.items()},
+    "a slow change that faded": {"events": {"the ban": replace(EVENTS["spraying"], onset=7, faded=True)}},
     "many events": {"events": EVENTS},
     "another course": course("rose") | {"changes": Changes(True, earlier_course="no clear change")},
 }
@@ -308,6 +310,8 @@ SUMMARY = {
     "an untried, sure forecast": {"forecast.backtest": SHORT, "forecast.periods.0.lo80": 130.4},
     "next season": NEXT_SEASON,
     "a forecast from a named model": NAMED,
+    "a forecast from an explosive model": NAMED | {"models.models.line.dynamics": "explosive"},
+    "limits that the record refutes": {"forecast.backtest.coverage80": 0.19},
     "a forecast after ignored periods": {"forecast.after_ignored": True},
     "a forecast after the winter": {"forecast.periods": AHEAD[1:]},
     "a sure forecast after the winter": {"forecast.periods": AHEAD[1:], "forecast.periods.0.lo80": 130.4},
@@ -396,6 +400,7 @@ MEMORY = {
 NO_LINK = {"covariates.Rain.effects.0.verdict": "no clear link", "covariates.Rain.untested_lags": (30,)}
 WINDOW, LATER = replace(EFFECT, lag=1, last_lag=3, p_value=0.001), replace(EFFECT, lag=5, last_lag=7)
 LOWER = replace(EFFECT, lag=8, last_lag=8, change=Interval(-8, -14, -2), verdict="lower")
+UNLINKED = replace(EFFECT, verdict="no clear link")
 COVARIATES = {
     "at once, in units": {"covariates.Rain.effects": (replace(EFFECT, lag=0, last_lag=0, percent=False),)},
     "without a season": {"covariates.Rain.after_season": False, "covariates.Rain.untested_lags": (30, 40)},
@@ -410,6 +415,8 @@ COVARIATES = {
         "covariates.Rain.arms": Arms(20, EFFECT, LOWER),
     },
     "no link": NO_LINK,
+    "no link at once": {"covariates.Rain.effects": (replace(UNLINKED, lag=0, last_lag=0),)},
+    "no link at two lags": {"covariates.Rain.effects": (UNLINKED, replace(UNLINKED, lag=8, last_lag=8))},
     "no link, without a season": NO_LINK | {"covariates.Rain.after_season": False},
     "untested": {"covariates.Rain": SHORT},
 }

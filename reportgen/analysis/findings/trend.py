@@ -101,7 +101,11 @@ class Event:
     mean: float
     """Of the periods since."""
     expected: Floats
-    """The path without the event, from then on."""
+    """What the earlier periods alone led to expect, from then on."""
+    onset: int = 1
+    """The periods over which the change set in."""
+    faded: bool = False
+    """Whether little of it is left at the end of the record."""
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ TRUST = 30
 """Those count as this many periods."""
 SAME_TIME = 1.5
 """The log of the extra weight of errors that were made at the same time in the shortest cycle."""
-FEWEST_ERRORS = 12
+FEWEST_ERRORS = 24
 """At the first step. The later ones need only a third of that, so that it does not drop out midway."""
 FREEDOM = 6
 """Of the errors' t distribution."""

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import stdtrit
 
-from reportgen.analysis.latest.baseline import FASTEST_A_YEAR
+from reportgen.analysis.latest.baseline import FASTEST_A_YEAR, WAVE
 from reportgen.analysis.latest.growth import bring_up_to_date
 from reportgen.analysis.latest.spread import pooled, spread_of
 from reportgen.analysis.nan_statistics import mean, median, quantiles, ratio
@@ -210,7 +210,8 @@ def _as_seen(limits: Limits, past: Past, unit: Floats) -> Limits:
     margin = (most - least) / 4
     lowest = least - np.where(least > 0, np.minimum(margin, least / 2), margin)
     low = np.where(capped, np.maximum(limits.low, lowest), limits.low)
-    unheard_of = np.where(least >= 0, FASTEST_A_YEAR * most + HANDFUL * unit, np.inf)
+    second = np.sort(np.nan_to_num(pooled(past.values)))[..., -2]
+    unheard_of = np.where(least >= 0, np.minimum(FASTEST_A_YEAR * most, WAVE * second) + HANDFUL * unit, np.inf)
     high = np.minimum(limits.high, np.where(capped, most + margin, unheard_of))
     low, high = (
         np.where(bare, plain, np.minimum(low, middle)),

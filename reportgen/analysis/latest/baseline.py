@@ -190,10 +190,11 @@ def sank_in_first_year(series: Series, values: Floats, latest: int) -> bool:
 
 
 def _lows_of_first_year(series: Series, values: Floats, latest: int) -> Bools:
-    """For each day so far, whether the month up to it lay far below the highest month."""
+    """For each day so far, whether the last month, or week of a short record, lay far below the highest."""
     if series.calendar.every != "day" or latest >= 364 or (values < 0).any() or not series.measure.has_true_zero:
         return np.zeros(1, bool)
-    levels = pd.Series(values[: latest + 1]).rolling(28, 14).median()
+    width = int(np.clip(latest // 4, 7, 28))
+    levels = pd.Series(values[: latest + 1]).rolling(width, width // 2).median()
     return np.asarray(levels < SUNK * levels.max()) & (not _handful(levels.max(), values))
 
 

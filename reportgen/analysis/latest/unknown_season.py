@@ -12,6 +12,10 @@ from reportgen.analysis.nan_statistics import quantiles, ratio
 from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS
 from reportgen.arrays import Floats, Ints, take
 
+RISING = {1: 35, 7: 8}
+"""By the days in a period: for so many periods a rising wave is kept out of the baseline."""
+BETTER_YEAR = 0.5
+"""What the season added last time may be larger by this share."""
 LEVEL_PERIODS = 5
 """The level at a period is the median of so many, or of a week of days, which a lone spike does not move."""
 
@@ -19,16 +23,21 @@ LEVEL_PERIODS = 5
 def without_waves(baseline: Baseline, values: Floats, periods: Ints, unit: Floats) -> Floats:
     """The values of each period's baseline, as far as it keeps enough without those from a wave that has passed.
 
-    A few weeks of days fill up with a wave that is still rising, so theirs is also measured from where they begin.
+    A wave that is still rising would raise its own limit, so it is also measured from the level some weeks ago.
     """
-    days, positions = baseline.series.calendar.every == "day", baseline.past(periods)
+    series, positions = baseline.series, baseline.past(periods)
+    days = series.calendar.every == "day"
     width, fewest = 7 if days else LEVEL_PERIODS, FEWEST_BASELINE_SEASONS if baseline.cycle else FEWEST_FOR_A_RANGE
     level = np.asarray(pd.Series(values).dropna().rolling(width, 1).median().reindex(range(len(values))).ffill())
     before, past = periods[..., None, None] - 1, take(values, positions)
     then = np.where(np.isnan(past), np.inf, take(level, np.minimum(positions + width // 2, before)))
-    calm = np.fmin(take(level, before), then[..., :1, :] if days and not baseline.skipped else np.inf)
+    # A catch is known to rise so each summer, and in months any season does.
+    rising = 0 if series.measure.from_fieldwork else RISING.get(round(series.calendar.days), 0)
+    calm = np.fmin(take(level, before), take(level, np.maximum(before - rising, np.isnan(level).sum())))
     lowest = np.sort(then, axis=-2)[..., :fewest, :][..., -1:, :]
-    return np.where(then > np.fmax(WAVE * (calm + HANDFUL * unit[..., None, None]), lowest), np.nan, past)
+    return np.where(
+        then > np.fmax(WAVE * (calm + (1 if days else HANDFUL) * unit[..., None, None]), lowest), np.nan, past
+    )
 
 
 def allow_for_season(
@@ -45,8 +54,10 @@ def allow_for_season(
         lead_up = np.asarray(pd.Series(values).rolling(max(turns.slots // 4, 3), 1).mean().shift(1))
         now, then = (take(lead_up, at) + unit[..., None, None] for at in (periods[..., None, None], positions))
         same_time = same_time * np.fmin(WAVE * ratio(now, then, 1), 1) ** 2
+    highest = quantiles(pooled(same_time), 1)[0]
+    room = width if unit is None else np.fmax(width, BETTER_YEAR * (highest - limits.high))
     return replace(
         limits,
         far_low=np.fmin(limits.far_low, np.where(limits.far_low < 0, lowered, np.maximum(lowered, 0))),
-        alert=np.fmax(limits.alert, quantiles(pooled(same_time), 1)[0] + width),
+        alert=np.fmax(limits.alert, highest + room),
     )

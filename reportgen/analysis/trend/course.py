@@ -27,6 +27,8 @@ MANIFOLD = {4: 3.0, 8: 2.0}
 """By the blocks in a quarter of the record, the factor between its first and its last that needs no test."""
 WAVE = 5
 """The same for a quarter in between, over both."""
+ORDERLY = 10, 0.6
+"""So many years, in this good an order, rose or fell."""
 AVERAGED = 0.85
 """A factor on that limit for means of three periods or more, which are far less persistent than the periods."""
 APART = 4, 2
@@ -34,7 +36,7 @@ APART = 4, 2
 TURN, LATE_TURN = 0.15, 1 / 3
 """The share of its range by which the wide smooth must come back, or the close one at the end."""
 RUN = 6
-"""So many blocks in a row, each further from the extreme than the last, are a turn however small."""
+"""So many years in a row, each further from the extreme than the last, are a turn however small."""
 PLATEAU, PLATEAU_RANGE = 0.25, 0.12
 """A level has levelled if this last share of the record stays within this share of the range."""
 REBOUND, MOST = 0.1, 0.7
@@ -58,7 +60,7 @@ def with_course(trend: Trend, level: Level) -> Trend:
     path = _traced(level)
     if path.course == UNCHANGED and (rose := _steady_way(trend, level)) is not None:
         if path.drifted and rose == (path.end.value > path.start.value):
-            path = _one_way(level, _close(level), rose)
+            path = _one_way(level, level.ending_as_seen(_close(level)), rose)
         else:
             path = replace(_path(level, MOVED[rose], level.in_units(level.straight())), straight=True)
     return replace(trend, course=path.course, path=path)
@@ -86,23 +88,24 @@ def _traced(level: Level) -> Path:
     wide = level.smooth(WIDE)
     limit = np.interp(np.log(len(wide)), np.log(list(CHANCE)), list(CHANCE.values()))
     apart, wave = _multiples(level)
+    apart = apart or _year_on_year(level)
     shaped = wave or _beyond_chance(level, wide, limit) or _falls_apart(level)
     if not (shaped or apart):
         return _wandering(level)
     close = _close(level)
-    shown = level.caught_up(close)
+    shown = level.ending_as_seen(close)
     if not shaped:  # Only the ends are known to differ, so a peak between them may be one bad year.
         return _one_way(level, shown, apart > 0)
     if course := _turned(level, wide, close):
         turn = int(close.argmax() if course == TURNED[True] else close.argmin())
-        if 0 < turn < len(close) - 1:
+        if shown[turn] not in (shown[0], shown[-1]) and turn < len(close) - 1:
             path = _path(level, course, shown, turn)
             fell_first = course == TURNED[False]
             setback = _setback(level, close, 0, turn, not fell_first)
             return replace(_with_rebound(path, level, shown, turn, fell_first), setback=setback)
     rose = bool(close[-1] > close[0])
     if plateau := _plateau(level, wide, close):
-        path = _path(level, LEVELLED[rose], close, plateau)
+        path = _path(level, LEVELLED[rose], shown, plateau)
         return replace(path, setback=_setback(level, close, 0, plateau, rose))
     return _one_way(level, shown, rose)
 
@@ -113,7 +116,7 @@ def _close(level: Level) -> Floats:
 
 def _wandering(level: Level) -> Path:
     smooth = level.moving_mean(CLOSE)
-    shown, scatter = level.caught_up(level.in_units(smooth, noisy=True)), rms(level.means - smooth)
+    shown, scatter = level.ending_as_seen(level.in_units(smooth, noisy=True)), rms(level.means - smooth)
     path = _path(level, UNCHANGED, shown)
     quarter = max(len(smooth) // 4, 1)
     moved = np.array([smooth[-1] - smooth[0], smooth[-quarter:].mean() - smooth[:quarter].mean()])
@@ -160,6 +163,15 @@ def _multiples(level: Level) -> tuple[int, bool]:
     return way if apart else 0, bool(quarters[:, lower].max() > WAVE * large.mean())
 
 
+def _year_on_year(level: Level) -> int:
+    """Whether the means of many whole years come nearly in rising (1) or falling (-1) order, by Kendall's tau."""
+    means = level.plain_means
+    if not (level.yearly or (level.by_years and level.periods > 1)) or len(means) < ORDERLY[0]:
+        return 0
+    tau = np.sign(means - means[:, None])[np.triu_indices(len(means), 1)].mean()
+    return int(np.sign(tau)) if abs(tau) >= ORDERLY[1] else 0
+
+
 def _falls_apart(level: Level) -> bool:
     """Whether the earlier and the later means form two groups, far further apart than either is wide.
 
@@ -181,7 +193,7 @@ def _turned(level: Level, wide: Floats, close: Floats) -> Course | None:
     for rose, sign in ((True, 1), (False, -1)):
         climb, descent = _legs(sign * shown) / TURN
         since = np.diff(sign * level.means[np.argmax(sign * level.means) :])
-        run = len(since) >= RUN and (since < 0).all()
+        run = level.by_years and len(since) >= RUN and (since < 0).all()
         sizes[TURNED[rose]] = min(climb, max(descent, _legs(sign * close)[1] / LATE_TURN, run))
     course = max(sizes, key=sizes.__getitem__)
     return course if sizes[course] >= 1 else None

@@ -19,6 +19,8 @@ from reportgen.calendars import DAYS_A_YEAR
 FEWEST_BLOCKS, MOST_BLOCKS = 24, 300
 BLOCK_DAYS = (DAYS_A_YEAR, DAYS_A_YEAR / 2, DAYS_A_YEAR / 4, DAYS_A_YEAR / 12, 14, 7, 1, 1 / 4, 1 / 24)
 FEWEST_NEIGHBOURS, SMOOTHED_YEARS = 5, 2
+WHOLE_YEARS = 2.5
+"""From so many years on, a level without its season is told by the year."""
 PLAINLY, FAR = 3, 0.1
 """A smooth lags behind by so many typical moves from one period to the next, and by this share of its range."""
 
@@ -47,6 +49,11 @@ class Level:
         lengths = (max(round(length / days), 1) for length in BLOCK_DAYS)
         periods = next((length for length in lengths if len(np.unique(ago // length)) >= FEWEST_BLOCKS), 1)
         return periods * -(-len(np.unique(ago // periods)) // MOST_BLOCKS)
+
+    @property
+    def by_years(self) -> bool:
+        """Whether a block is a year or more."""
+        return self.periods >= int(self.study.series.calendar.per_year)
 
     @cached_property
     def _starts(self) -> Ints:
@@ -117,22 +124,31 @@ class Level:
             seen, fitted = near.sum().to_numpy().T
             levels = ratio(seen, fitted, 1) * scale.invert(levels[:, None] + self.typical_season).mean(axis=1)
         whole = self.study.series.usable
-        highest = self._highest_year if noisy and self.yearly and scale.name != "none" else np.nanmax(whole)
-        return np.clip(levels, np.nanmin(whole), highest)
+        return np.clip(levels, np.nanmin(whole), np.nanmax(whole))
 
-    @cached_property
-    def _highest_year(self) -> float:
-        """The highest mean of a year, or of the first or last month. An epidemic carries a smooth beyond it."""
-        values, year = pd.Series(self.study.series.usable), round(self.study.series.calendar.per_year)
-        years = values.rolling(year, 1)
-        means, end = years.mean()[years.count() >= 0.9 * years.count().max()], max(year // 12, 1)
-        return float(max(means.max(), values.dropna()[:end].mean(), values.dropna()[-end:].mean()))
+    def ending_as_seen(self, levels: Floats) -> Floats:
+        """These levels, in the data's units, with ends that the values bear out. A smooth is least sure there."""
+        if not self.yearly:
+            return self._caught_up(levels)
+        return (
+            self._of_whole_years(levels)
+            if years_covered(self.study.series, self.positions) >= WHOLE_YEARS
+            else levels
+        )
 
-    def caught_up(self, levels: Floats) -> Floats:
-        """These levels, in the data's units, ending where the last values stand if a smooth lags far behind."""
-        values = self.study.series.usable[self.positions]
-        count = max(self.periods // 4, 7 if self.season.any() and self.study.series.calendar.days == 1 else 2)
-        if self.yearly or self.periods < count or self.study.series.calendar.subdaily:
+    def _of_whole_years(self, levels: Floats) -> Floats:
+        """A year's average is known only to half a year from each end, and is never above every year's."""
+        year = self.study.series.calendar.per_year
+        inner = np.clip(self.times, self.positions[0] + year / 2, self.positions[-1] - year / 2)
+        years = pd.Series(self.study.series.usable).rolling(round(year), 1)
+        highest = years.mean()[years.count() >= 0.9 * years.count().max()].max()
+        return np.minimum(np.interp(inner, self.times, levels), highest)
+
+    def _caught_up(self, levels: Floats) -> Floats:
+        """Ending at the last values, if the smooth lags far behind them."""
+        values, calendar = self.study.series.usable[self.positions], self.study.series.calendar
+        count = max(self.periods // 4, 7 if self.season.any() and calendar.days == 1 else 2)
+        if self.periods < count or calendar.subdaily:
             return levels
         last = values[-count:].mean()
         behind = np.ptp(self.study.scale.apply(np.array([last, levels[-1]])))

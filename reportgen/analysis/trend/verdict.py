@@ -32,6 +32,7 @@ FIRM, WEEKS_HELD = 0.4, 13
 """A new claim needs a p-value below this share of alpha, or below alpha for so many weeks."""
 BORNE_OUT = 0.25
 """The least share of a line's rise or fall that the mean of the values must show too."""
+LONGEST_STRETCH = 1.25
 OTHER_PACE = 1.25
 """The last third is called faster or slower from this ratio of the rates on."""
 IN_A_YEAR: dict[Per, float] = {"month": 12, "week": DAYS_A_YEAR / 7, "day": DAYS_A_YEAR, "hour": 24 * DAYS_A_YEAR}
@@ -223,12 +224,12 @@ def _lately(trend: Trend, level: Level, whole: Sample) -> Recent | None:
         return None
     plain = Coefficient.first_of(ols)
     fit = plain if rms(ols.resid) <= rounding_error(values) else sample.pooled(sample.line)[0]
-    change = fit.change(
-        _rate_unit(study.series, whole.positions)[1] / (at[-1] - at[0]), values, study.scale, alpha
-    )
+    spans = _rate_unit(study.series, whole.positions)[1] / (at[-1] - at[0])
+    change = fit.change(spans, values, study.scale, alpha)
     verdict = _direction(fit) if _evidence(fit, plain, alpha) in ("clear", "some") else "no clear trend"
     recent = Recent(study.series.date(int(at[0])), verdict, fit.p_value, change, None)
-    return replace(recent, differs=_departure(recent, trend, trend.change))
+    # A yearly rate from a few months would be far more than they saw.
+    return recent if spans > LONGEST_STRETCH else replace(recent, differs=_departure(recent, trend, trend.change))
 
 
 def _departure(recent: Recent, trend: Trend, whole: Interval) -> Literal["direction", "faster", "slower"] | None:

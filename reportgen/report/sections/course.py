@@ -113,8 +113,9 @@ def _wandering(subject: Subject, path: Path, say: Wording) -> str:
         return say("wandered.direct" if {low, high} == {start, end} else "wandered.drifted", **levels)
     if path.extremes:
         at_lowest, at_highest = (_when(subject, point.date) for point in path.extremes)
+        order = "up" if path.extremes[0].date < path.extremes[1].date else "down"
         if at_lowest != at_highest:
-            swung = say("wandered.swung", **levels, at_lowest=at_lowest, at_highest=at_highest)
+            swung = say(f"wandered.swung.{order}", **levels, at_lowest=at_lowest, at_highest=at_highest)
             return joined(
                 swung, say.those({"wandered.now": say.values["at_end"] not in (at_lowest, at_highest)}, **levels)
             )

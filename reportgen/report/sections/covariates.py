@@ -51,9 +51,11 @@ def _words(subject: Subject, link: CovariateLink, say: Wording) -> str:
     elif clear:
         said = say.those({"link": True, "range" if span else "vague": True})
     else:
-        opening = "no_link_in_span" if link.sustained else "no_link"
+        opening = "no_link_in_span" if link.sustained else "no_link_at_lags" if last else "no_link"
         seemed = lead.naive_p_value < subject.findings.alpha <= lead.p_value
-        said = say.those({opening: True, "naive": seemed, "possible" if span else "vague": True})
+        outnumbered = span and lead.p_value < subject.findings.alpha
+        conditions = {opening: len(link.effects), "naive": seemed, "possible" if span else "vague": True}
+        said = say.those(conditions | {"many_tests": outnumbered}, lags=list(map(_lags, link.effects)))
     for direction in ("higher", "lower"):
         lags = [_lags(effect) for effect in clear if effect is not lead and effect.verdict == direction]
         said = joined(said, say.those({"also": len(lags)}, direction=direction, lags=lags))

@@ -16,6 +16,8 @@ from reportgen.report.wording import Wording, joined
 
 TOWERING = 5
 """Times the highest limit."""
+REFUTED = 0.5
+"""Page one does not give 80% limits that held less than this share of the record's own outcomes."""
 
 
 def write(subject: Subject, say: Wording) -> Parts:
@@ -53,11 +55,15 @@ def brief(subject: Subject, latest: Latest) -> str:
         return subject.say.about("outlook").those({"brief.none": forecast.skipped != "not_requested"})
     say, first = _about_backtest(subject, forecast), (ahead := _as_printed(forecast))[0]
     when = "later" if first.position > latest.position + 1 else "next"
+    test, fit = forecast.backtest, subject.fits.get(forecast.model or "")
+    refuted = isinstance(test, Backtest) and test.coverage80 < REFUTED
     conditions = {
-        f"brief.{when}.{'sure' if value(first.lo80) == value(first.hi80) else 'range'}": True,
+        f"brief.{when}.{'sure' if refuted or value(first.lo80) == value(first.hi80) else 'range'}": True,
         "brief.model": forecast.model,
+        "brief.explosive": fit and fit.dynamics == "explosive",
+        "brief.refuted": refuted,
         "brief.after_ignored": forecast.after_ignored,
-        "brief.next_season": (top := _peak(subject, ahead)) and forecast.next_season,
+        "brief.next_season": (top := _peak(subject, ahead)) and forecast.next_season and not refuted,
         "brief.unbeaten": say.values.get("rival"),
         "brief.untried": isinstance(forecast.backtest, Skipped),
     }

@@ -81,8 +81,9 @@ def fan(subject: Subject, forecast: Forecast, say: Wording) -> list[Mark]:
     low, high = np.nanmin(values), np.nanmax(values)
     table = np.clip(whole, low - FAN_ROOM * (high - low), high + FAN_ROOM * (high - low))
     cut = np.abs(table - whole) > 0
-    wide, narrow = (say("key.ahead", percent=percent) for percent in (95, 80))
-    wide, told = say("key.cut", key=wide) if cut.any() else wide, whole.round() if forecast.counts else whole
+    keys = {say("key.ahead", percent=95): cut[:2], say("key.ahead", percent=80): cut[2:4]}
+    wide, narrow = (say("key.cut", key=key) if ends.any() else key for key, ends in keys.items())
+    told = whole.round() if forecast.counts else whole
     return [
         Mark("band", positions, table[1], WIDE_BAND, label=wide, base=table[0], told=[*told[:2]]),
         Mark("band", positions, table[3], BAND, label=narrow, base=table[2], told=[*told[2:4]]),
