@@ -10,6 +10,7 @@ from reportgen.calendars import MONTHS
 from reportgen.errors import InputError
 from reportgen.questions import Answer, Question
 from reportgen.table import spellings
+from reportgen.table.cells import QUARTER_WORD
 from reportgen.table.clocks import Split, split_clock
 from reportgen.table.columns import Codes, Column
 from reportgen.table.guess.vocabulary import DATE_PARTS, mentions
@@ -184,6 +185,11 @@ def _choose_format(texts: list[str], iso: Times, name: str, every: str | None, k
     if len(iso):
         # Among ISO days, a lone `2024` is a slip or a subtotal, and not another format.
         readings = {spelling: times for spelling, times in readings.items() if spelling.count("%") == 3}
+    if {"quarter", "%Y%m"} <= readings.keys() and len(texts) > 4 and not _names_quarters(name):
+        raise Question(
+            f"In every year, the dates in {name!r} end in 01 to 04.",
+            [Answer("they are quarters", {key: "quarter"}), Answer("they are January to April", {key: "%Y%m"})],
+        )
     readings = _likeliest(readings, name)
     if not readings:
         return ISO
@@ -237,10 +243,16 @@ def _likeliest(readings: dict[str, Times], name: str) -> dict[str, Times]:
         return weeks
     if "season" in readings and len(readings["season"]) > 1:
         return {"season": readings["season"]}
+    if "quarter" in readings and (len(readings["quarter"]) > 4 or _names_quarters(name)):
+        return {"quarter": readings["quarter"]}
     for spelling in ("%Y", "%Y%m", "%Y %m", "%Y%m%d"):
         if spelling in readings and _plausible(readings[spelling]):
             return {spelling: readings[spelling]}
     return weeks or readings
+
+
+def _names_quarters(name: str) -> bool:
+    return mentions(name, frozenset(QUARTER_WORD.split("|")) - {"k", "t"})
 
 
 def _plausible(times: Times) -> bool:

@@ -43,7 +43,7 @@ def date_part_names() -> dict[str, str]:
     return {
         format_unit(1, f"duration-{part}", locale=language).strip("1\xa0 ").lower(): part
         for language in LANGUAGES.split()
-        for part in ("year", "month", "week", "day")
+        for part in ("year", "quarter", "month", "week", "day")
     }
 
 

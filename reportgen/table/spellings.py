@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, timedelta
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -156,9 +156,10 @@ def last_days_of_weeks_53(texts: list[str]) -> Times:
     return np.array([f"{year}-12-31" if year else "NaT" for year in years], "datetime64[s]")
 
 
-def _period(text: str, length: int) -> np.datetime64 | None:
-    period = period_of(text)
-    return np.datetime64(period[0], "M") if period and period[1] == length else None
+def _quarter(text: str) -> np.datetime64 | None:
+    """Also without a letter, as in `20241` or `202401`."""
+    period = period_of(re.sub(r"^((?:19|20)\d\d)0?([1-4])$", r"\1Q\2", text))
+    return np.datetime64(period[0], "M") if period and period[1] == 3 else None
 
 
 def _season(text: str) -> str | None:
@@ -191,7 +192,7 @@ def _unix(text: str) -> np.datetime64 | None:
 
 
 _READERS: dict[str, Callable[[str], object]] = {
-    "quarter": partial(_period, length=3),
+    "quarter": _quarter,
     "season": _season,
     "decimal-year": _decimal_year,
     "excel": _excel,

@@ -159,3 +159,23 @@ def test_input_past_a_limit_is_refused_by_it(tmp_path, monkeypatch, limit, size,
 @pytest.mark.parametrize("way", ["parquet", "records", "zip", "zip of a workbook", "workbook with contents"])
 def test_a_cut_file_is_refused_in_words(tmp_path, way):
     assert "again" in refusal(build_file, saved(tmp_path, SAVED[way][:-30]))
+
+
+def test_a_stray_cell_in_one_sheet_leaves_the_others_to_choose_from(tmp_path):
+    path = saved(tmp_path, workbook(lambda book: book["A"].cell(1048576, 26, "x"), A=SHEET, B=SHEET))
+    assert refusal(opened, path).endswith("--set source.sheet=B")
+
+
+def test_a_sheet_of_one_row_describes_the_other(tmp_path):
+    path = saved(tmp_path, workbook(Data=SHEET, About=[["name", "base"], ["prices", 2018]]))
+    assert readings(opened(path), "n") == EXPECTED
+
+
+def test_an_open_document_sheet_is_read(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'.format
+    rows = (f"<table:table-row>{cell(day)}{cell(n)}</table:table-row>" for day, n in [("date", "n"), *EXPECTED])
+    with zipfile.ZipFile(path := tmp_path / "a.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<a><table:table table:name="A">{"".join(rows)}</table:table></a>')
+    assert readings(opened(path), "n") == EXPECTED

@@ -156,3 +156,16 @@ def test_an_occurrence_download_is_trap_data():
     frame["lastInterpreted"] = [f"2025-11-25T05:13:{second:02}" for second in counts(240, 20)]
     series = only(frame, per="collection")
     assert values(series) == list((frame.groupby("eventDate").individualCount.sum() / 3).round(9))
+
+
+def test_quarters_without_a_letter():
+    frame = crossed(year=range(2015, 2020), trimestre=range(1, 5)).assign(gdp=counts(20))
+    coded = {name: 10**digits * frame.year + frame.trimestre for name, digits in (("date", 1), ("period", 2))}
+    unsure = pd.DataFrame({"period": coded["period"], "gdp": frame.gdp})
+    found = [
+        only(frame),
+        only(pd.DataFrame({"date": coded["date"], "gdp": frame.gdp})),
+        only(unsure.rename(columns={"period": "year quarter"})),
+        only(unsure, **answers(build_frame, unsure)[0]),
+    ]
+    assert {(one.date(19), *values(one)) for one in found} == {("2019-10-01", *counts(20))}

@@ -31,7 +31,8 @@ LONGEST_LABEL, LONGEST_TITLE = 60, 110
 _PLACEHOLDER_FILE = (
     GENERIC | TALLY | {"export", "download", "file", "table", "sheet", "book", "input", "test", "untitled"}
 )
-_SAVED_AT = re.compile(r"[ _-]20\d{6}[ _-]?\d{6,}$")
+_SAVED_AS = re.compile(r"([ _-]20\d{6}[ _-]?\d{6,})?( ?\(\d\d?\))?$")
+"""What a download adds to a name: its time, or the number of the copy."""
 _ABOUT_THE_FILE = re.compile(
     r"(?i)https?:|www\.|@|\d:\d\d|^\W*(source|notes?|created|retrieved|contact|last update|this (file|table|data))"
 )
@@ -139,12 +140,18 @@ def _heading(source: Source, least_words: int = 1) -> str:
         return title
     if source.origin.kind == "frame" or len({table.file.path for table in source.tables}) > 1:
         return ""
-    stem = re.sub(r"(\.[A-Za-z]\w*)+( \[.*\])?$", "", PurePosixPath(source.tables[0].file.name).name)
-    stem = _SAVED_AT.sub("", stem)
-    telling = [word for word in words(stem) if word.isalpha() and word not in _PLACEHOLDER_FILE]
-    if sum(len(word) > min(least_words, 2) for word in telling) < least_words:
+    table = source.tables[0]
+    stem = _SAVED_AS.sub("", re.sub(r"(\.[A-Za-z]\w*)+( \[.*\])?$", "", PurePosixPath(table.file.name).name))
+
+    def telling(name: str) -> int:
+        own = (word for word in words(name) if word.isalpha() and word not in _PLACEHOLDER_FILE)
+        return sum(len(word) > min(least_words, 2) for word in own)
+
+    sheet = table.settings.get("sheet", "")
+    best = sheet if telling(sheet) > max(telling(stem), 2) else stem
+    if telling(best) < least_words:
         return ""
-    return readable(re.sub(r"(?<! )-|(?<=[a-z]{2})(?=[A-Z][a-z]{2})", " ", stem))
+    return readable(re.sub(r"(?<! )-|(?<=[a-z]{2})(?=[A-Z][a-z]{2})", " ", best))
 
 
 def make_title(label: str, heading: str, covers: list[str]) -> str:

@@ -21,7 +21,7 @@ from reportgen.table.readers.records import is_json, json_tables
 from reportgen.table.readers.sheet_column import NamedSheet
 from reportgen.table.readers.text import Text, text_table
 from reportgen.table.readers.typed import ParquetFile
-from reportgen.table.readers.workbook import sheets
+from reportgen.table.readers.workbook import StrayCell, sheets
 
 Tables = dict[str, Callable[[], Table]]
 """Each is opened only if it is needed. A file that can hold just one table names it with the empty text."""
@@ -108,16 +108,23 @@ def _chosen(tables: dict[str, Table], file: str, stacked: bool) -> list[Table]:
 
 def _dated_tables(openers: Tables, file: str) -> dict[str, Table]:
     """Those with dates, which sets aside contents, notes and look-up tables."""
-    tables, merits, failures = {}, {}, []
+    tables, merits, failures, unread = {}, {}, [], []
     for name, opener in openers.items():
         try:
             tables[name] = opener()
             merits[name] = _merit(tables[name]) if len(openers) > 1 else 0
         except InputError as failure:
             # An empty sheet or a page of prose is passed over, but never what may be the data.
-            if isinstance(failure, limits.PastLimit) or name.lower().endswith((".csv", ".tsv", ".parquet")):
+            if isinstance(failure, StrayCell) and len(openers) > 1:
+                unread.append(failure)
+            elif isinstance(failure, limits.PastLimit) or name.lower().endswith((".csv", ".tsv", ".parquet")):
                 raise
             failures.append(failure)
+    if unread:
+        others = [
+            Answer(_columns_of(tables[name]), {"source.sheet": name}) for name in merits if merits[name] == 2
+        ]
+        raise Question(f"{unread[0]} The other sheets can be read.", others) if others else unread[0]
     if not merits:
         raise failures[0] if failures else InputError(f"{file} holds no table. Give a list of records, or CSV.")
     best = [name for name, merit in merits.items() if merit == max(merits.values())]
@@ -151,5 +158,5 @@ def _merit(table: Table) -> int:
 def _dates_rows(column: Column) -> bool:
     seen = as_dates(column)
     # A page of notes may have one cell that is a year.
-    years = holds_years(column) and column.test(is_figure).sum() >= min(2, len(column.codes))
+    years = holds_years(column) and column.test(is_figure).sum() >= 2
     return years or bool(seen and seen.found >= min(3, len(column.codes)) <= len(sample(column)))

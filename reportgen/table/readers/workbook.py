@@ -23,6 +23,10 @@ _XLS_1904 = b"\x22\x00\x02\x00\x01\x00\x0e\x00\x02\x00"
 """In an .xls file, the record of the date system when it is 1904, and the start of the record after it."""
 
 
+class StrayCell(limits.PastLimit):
+    """One sheet is too large to read, which says nothing about the others."""
+
+
 def sheets(content: Content, hidden_too: bool) -> dict[str, Callable[[], Table]]:
     book = _Book(content)
     return {name: partial(book.sheet, name) for name in (not hidden_too and book.visible) or book.names}
@@ -41,6 +45,8 @@ class _Book:
                 self._archive = zipfile.ZipFile(io.BytesIO(data))
                 self._read_index()
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        self._merges = bool(self._parts) or not data.startswith(b"PK")
+        """Whether calamine can tell the merged cells, as it can in .xlsx and .xls only."""
         self.names = self._book.sheet_names
         self.visible = [one.name for one in self._book.sheets_metadata if one.visible == SheetVisibleEnum.Visible]
 
@@ -75,7 +81,8 @@ class _Book:
         with self._opening():
             if name in self._parts:
                 self._refuse_stray_cell(name)
-            table = HeldRows(self._file, _cells(self._book.get_sheet_by_name(name, load_merged_cells=True)))
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=self._merges)
+            table = HeldRows(self._file, _cells(sheet, sheet.merged_cell_ranges if self._merges else None))
         table.settings = {"sheet": name} if len(self.names) > 1 else {}
         table.heading = replace(table.heading, from_1904=self._from_1904)
         return table
@@ -96,7 +103,7 @@ class _Book:
         )
         if _area(right[0], low[1]) > most:
             far = " and ".join(dict.fromkeys(b"".join(cell).decode() for cell in (low, right) if _is_far(cell)))
-            raise limits.PastLimit(
+            raise StrayCell(
                 f"{self._file.name}: sheet {name!r} reaches to {far or b''.join(low).decode()}, and so "
                 f"spans more than {most:,} cells, the limit for a sheet so empty. Delete the stray cell, or copy "
                 "the table into a new workbook."
@@ -111,10 +118,10 @@ def _is_far(cell: tuple[bytes, bytes]) -> bool:
     return len(cell[0]) > 2 or len(cell[1]) > 5
 
 
-def _cells(sheet: Any) -> list[list[Any]]:
+def _cells(sheet: Any, merged: Any) -> list[list[Any]]:
     """A date, year or label merged down over several rows holds for each. Any other number still counts once."""
     rows = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in merged or ():
         cell = rows[top][left] if top < len(rows) and left < len(rows[top]) else ""
         is_year = YEAR.fullmatch(as_text(cell)) and any("year" in str(row[left]).lower() for row in rows[:10])
         if is_year or not isinstance(cell, int | float):
