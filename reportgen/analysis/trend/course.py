@@ -1,38 +1,20 @@
-"""What the level did: from what, to what, and when it turned. The rules are calibrated in docs/trend.md."""
+"""What the level did: from what, to what, and when it turned. The rules are in docs/course.md."""
 
 from dataclasses import replace
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from reportgen.analysis.findings.description import Point
 from reportgen.analysis.findings.trend import Course, Path, Step, Trend
-from reportgen.analysis.nan_statistics import rms, rounding_error
-from reportgen.analysis.thresholds import SHORT_RECORD_POINTS
-from reportgen.analysis.trend.level import FEWEST_NEIGHBOURS, Level
+from reportgen.analysis.nan_statistics import rms
+from reportgen.analysis.trend.level import Level
+from reportgen.analysis.trend.plain_change import has_shape, steady_way, way_of_ends
 from reportgen.arrays import Floats
 
 WIDE, CLOSE = 0.4, 0.15
 """The spans of the smooth that is tested, and of the one that is drawn and quoted."""
 CLOSE_BLOCKS = 15
 """The most that the drawn smooth of a course spans, or two centuries' rise would hide the last twenty years."""
-CHANCE = {5: 15.7, 8: 14.7, 14: 15.5, 18: 12.7, 24: 10.6, 35: 7.9, 50: 6.6, 70: 5.4, 100: 4.4, 200: 3.0, 300: 2.4}
-"""By blocks, the wide smooth's range in residual SDs that simulated AR(1) series with φ = 0.8 seldom exceed: 4% of
-them, or 2% from 18 blocks on, where a trend or a step can give a course too."""
-STRAIGHT = 3.5, 45
-"""The same limit for a straight line is the first plus the second over the blocks: about 3% exceed it."""
-SECOND_LOOK = 1.25
-"""A factor on that limit where the test for a trend has already found none."""
-MANIFOLD = {4: 3.0, 8: 2.0}
-"""By the blocks in a quarter of the record, the factor between its first and its last that needs no test."""
-WAVE = 5
-"""The same for a quarter in between, over both."""
-ORDERLY = 10, 0.6
-"""So many years, in this good an order, rose or fell."""
-AVERAGED = 0.85
-"""A factor on that limit for means of three periods or more, which are far less persistent than the periods."""
-APART = 4, 2
-"""The gap between two groups of means, in widths of the wider: for a few years of seasons, and otherwise."""
 TURN, LATE_TURN = 0.15, 1 / 3
 """The share of its range by which the wide smooth must come back, or the close one at the end."""
 RUN = 6
@@ -43,6 +25,8 @@ REBOUND, MOST = 0.1, 0.7
 """The shares of the range that are worth a word: a late move back, and most of the change."""
 VISIBLE = 4
 """A drift shows on the chart if it is this many times the scatter about the smooth."""
+SWING = 3
+"""So do a high and a low that differ by this factor."""
 SETBACK = 0.3
 """The share of the range by which the level must go the other way for a while, for that to be told."""
 RESTLESS = 0.25
@@ -58,7 +42,7 @@ def with_course(trend: Trend, level: Level) -> Trend:
     if trend.step:
         return _around_step(trend, trend.step, level)
     path = _traced(level)
-    if path.course == UNCHANGED and (rose := _steady_way(trend, level)) is not None:
+    if path.course == UNCHANGED and (rose := steady_way(trend, level)) is not None:
         if path.drifted and rose == (path.end.value > path.start.value):
             path = _one_way(level, level.ending_as_seen(_close(level)), rose)
         else:
@@ -86,16 +70,11 @@ def _around_step(trend: Trend, step: Step, level: Level) -> Trend:
 
 def _traced(level: Level) -> Path:
     wide = level.smooth(WIDE)
-    limit = np.interp(np.log(len(wide)), np.log(list(CHANCE)), list(CHANCE.values()))
-    apart, wave = _multiples(level)
-    apart = apart or _year_on_year(level)
-    shaped = wave or _beyond_chance(level, wide, limit) or _falls_apart(level)
-    if not (shaped or apart):
-        return _wandering(level)
-    close = _close(level)
-    shown = level.ending_as_seen(close)
-    if not shaped:  # Only the ends are known to differ, so a peak between them may be one bad year.
-        return _one_way(level, shown, apart > 0)
+    if not has_shape(level, wide):
+        way = way_of_ends(level, path := _wandering(level))
+        # Only the ends are known to differ, so a peak between them may be one bad year.
+        return _one_way(level, level.ending_as_seen(_close(level)), way > 0) if way else path
+    shown = level.ending_as_seen(close := _close(level))
     if course := _turned(level, wide, close):
         turn = int(close.argmax() if course == TURNED[True] else close.argmin())
         if shown[turn] not in (shown[0], shown[-1]) and turn < len(close) - 1:
@@ -124,68 +103,8 @@ def _wandering(level: Level) -> Path:
     path = replace(path, ends_apart=bool(lasting and abs(shown[-1] - shown[0]) > np.ptp(shown) / 2))
     far = path.ends_apart and abs(moved[0]) > VISIBLE * scatter
     extremes = _point(level, shown, shown.argmin()), _point(level, shown, shown.argmax())
-    swings = np.ptp(smooth) > VISIBLE * scatter or 0 < max(MANIFOLD.values()) * shown.min() < shown.max()
+    swings = np.ptp(smooth) > VISIBLE * scatter or 0 < SWING * shown.min() < shown.max()
     return replace(path, drifted=bool(far), extremes=extremes if swings else None)
-
-
-def _beyond_chance(level: Level, fit: Floats, limit: float) -> bool:
-    limit *= AVERAGED if level.periods >= 3 else 1
-    noise = max(rms(level.means - fit), 100 * rounding_error(level.adjusted + level.season))
-    return len(fit) >= FEWEST_NEIGHBOURS and bool(np.ptp(fit) > limit * noise)
-
-
-def _steady_way(trend: Trend, level: Level) -> bool | None:
-    """Whether it rose or fell along a line. A smooth of few blocks follows their noise, so a line tells more."""
-    if trend.verdict in ("rising", "falling"):
-        return trend.verdict == "rising"
-    if trend.n >= SHORT_RECORD_POINTS:
-        return None
-    line = level.straight()
-    limit = (STRAIGHT[0] + STRAIGHT[1] / len(line)) * (1 if trend.too_short else SECOND_LOOK)
-    return bool(line[-1] > line[0]) if _beyond_chance(level, line, limit) else None
-
-
-def _multiples(level: Level) -> tuple[int, bool]:
-    """Whether the last quarter is a multiple (1) or a fraction (-1) of the first, and one between dwarfs both.
-
-    Anyone sees that, however wild the way.
-    """
-    values, means = level.study.series.usable, level.study.scale.invert(level.plain_means)
-    if len(means) < FEWEST_NEIGHBOURS or not level.study.series.measure.has_true_zero or (values < 0).any():
-        return 0, False
-    quarters = np.sort(sliding_window_view(np.maximum(means, values[values > 0].min()), max(len(means) // 4, 2)))
-    size, way = quarters.shape[1], 1 if quarters[-1].mean() > quarters[0].mean() else -1
-    small, large = quarters[[0, -1]][::way]
-    # Of two middle values, the one that claims less.
-    lower, upper = (size - 1) // 2, size // 2
-    factor = np.interp(size, list(MANIFOLD), list(MANIFOLD.values()))
-    apart = large[0] > small[-1] and large[lower] > factor * small[upper]
-    return way if apart else 0, bool(quarters[:, lower].max() > WAVE * large.mean())
-
-
-def _year_on_year(level: Level) -> int:
-    """Whether the means of many whole years come nearly in rising (1) or falling (-1) order, by Kendall's tau."""
-    means = level.plain_means
-    if not (level.yearly or (level.by_years and level.periods > 1)) or len(means) < ORDERLY[0]:
-        return 0
-    tau = np.sign(means - means[:, None])[np.triu_indices(len(means), 1)].mean()
-    return int(np.sign(tau)) if abs(tau) >= ORDERLY[1] else 0
-
-
-def _falls_apart(level: Level) -> bool:
-    """Whether the earlier and the later means form two groups, far further apart than either is wide.
-
-    That is plain to see, but too sharp for the smooth, and often too short or too seasonal for the test of a step.
-    """
-    means = level.plain_means
-    side, apart = (2, APART[0]) if level.yearly and len(means) < 8 else (3, APART[1])
-    if len(means) < 2 * side + 1:
-        return False
-    ends = [extreme.accumulate(means[::way])[::way] for way in (1, -1) for extreme in (np.minimum, np.maximum)]
-    low, high = (one[side - 1 : -side] for one in ends[:2])
-    later_low, later_high = (one[side : 1 - side] for one in ends[2:])
-    gap, width = np.maximum(later_low - high, low - later_high), np.maximum(high - low, later_high - later_low)
-    return bool((gap > np.maximum(apart * width, 100 * rounding_error(level.adjusted + level.season))).any())
 
 
 def _turned(level: Level, wide: Floats, close: Floats) -> Course | None:
