@@ -133,7 +133,7 @@ def test_an_event_is_measured_beside_the_season_and_its_expected_path_lacks_it()
     assert (spraying["verdict"], placebo["verdict"]) == ("lower", "no clear change")
     assert spraying["change"]["low"] < -30 < spraying["change"]["high"] and spraying["p_value"] < 0.001
     assert np.nanmean(found.findings.events["spraying"].expected) == pytest.approx(100, abs=8)
-    assert "Spraying (1 January 2020): the level was then about" in " ".join(repr(found).split())
+    assert "Spraying (1 January 2020): the level moved about" in " ".join(repr(found).split())
 
 
 def test_an_event_near_the_end_of_a_long_record_is_tested_on_its_days():
@@ -269,3 +269,20 @@ def test_a_level_without_its_season_begins_and_ends_at_a_years_mean():
     values = (100 + 5 * month) * (1 + 0.3 * np.sin(month * np.pi / 6)) + noise(60)
     path = trend_of(values, "month").path
     assert [path.start.value, path.end.value] == pytest.approx([values[:12].mean(), values[-12:].mean()], rel=0.06)
+
+
+def test_one_year_sampled_through_a_quiet_winter_does_not_cap_the_others():
+    week = np.arange(6 * 52)
+    values = (1 + week / 30) * np.exp(np.cos((week - 26) * np.pi / 26) + noise(len(week), 0.1))
+    seen = np.where((week < 60) | (abs(week % 52 - 26) < 18), values, np.nan)
+    assert trend_of(seen, "week").path.end.value == pytest.approx(np.nanmean(seen[-52:]), rel=0.15)
+
+
+def test_a_second_wave_on_the_way_down_is_kept():
+    path = trend_of(np.interp(TIME, [0, 0.35, 0.6, 0.8, 1], [10, 200, 20, 120, 10]) + noise(60)).path
+    assert path.course == "rose, then fell" and path.setback[0].value < 50 < 90 < path.setback[1].value
+
+
+def test_a_plain_line_through_independent_noise_rose_whatever_the_test_doubts():
+    trend = trend_of(50 + 1.6 * TIME + 0.5 * np.sin(14 * TIME) + noise(60))
+    assert (trend.course, trend.evidence) == ("rose", "fluctuation")

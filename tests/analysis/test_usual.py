@@ -283,3 +283,11 @@ def test_one_pandemic_autumn_does_not_make_thousands_usual():
 def test_an_outbreak_of_many_weeks_does_not_raise_its_own_limit():
     counts = [*np.random.default_rng(0).poisson(15, 58), 25, 45, 70, 110, 130, 165, 180, 150]
     assert {judge(counts[:end], "week").status for end in range(61, 67)} == {"far above usual"}
+
+
+def test_two_waves_in_a_steady_window_stay_alarms_but_a_new_level_does_not():
+    level = np.r_[np.full(170, 3000), np.full(25, 7000), np.full(15, 3100), np.full(14, 8500)]
+    latest = judge(level * np.random.default_rng(0).lognormal(0, 0.05, 224), "week")
+    assert latest.status == "far above usual" and latest.usual.high < 5000
+    moved = np.r_[np.full(170, 3000), np.full(60, 7000)] * np.random.default_rng(0).lognormal(0, 0.05, 230)
+    assert "far" not in judge(moved, "week").status

@@ -153,6 +153,11 @@ COURSES = {
     "a rise with a setback": course("rose") | {"trend.path.setback": (HIGH, LOW)},
     "a fall with a setback": course("fell", 88, 12)
     | {"trend.path.setback": (Point("2005-03-01", 28), Point("2006-09-01", 71))},
+    **{
+        f"a setback to {end} within a month": course("rose")
+        | {"trend.path.setback": (HIGH, replace(HIGH, value=end))}
+        for end in (30, 99)
+    },
     "a rise, and a swing since": course("rose", 12, 50) | {"trend.path.rebound": HIGH, "trend.path.swing": LOW},
     "a fall, and a swing since": course("fell", 88, 50) | {"trend.path.rebound": LOW, "trend.path.swing": HIGH},
     "a rise that levelled": course("rose, then levelled", turn=86) | NO_SEASON,

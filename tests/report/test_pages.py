@@ -133,7 +133,7 @@ ENDS = "trend.path.start.value trend.path.end.value"
 TOLD = {
     "days": f"{LATEST} {SO_FAR} {TREND} {AHEAD}",
     "a step": f"{LATEST} latest.usual.values trend.step.before trend.step.after {AHEAD}",
-    "five points": "latest.value latest.previous.value latest.usual.needed "
+    "five points": "latest.value latest.previous.value latest.usual.needed latest.early_alert "
     "description.summary.lowest.value latest.value description.summary.lowest.value "
     "description.summary.highest.value trend.n trend.too_short.needed "
     "forecast.found forecast.needed series.periods",

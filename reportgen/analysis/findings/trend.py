@@ -42,7 +42,7 @@ class Path:
     swing: Point | None = None
     """How far that move went, if it was much further than where the level ends."""
     setback: tuple[Point, Point] | None = None
-    """The ends of a large move the other way, within the first rise or fall."""
+    """The ends of a large move the other way, within a rise or fall."""
     steepest: tuple[Point, Point] | None = None
     """The ends of a short stretch that holds most of a plain rise or fall."""
     drifted: bool = False

@@ -62,6 +62,9 @@ BEYOND = 1.15, 1.8
 COLLAPSE = 6.0, 0.6
 """A past value is left out if it lies so many typical departures below the median, and under this share of it."""
 
+STEADY = 0.15
+"""Where roots typically depart by less than this share, a surge of that size is left out too."""
+
 PANDEMIC = 10
 """One of three or more years is left out where it lay at so many times the highest value of the others."""
 
@@ -79,6 +82,8 @@ class Past:
     """Seasons between the last of them and the one judged."""
     fastest: float
     by_years: bool
+    windowed: bool
+    """Whether the baseline is the periods just before, and not past years' seasons."""
     current: Bools
     """The periods that make the track record. None do for a baseline from an earlier year, or beside a wave."""
     whole: bool
@@ -108,7 +113,11 @@ def set_limits(past: Past, values: Floats, unit: Floats) -> Limits:
     rooted = (past.settled & (past.values < 0)).sum(axis=(1, 2, 3))[:, None] == 0
     usual_unit = median(unit)[:, None]
     scale = _Scale(rooted, 3 / 8 * usual_unit)
-    roots = _without_collapses(scale.apply(past.values), past.settled, rooted)
+    sunk, surged = _upheavals(roots := scale.apply(past.values), past, rooted)
+    roots, past = (
+        np.where(sunk | surged, np.nan, roots),
+        replace(past, values=np.where(surged, np.nan, past.values)),
+    )
     plain, last = median(pooled(roots)), median(roots[:, :, -1])
     roots, rise, runaway = bring_up_to_date(
         roots, past.settled, rooted[:, 0], past.skipped, past.fastest, past.by_years
@@ -119,7 +128,8 @@ def set_limits(past: Past, values: Floats, unit: Floats) -> Limits:
     near, far = (stdtrit(freedom, level)[:, None] * sd * rise for level in (1 - TAIL, LEVEL))
     misses = ratio(judged - centre, near, np.nan)
     collapsed = rooted & (misses < -COLLAPSE[0]) & (judged < np.sqrt(COLLAPSE[1]) * middle)
-    telling = past.current & ~collapsed & ~runaway & (scale.invert(middle) > 1e-9 * unit)
+    surging = surged.any(axis=(2, 3)) & (misses > COLLAPSE[0])
+    telling = past.current & ~collapsed & ~surging & ~runaway & (scale.invert(middle) > 1e-9 * unit)
     carried = np.sign(np.nan_to_num(mean(middle - plain)))
     sides = _sides(near, far, np.where(telling, misses, np.nan), carried)
     # Growth or decline that merely stops is no alarm. Nor, of whole years, is one that bends away from its line.
@@ -156,13 +166,20 @@ def _without_pandemics(past: Past, unit: Floats) -> Past:
     return replace(past, values=np.where(dwarfs[..., None], np.nan, past.values))
 
 
-def _without_collapses(roots: Floats, settled: Bools, rooted: Bools) -> Floats:
-    """A lockdown in the baseline would pass for a decline, or make any value usual."""
+def _upheavals(roots: Floats, past: Past, rooted: Bools) -> tuple[Bools, Bools]:
+    """The past values that collapsed, and those that surged above a window's steady level.
+
+    A lockdown would pass for a decline, and either it or an epidemic would make any value usual.
+    """
     middle = median(pooled(roots))[..., None, None]
-    sizes = np.abs(ratio(np.where(settled, roots, np.nan) - middle, middle, np.nan)).reshape(len(roots), -1)
+    sizes = np.abs(ratio(np.where(past.settled, roots, np.nan) - middle, middle, np.nan)).reshape(len(roots), -1)
     typical = median(np.where(sizes > 0, sizes, np.nan))[:, None, None, None]
-    share = np.minimum(1 - COLLAPSE[0] * typical, np.sqrt(COLLAPSE[1]))
-    return np.where(rooted[..., None, None] & (roots < share * middle), np.nan, roots)
+    reach, rooted = COLLAPSE[0] * typical, rooted[..., None, None]
+    sunk = roots < np.minimum(1 - reach, np.sqrt(COLLAPSE[1])) * middle
+    surged = (roots > np.maximum(1 + reach, COLLAPSE[1] ** -0.5) * middle) & (typical < STEADY) & past.windowed
+    # What has held for a third of the window is a new level.
+    surged &= ~(surged | np.isnan(roots))[:, :, -max(roots.shape[2] // 3, 2) :].all(axis=2, keepdims=True)
+    return sunk & rooted, surged & rooted
 
 
 def _centre(roots: Floats, middle: Floats, sd: Floats) -> Floats:

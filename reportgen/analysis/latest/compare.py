@@ -40,7 +40,17 @@ def compare(study: Study, baseline: Baseline, values: Floats, latest: int, whole
     current = calm & calm[at] & (not baseline.years_back)
     settled, after_zero = positions < periods[:, :1, None, None], take(values, positions - 1) == 0
     by_years = baseline.yearly or not baseline.series.calendar.cycles
-    history = Past(past, settled, after_zero, baseline.skipped, baseline.fastest, by_years, current, whole)
+    history = Past(
+        past,
+        settled,
+        after_zero,
+        baseline.skipped,
+        baseline.fastest,
+        by_years,
+        not baseline.yearly,
+        current,
+        whole,
+    )
     limits = _within_the_record(set_limits(history, judged, unit), values, periods)
     for cycle in unheeded:
         turns = Baseline(baseline.series, cycle, 2)

@@ -80,12 +80,12 @@ def _traced(level: Level) -> Path:
         if shown[turn] not in (shown[0], shown[-1]) and turn < len(close) - 1:
             path = _path(level, course, shown, turn)
             fell_first = course == TURNED[False]
-            setback = _setback(level, close, 0, turn, not fell_first)
+            setback = _setback(level, shown, (0, turn, not fell_first), (turn, len(shown) - 1, fell_first))
             return replace(_with_rebound(path, level, shown, turn, fell_first), setback=setback)
     rose = bool(close[-1] > close[0])
     if plateau := _plateau(level, wide, close):
         path = _path(level, LEVELLED[rose], shown, plateau)
-        return replace(path, setback=_setback(level, close, 0, plateau, rose))
+        return replace(path, setback=_setback(level, shown, (0, plateau, rose)))
     return _one_way(level, shown, rose)
 
 
@@ -144,7 +144,7 @@ def _one_way(level: Level, close: Floats, rose: bool) -> Path:
     sudden = 0 < ended - begun <= len(close) / 3
     return replace(
         _with_rebound(_path(level, MOVED[rose], close, first or None), level, close, first, rose),
-        setback=_setback(level, close, first, len(close) - 1, rose),
+        setback=_setback(level, close, (first, len(close) - 1, rose)),
         steepest=(_point(level, close, begun), _point(level, close, ended)) if sudden else None,
     )
 
@@ -160,21 +160,24 @@ def _with_rebound(path: Path, level: Level, close: Floats, first: int, rose: boo
     return replace(path, rebound=_point(level, close, far), swing=_point(level, close, back) if swung else None)
 
 
-def _setback(level: Level, close: Floats, first: int, last: int, rose: bool) -> tuple[Point, Point] | None:
-    """The ends of the largest move against a rise or fall between these blocks, if it is beyond the noise."""
-    leg = close[first : last + 1] * (1 if rose else -1)
-    lost = np.maximum.accumulate(leg) - leg
-    begun, ended = first + leg[: lost.argmax() + 1].argmax(), first + lost.argmax()
+def _setback(level: Level, close: Floats, *legs: tuple[int, int, bool]) -> tuple[Point, Point] | None:
+    """The ends of the largest move against a leg, if it is beyond the noise. A leg is its ends, and if it rose."""
     scatter = rms(np.diff(level.in_units(level.means) - close)) / np.sqrt(2)
-    if begun == first or lost.max() < max(SETBACK * np.ptp(close), VISIBLE * scatter):
-        return None
-    return _point(level, close, begun), _point(level, close, ended)
+    largest, found = max(SETBACK * np.ptp(close), VISIBLE * scatter), None
+    for first, last, rose in legs:
+        leg = close[first : last + 1] * (1 if rose else -1)
+        lost = np.maximum.accumulate(leg) - leg
+        if lost.max() > largest:
+            begun, ended = first + leg[: lost.argmax() + 1].argmax(), first + lost.argmax()
+            largest, found = lost.max(), (_point(level, close, begun), _point(level, close, ended))
+    return found
 
 
 def _point(level: Level, levels: Floats, block: int | np.integer) -> Point:
     """The first and the last block go by the ends of the record, and the others by their middles."""
-    ends = {0: level.positions[0], len(levels) - 1: level.positions[-1]}
-    return Point(level.study.series.date(round(ends.get(int(block), level.times[block]))), float(levels[block]))
+    ends = {0: level.ends[0], len(levels) - 1: level.ends[1]}
+    at = np.clip(ends.get(int(block), level.times[block]), *level.ends)
+    return Point(level.study.series.date(round(at)), float(levels[block]))
 
 
 def _path(level: Level, course: Course, levels: Floats, turn: int | None = None) -> Path:

@@ -128,32 +128,40 @@ class Level:
 
     def ending_as_seen(self, levels: Floats) -> Floats:
         """These levels, in the data's units, with ends that the values bear out. A smooth is least sure there."""
-        if not self.yearly:
-            return self._caught_up(levels)
-        return (
-            self._of_whole_years(levels)
-            if years_covered(self.study.series, self.positions) >= WHOLE_YEARS
-            else levels
-        )
+        if self._told_by_years:
+            return self._of_whole_years(levels)
+        return levels if self.yearly else self._caught_up(levels)
+
+    @cached_property
+    def _told_by_years(self) -> bool:
+        return self.yearly and years_covered(self.study.series, self.positions) >= WHOLE_YEARS
+
+    @cached_property
+    def ends(self) -> tuple[float, float]:
+        """The first and the last position. A year's average is known only to half a year from each."""
+        half = self.study.series.calendar.per_year / 2 if self._told_by_years else 0
+        return self.positions[0] + half, self.positions[-1] - half
 
     def _of_whole_years(self, levels: Floats) -> Floats:
-        """A year's average is known only to half a year from each end, and is never above every year's."""
-        year = self.study.series.calendar.per_year
-        inner = np.clip(self.times, self.positions[0] + year / 2, self.positions[-1] - year / 2)
-        years = pd.Series(self.study.series.usable).rolling(round(year), 1)
-        highest = years.mean()[years.count() >= 0.9 * years.count().max()].max()
-        return np.minimum(np.interp(inner, self.times, levels), highest)
+        """An epidemic carries a smooth above every year's mean."""
+        year = round(self.study.series.calendar.per_year)
+        highest = pd.Series(self.study.series.usable).rolling(year, 1).mean()[year - 1 :].max()
+        return np.minimum(np.interp(np.clip(self.times, *self.ends), self.times, levels), highest)
 
     def _caught_up(self, levels: Floats) -> Floats:
-        """Ending at the last values, if the smooth lags far behind them."""
+        """Beginning and ending at the first and last values, if the smooth misses them by far."""
         values, calendar = self.study.series.usable[self.positions], self.study.series.calendar
         count = max(self.periods // 4, 7 if self.season.any() and calendar.days == 1 else 2)
         if self.periods < count or calendar.subdaily:
             return levels
-        last = values[-count:].mean()
-        behind = np.ptp(self.study.scale.apply(np.array([last, levels[-1]])))
-        plain = behind > PLAINLY * rms(np.diff(self.adjusted)) and abs(last - levels[-1]) > FAR * np.ptp(levels)
-        return np.r_[levels[:-1], last] if plain else levels
+        seen, ends, scale = (
+            np.array([values[:count].mean(), values[-count:].mean()]),
+            levels[[0, -1]],
+            self.study.scale,
+        )
+        plain = np.abs(scale.apply(seen) - scale.apply(ends)) > PLAINLY * rms(np.diff(self.adjusted))
+        first, last = np.where(plain & (np.abs(seen - ends) > FAR * np.ptp(levels)), seen, ends)
+        return np.r_[first, levels[1:-1], last]
 
     def drawn(self, levels: Floats) -> Floats:
         """For each period of the series."""

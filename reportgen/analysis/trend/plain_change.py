@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from reportgen.analysis.findings.trend import Path, Trend
 from reportgen.analysis.nan_statistics import rms, rounding_error
-from reportgen.analysis.thresholds import SHORT_RECORD_POINTS
+from reportgen.analysis.thresholds import ALIKE, SHORT_RECORD_POINTS
 from reportgen.analysis.trend.level import FEWEST_NEIGHBOURS, Level
 from reportgen.arrays import Floats
 
@@ -18,6 +18,8 @@ STRAIGHT = 3.5, 45
 """The same limit for a straight line is the first plus the second over the blocks: about 3% exceed it."""
 SECOND_LOOK = 1.25
 """A factor on that limit where the test for a trend has already found none."""
+PLAIN_LINE = 0.001
+"""A line with this p-value, about which neighbours are not alike, is a rise or a fall."""
 MANIFOLD = {4: 3.0, 8: 2.0}
 """By the blocks in a quarter of the record, the factor between its first and its last that needs no test."""
 WAVE, TENFOLD = 5, 10
@@ -74,7 +76,13 @@ def steady_way(trend: Trend, level: Level) -> bool | None:
     if trend.verdict in ("rising", "falling"):
         return trend.verdict == "rising"
     if trend.n >= SHORT_RECORD_POINTS:
-        return None
+        # The test doubts even this, as slow wandering can hide under noise.
+        plain = trend.evidence == "fluctuation" and (trend.residual_lag1 or 0) < ALIKE
+        return (
+            trend.ols_change.estimate > 0
+            if plain and trend.ols_change and (trend.ols_p_value or 0) < PLAIN_LINE
+            else None
+        )
     line = level.straight()
     limit = (STRAIGHT[0] + STRAIGHT[1] / len(line)) * (1 if trend.too_short else SECOND_LOOK)
     return bool(line[-1] > line[0]) if _beyond_chance(level, line, limit) else None

@@ -1,7 +1,7 @@
 """What the level did, in words and as a line: from what, to what, and when it turned."""
 
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from math import floor, log10
 
 import numpy as np
@@ -99,7 +99,8 @@ def _setback(subject: Subject, path: Path, say: Wording) -> str:
     begun, ended = path.setback
     say = say.about(at_start=_when(subject, begun.date), at_end=_when(subject, ended.date))
     levels = _rounded(subject, {"start": begun.value, "end": ended.value})
-    return say("setback.fell" if ended.value < begun.value else "setback.rose", **levels)
+    brief = "_within" if say.values["at_start"] == say.values["at_end"] else ""
+    return say(f"setback.{'fell' if ended.value < begun.value else 'rose'}{brief}", **levels)
 
 
 def _wandering(subject: Subject, path: Path, say: Wording) -> str:
@@ -159,7 +160,7 @@ def month_or_year(subject: Subject, date: str) -> str:
     calendar, when = subject.series.calendar, datetime.fromisoformat(date)
     days = len(subject.series) * calendar.days
     if days >= YEARS_FROM or ("year" in subject.findings.trend.cycles and days >= SEASONAL_YEARS_FROM):
-        return str(when.year)
+        return str((when + timedelta(days=calendar.days // 2 if calendar.days < 29 else 0)).year)
     if days >= MONTHS_FROM and calendar.days < 29:
         return f"{MONTHS[when.month - 1]} {when.year}"
     return day(date) if calendar.subdaily and days >= DAYS_FROM else subject.periods.name(date)

@@ -84,7 +84,8 @@ def _rows(subject: Subject, link: CovariateLink, say: Wording) -> list[list[str]
     named = [(say.values["name"], effect) for effect in link.effects]
     if link.arms:
         named[:1] = [(say("row.below"), link.arms.below), (say("row.above"), link.arms.above)]
-    if link.sustained:
+    # It weighs all lags alike, so beside lags that are clear it would not match their sum.
+    if link.sustained and _clear(link) in ([], [link.sustained]):
         named.append((say("row.sustained"), link.sustained))
     return [[name, *_cells(subject, effect, say)] for name, effect in named]
 

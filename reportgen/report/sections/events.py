@@ -1,5 +1,7 @@
 """Did it work? A sentence for each named event, and the path that was to be expected without it."""
 
+import numpy as np
+
 from reportgen.analysis.findings.trend import Event
 from reportgen.report.charts import CONTRAST, GREY, INK, Mark
 from reportgen.report.document import Paragraph, Parts
@@ -61,9 +63,10 @@ def _sentence(subject: Subject, name: str) -> str:
     sizes = {"least": least, "most": most}
     say = say.about(**{key: subject.units.change(size, event.percent, bare=True) for key, size in sizes.items()})
     say = say.about(event=event, size=subject.units.change(abs(change.estimate), event.percent))
-    pace = "slowly" if event.onset > 1 else "at_once"
-    say = say.about(how=say(f"how.{pace}"), when=say(f"when.{pace}"))
+    say = say.about(when=say("when.slowly" if event.onset > 1 else "when.at_once"))
     if event.verdict == "no clear change":
         return say.those({"unclear": True, "wide" if event.vague else "allowed": least + most})
     form = "bare" if event.vague or say.values["least"] == say.values["most"] else "between"
-    return say.those({f"{form}.{event.verdict}": True, "faded": event.faded})
+    if (drawn := np.isfinite(event.expected)).any():
+        say = say.about(seen=np.nanmean(subject.series.usable[drawn]), expected=event.expected[drawn].mean())
+    return say.those({f"{form}.{event.verdict}": True, "compared": int(drawn.sum()), "faded": event.faded})

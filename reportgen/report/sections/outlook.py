@@ -62,6 +62,7 @@ def brief(subject: Subject, latest: Latest) -> str:
         "brief.model": forecast.model,
         "brief.explosive": fit and fit.dynamics == "explosive",
         "brief.refuted": refuted,
+        "brief.upset": "far" in latest.status and not (refuted or forecast.after_ignored),
         "brief.after_ignored": forecast.after_ignored,
         "brief.next_season": (top := _peak(subject, ahead)) and forecast.next_season and not refuted,
         "brief.unbeaten": say.values.get("rival"),

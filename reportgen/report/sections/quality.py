@@ -51,7 +51,11 @@ def _coverage(subject: Subject, say: Wording) -> str:
 
 def _ignored(subject: Subject, say: Wording) -> str:
     ignored, latest = subject.findings.ignored, subject.findings.latest
-    spans = [say("ignored.span", span=span, count=span.periods) for span in ignored]
+    ends = [subject.periods.last_day(span.last) if subject.periods.weeks else span.last for span in ignored]
+    spans = [
+        say("ignored.span", span=span, end=end, count=span.periods)
+        for span, end in zip(ignored, ends, strict=True)
+    ]
     covered = latest and any(0 <= latest.position - span.position < span.periods for span in ignored)
     return say.those({"ignored.spans": spans, "ignored.latest": covered}, spans=listing(spans, most=3))
 
