@@ -291,3 +291,16 @@ def test_two_waves_in_a_steady_window_stay_alarms_but_a_new_level_does_not():
     assert latest.status == "far above usual" and latest.usual.high < 5000
     moved = np.r_[np.full(170, 3000), np.full(60, 7000)] * np.random.default_rng(0).lognormal(0, 0.05, 230)
     assert "far" not in judge(moved, "week").status
+
+
+def test_a_price_that_bounces_in_a_slide_is_not_above_usual():
+    prices = np.r_[6000 + np.random.default_rng(1).normal(0, 25, 1200).cumsum()]
+    slide = prices[-1] - 25 * np.arange(1, 31) + np.resize([10, -10], 30)
+    latest = judge([*prices, *slide, slide[-1] + 150], "day", measure=Measure())
+    assert latest.usual.growth < 0 and latest.status == "usual"
+
+
+def test_a_holiday_lull_does_not_make_the_ordinary_weeks_a_wave():
+    rides = np.r_[np.full(720, 5000), np.full(9, 1000)] * np.random.default_rng(0).lognormal(0, 0.1, 729)
+    latest = judge(rides, "day")
+    assert "below" in latest.status and not latest.usual.without_wave

@@ -167,6 +167,13 @@ COURSES = {
     "wide limits": {"trend.vague": True},
     "wide swings": {"trend.path.extremes": (Point("2005-03-01", 21.4), Point("2006-09-01", 38.8))},
     "wide swings down": {"trend.path.extremes": (Point("2006-09-01", 21.4), Point("2005-03-01", 38.8))},
+    "wide swings, and where they ended": {
+        "trend.path.extremes": (LOW, HIGH),
+        "trend.path.block": 1,
+        "trend.path.end.value": VALUES[-1],
+        "trend.path.start.value": VALUES[-1],
+        "trend.cycles": (),
+    },
     "a drift": DRIFT | {"trend.path.end.value": 37},
     "a drift from end to end": DRIFT | course("no clear change", 21.4, 38.8) | {"trend.vague": True},
     "a rise over many days of readings": RISE | every("720min") | NO_SEASON,

@@ -52,6 +52,8 @@ def compare(study: Study, baseline: Baseline, values: Floats, latest: int, whole
         whole,
     )
     limits = _within_the_record(set_limits(history, judged, unit), values, periods)
+    if not baseline.cycle and baseline.series.calendar.every == "day":
+        limits = _allowing_a_return(limits)
     for cycle in unheeded:
         turns = Baseline(baseline.series, cycle, 2)
         limits = allow_for_season(limits, turns, values, periods, unit if in_waves else None)
@@ -95,6 +97,15 @@ def _within_the_record(limits: Limits, values: Floats, periods: Ints) -> Limits:
     long = (take(np.cumsum(~np.isnan(values)).astype(float), periods - 1) >= LONG_RECORD) & (limits.growth == 0)
     least, most = (np.where(long, take(end.accumulate(values), periods - 1), np.nan) for end in (np.fmin, np.fmax))
     return replace(limits, low=np.fmax(limits.low, least), high=np.fmin(limits.high, most))
+
+
+def _allowing_a_return(limits: Limits) -> Limits:
+    """A month's drift, as of a price, may well be undone: the level before it was carried along stays usual."""
+    plain = limits.median - limits.growth
+    low, high = np.minimum(limits.low, plain), np.maximum(limits.high, plain)
+    return replace(
+        limits, far_low=np.minimum(limits.far_low, low), low=low, high=high, alert=np.maximum(limits.alert, high)
+    )
 
 
 def _unheeded(study: Study, baseline: Baseline, values: Floats, latest: int) -> list[Cycle]:

@@ -34,6 +34,8 @@ def without_waves(baseline: Baseline, values: Floats, periods: Ints, unit: Float
     # A catch is known to rise so each summer, and in months any season does.
     rising = 0 if series.measure.from_fieldwork else RISING.get(round(series.calendar.days), 0)
     calm = np.fmin(take(level, before), take(level, np.maximum(before - rising, np.isnan(level).sum())))
+    # Beside a sudden fall, the ordinary level is no wave.
+    calm = np.fmax(calm, take(np.asarray(pd.Series(level).expanding().quantile(0.25)), before))
     lowest = np.sort(then, axis=-2)[..., :fewest, :][..., -1:, :]
     return np.where(
         then > np.fmax(WAVE * (calm + (1 if days else HANDFUL) * unit[..., None, None]), lowest), np.nan, past

@@ -33,6 +33,7 @@ FIRM, WEEKS_HELD = 0.4, 13
 BORNE_OUT = 0.25
 """The least share of a line's rise or fall that the mean of the values must show too."""
 LONGEST_STRETCH = 1.25
+"""The last third's rate is told for at most this many times its own length."""
 OTHER_PACE = 1.25
 """The last third is called faster or slower from this ratio of the rates on."""
 IN_A_YEAR: dict[Per, float] = {"month": 12, "week": DAYS_A_YEAR / 7, "day": DAYS_A_YEAR, "hour": 24 * DAYS_A_YEAR}
@@ -228,7 +229,6 @@ def _lately(trend: Trend, level: Level, whole: Sample) -> Recent | None:
     change = fit.change(spans, values, study.scale, alpha)
     verdict = _direction(fit) if _evidence(fit, plain, alpha) in ("clear", "some") else "no clear trend"
     recent = Recent(study.series.date(int(at[0])), verdict, fit.p_value, change, None)
-    # A yearly rate from a few months would be far more than they saw.
     return recent if spans > LONGEST_STRETCH else replace(recent, differs=_departure(recent, trend, trend.change))
 
 

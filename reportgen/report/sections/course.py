@@ -19,6 +19,7 @@ YEARS_FROM, MONTHS_FROM, DAYS_FROM = 6 * 365, 150, 5
 SEASONAL_YEARS_FROM = 2.5 * 365
 """A level without its season is of no one month."""
 UNLIKE = 0.2
+"""The share of a value, or of the smooth's range, by which a level is plainly not that value."""
 LONG_GAP = 6
 """In usual spacings."""
 
@@ -118,9 +119,24 @@ def _wandering(subject: Subject, path: Path, say: Wording) -> str:
         if at_lowest != at_highest:
             swung = say(f"wandered.swung.{order}", **levels, at_lowest=at_lowest, at_highest=at_highest)
             return joined(
-                swung, say.those({"wandered.now": say.values["at_end"] not in (at_lowest, at_highest)}, **levels)
+                swung,
+                say.those(
+                    {
+                        "wandered.now": say.values["at_end"] not in (at_lowest, at_highest)
+                        and _ends_as_seen(subject, path)
+                    },
+                    **levels,
+                ),
             )
     return say("wandered.ranged", **levels)
+
+
+def _ends_as_seen(subject: Subject, path: Path) -> bool:
+    """Whether the last block's values are near the smooth, which lags behind a swing. A season needs a year."""
+    series, seasonal = subject.series, "year" in subject.findings.trend.cycles
+    at = np.flatnonzero(~np.isnan(series.usable))
+    last = series.usable[at[at > at[-1] - max(path.block, series.calendar.per_year * seasonal)]]
+    return bool(abs(last.mean() - path.end.value) <= UNLIKE * (path.highest - path.lowest))
 
 
 def steepest(subject: Subject) -> str:
