@@ -35,7 +35,10 @@ def own_calendar(times: Times) -> Calendar | None:
         return None
     days = np.unique(day_numbers(times))
     if len(times) >= 1.5 * len(days) and (within_day := _clock_step(times)):
-        return within_day
+        # Samples taken round the clock on one day a month are no logger's record.
+        visits = len(days) >= 8 and len(days) < 0.2 * np.ptp(days) and len(times) < 15 * len(days)
+        if not visits:
+            return within_day
     steps = np.diff(days)
     if not len(steps):
         return None

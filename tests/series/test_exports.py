@@ -169,3 +169,33 @@ def test_quarters_without_a_letter():
         only(unsure, **answers(build_frame, unsure)[0]),
     ]
     assert {(one.date(19), *values(one)) for one in found} == {("2019-10-01", *counts(20))}
+
+
+def test_an_n_before_fractions_is_no_count():
+    frame = crossed(date=WEEKS, city="AB").assign(NVnormalized=np.random.default_rng(0).lognormal(size=60))
+    assert {"by": ["city"]} in answers(build_frame, frame)
+
+
+def test_the_newest_columns_may_be_spelt_otherwise(read):
+    dates = [*days("2013-01-01", 10, "MS"), "Nov-13", "Dec-13", "2013 total"]
+    assert values(read(f"group,{','.join(dates)}\nA,{','.join(map(str, counts(13)))}\n")) == list(counts(13)[:12])
+
+
+def test_a_day_of_samples_each_month_is_monthly():
+    visits = pd.date_range("2020-01-15", periods=12, freq="31D").repeat(6)
+    frame = pd.DataFrame({"time": visits + pd.to_timedelta(np.tile(range(6), 12) * 135, "min"), "pH": counts(72)})
+    assert values(only(frame)) == list(counts(72).reshape(12, 6).mean(1).round(9))
+
+
+def test_a_devices_details_and_its_clock_are_no_data(read):
+    times = days("2018-08-01 23:00", 30, "5min", "%F %T")
+    rows = table(
+        "Date,Timestamp,Source,Sensor,Transmitter",
+        [time[:10] for time in times],
+        times,
+        "G" * 30,
+        counts(30, 100),
+        range(9000, 18000, 300),
+    )
+    series = read(f"Records,2051,,\nRange,{times[0]},to,{times[-1]}\n{rows}")
+    assert (series.about.label, values(series)) == ("Sensor", list(counts(30, 100)))

@@ -222,6 +222,9 @@ def _which_kind(crowding: Crowding) -> Question:
     if not readings.keys.shape.keyed:
         mean = Answer("measurements, to be averaged", {"series.kind": "level", "series.aggregate": "mean"})
         answers = [*(mean if answer is ANSWERS["level"] else answer for answer in answers), COUNT_ROWS]
+        for site in set(crowding.pooled) & set(readings.roles.site[:1]):
+            each = mean.settings | {"series.by": [*readings.roles.by, site]}
+            answers.insert(-1, Answer(f"measurements, to be averaged for each {site!r}", each))
     answers += [ANSWERS["running_total"]] * readings.nature.mostly_rises
     return Question(f"A period has several values of {readings.roles.value!r}. What are they?", answers)
 

@@ -234,10 +234,11 @@ def _one_date(rows: Rows, names: list[str], parts: dict[str, str], title: str, k
     starts = [name for name in names if mentions(name, _START)]
     ends = [name for name in names if mentions(name, _END)]
     # A week's first and last day pair off one to one, and date the same period.
-    paired = count_distinct((rows[name].codes for name in names), len(rows)) == len(rows[names[0]].texts)
+    together = count_distinct((rows[name].codes for name in names), len(rows))
+    paired = together == len(rows[names[0]].texts)
     if starts and ends and (paired or (len(names) == 2 and _rest(starts[0]) == _rest(ends[0]))):
         return starts[0]
-    if len(plain) == 1 or (plain and paired):
+    if len(plain) == 1 or any(len(rows[name].texts) == together for name in plain):
         return max(plain, key=lambda name: len(rows[name].texts))
     if paired and (first := _first_of_one_period(rows, names)):
         return first

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.table.cells import MONTH_NAME, MONTHS, bare, is_words
 from reportgen.table.columns import Column
-from reportgen.table.dates import EVEN, glance
+from reportgen.table.dates import EVEN, Glance, glance
 from reportgen.table.guess.date_parts import (
     TEMPLATES,
     as_dates,
@@ -21,8 +21,8 @@ from reportgen.table.guess.date_parts import (
 from reportgen.table.guess.season_years import SEASON
 from reportgen.table.guess.vocabulary import date_part
 from reportgen.table.month_names import in_english
-from reportgen.table.spacing import evenness
-from reportgen.table.spellings import SERIALS
+from reportgen.table.spacing import distinct, evenness
+from reportgen.table.spellings import ISO, SERIALS
 
 _DATE_IN_NAME = re.compile(
     rf"(?i)(?P<before>.*?)(?P<date>(?<!\d)\d\d?[./_-]\d\d?[./_-](?:\d\d){{1,2}}"
@@ -72,7 +72,18 @@ def _whole_dates(names: Sequence[str]) -> DateHeaders | None:
         # Such a code as 2020W99 is no date, but its values must be accounted for.
         shapes = {re.sub(r"\d", "0", name) for name in dates.values()}
         dates = {at: name for at, name in figured.items() if re.sub(r"\d", "0", name) in shapes}
-    return DateHeaders("date" if seen.fineness else "year", {"": dates})
+        dates |= _later_dates({at: name for at, name in figured.items() if at not in dates}, seen)
+    return DateHeaders("date" if seen.fineness else "year", {"": dict(sorted(dates.items()))})
+
+
+def _later_dates(others: dict[int, str], seen: Glance) -> dict[int, str]:
+    """The newest columns may have been typed in another spelling. Totals of past periods lie within the record."""
+    more, last = glance(list(others.values())), distinct(seen.times)[-1]
+    return {
+        at: str(time.astype("datetime64[D]")) if seen.format == ISO else name
+        for (at, name), time in zip(others.items(), more.times, strict=True)
+        if more.fineness and time > last
+    }
 
 
 def _parts(names: Sequence[str]) -> DateHeaders | None:

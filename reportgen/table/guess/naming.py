@@ -68,6 +68,9 @@ def name_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign: st
     own = "Value" if nameless and not says(name) else name
     text = next((text for text in others if 0 < len(text) <= LONGEST_LABEL), own)
     said = next(filter(None, map(says, [*others, name])), None)
+    if said == "tally" and not mentions(" ".join([*others, name]), TALLY - {"n"}) and not is_whole(rows[name]):
+        # A lone `n` says nothing of values that are no counts: it may be nitrogen.
+        said = None
     if not said and mentions(name, GENERIC) and is_whole(rows[name]):
         # Whatever its column is called, a label that every row has may say what the value counts.
         said = "amount" if any(says(_only_text(rows, one, used)) == "amount" for one in roles.labels) else None

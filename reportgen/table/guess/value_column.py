@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Ints
+from reportgen.calendars import DAY
 from reportgen.questions import Answer, Question, setting
 from reportgen.table.cells import is_missing
 from reportgen.table.columns import Column, Rows, combine, count_distinct
@@ -52,6 +53,7 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
     if not numeric:
         _refuse_lost_value(source, free, repeats)
         return None
+    numeric = [column for column in numeric if len(numeric) == 1 or not _keeps_time(column, date)] or numeric
     numeric = _without_copies([column for column in numeric if not _annotates(column, numeric)])
     main = _without_asides(rows, numeric, shape) if len(numeric) > 1 and shape.keyed else numeric
     best = main if len(main) == 1 or not shape.keyed else _total_of_others(main) or _outcome_among_conditions(main)
@@ -216,6 +218,16 @@ def _without_labels(rows: Rows, numeric: list[Column], shape: Shape, repeats: bo
     if not shape.keyed or 3 * count_distinct(units, len(rows)) > len(rows):
         return numeric
     return [one for one in numeric if says(one.name) == "amount" or not depends(one.codes, units)] or numeric
+
+
+def _keeps_time(column: Column, date: Column) -> bool:
+    """Whether a column counts the seconds or the days since some start."""
+    if is_quantity(column.name) or len(column.texts) < 8 or not is_whole(column):
+        return False
+    rows = spread_rows(np.arange(len(date.codes)), 40)
+    seconds = np.diff(glance([date.at(row) for row in rows]).times) / np.timedelta64(1, "s")
+    steps = np.diff(rough_numbers(column, rows))
+    return any(np.mean(abs(steps * length - seconds) < 0.01 * abs(seconds)) > 0.8 for length in (1, DAY))
 
 
 def _annotates(column: Column, numeric: list[Column]) -> bool:

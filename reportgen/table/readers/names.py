@@ -65,7 +65,8 @@ def joined_names(
         all(YEAR.fullmatch(cell) or not is_figure(cell) for cell in row) and any(map(is_figure, row))
         for row in block
     ]
-    if len(block) > 1 and years[:-1].count(True) == 1 and not years[-1] and sum(map(bool, block[-1])) > 3:
+    figured = [any(map(is_figure, row)) for row in block[:-1]]
+    if figured.count(True) == years[:-1].count(True) == 1 and not years[-1] and sum(map(bool, block[-1])) > 3:
         return distinct_names(spread), True
     choices = [stacked, spread] if wrapped else [block[main], stacked, spread]
     best = max(choices, key=lambda names: len({names[at] for at in numeric if at < len(names)} - {""}))
