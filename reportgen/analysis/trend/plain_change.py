@@ -75,15 +75,11 @@ def steady_way(trend: Trend, level: Level) -> bool | None:
     """Whether it rose or fell along a line. A smooth of few blocks follows their noise, so a line tells more."""
     if trend.verdict in ("rising", "falling"):
         return trend.verdict == "rising"
-    if trend.n >= SHORT_RECORD_POINTS:
-        # The test doubts even this, as slow wandering can hide under noise.
-        plain = trend.evidence == "fluctuation" and (trend.residual_lag1 or 0) < ALIKE
-        return (
-            trend.ols_change.estimate > 0
-            if plain and trend.ols_change and (trend.ols_p_value or 0) < PLAIN_LINE
-            else None
-        )
     line = level.straight()
+    if trend.n >= SHORT_RECORD_POINTS:
+        # The test doubts even this, as slow wandering can hide under noise. Good and bad years do mimic it.
+        plain = trend.evidence == "fluctuation" and not level.yearly and (trend.residual_lag1 or 0) < ALIKE
+        return bool(line[-1] > line[0]) if plain and (trend.ols_p_value or 0) < PLAIN_LINE else None
     limit = (STRAIGHT[0] + STRAIGHT[1] / len(line)) * (1 if trend.too_short else SECOND_LOOK)
     return bool(line[-1] > line[0]) if _beyond_chance(level, line, limit) else None
 
