@@ -75,7 +75,7 @@ def _values(
 ) -> Floats:
     if one.aggregate == "count":
         return np.where(used & ~rows[name].test(is_missing), 1.0, np.nan)
-    return read_numbers(rows, name, used, source.delimiters, settings.decimal, settings.replace).values
+    return read_numbers(rows, name, used, source.hand, settings.decimal, settings.replace).values
 
 
 def _second_file(

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -46,6 +47,25 @@ class Numbers:
     replaced: Bools | None = None
 
 
+@dataclass(frozen=True)
+class Hand:
+    """What the rest of a file says of how its numbers are written."""
+
+    delimiters: set[str]
+    preview: Callable[[], Rows]
+
+    @cached_property
+    def writes_commas(self) -> bool:
+        """Whether some column holds numbers alone, which cannot be read without a decimal comma."""
+        numbers = (
+            column
+            for column in self.preview().columns.values()
+            if any("," in text for text in column.texts)
+            and all(is_missing(text) or split_number(text) for text in column.texts)
+        )
+        return any(_proved_mark(column) == "," for column in numbers)
+
+
 def split_number(text: str) -> tuple[int, str, str] | None:
     """A cell's sign, digits and unit; None if it is not a number."""
     if _PLAIN.fullmatch(text):
@@ -72,7 +92,7 @@ def read_numbers(
     rows: Rows,
     name: str,
     used: Bools,
-    delimiters: set[str],
+    hand: Hand,
     decimal: str | None = None,
     replace: Mapping[str, float | None] | None = None,
     stands_for_nothing: Evidence = lambda *_: False,
@@ -88,7 +108,7 @@ def read_numbers(
         values[codes] = np.array(texts, float) + 0.0
     else:
         written = {code: part for code, text in zip(codes, texts, strict=True) if (part := split_number(text))}
-        mark, unit = _decimal_mark(rows, column, written, delimiters, decimal), _one_unit(rows, column, written)
+        mark, unit = _decimal_mark(rows, column, written, hand, decimal), _one_unit(rows, column, written)
         values[list(written)] = [to_float(sign, digits, mark or ".") for sign, digits, _ in written.values()]
     unread = np.array(codes, int)[~(abs(values[codes]) < LARGEST)]
     if len(unread):
@@ -121,7 +141,7 @@ def _stand_ins(column: Column, codes: list[int], replace: Mapping[str, float | N
 
 
 def _decimal_mark(
-    rows: Rows, column: Column, written: dict[int, tuple[int, str, str]], delimiters: set[str], given: str | None
+    rows: Rows, column: Column, written: dict[int, tuple[int, str, str]], hand: Hand, given: str | None
 ) -> str | None:
     """The mark that the cells prove, else the given one. None is the point, where nothing suggests otherwise."""
     marked = {code: digits for code, (_, digits, _) in written.items() if "." in digits or "," in digits}
@@ -132,11 +152,15 @@ def _decimal_mark(
         return best if fits[given] < fits[best] == len(marked) else given
     if not marked or min(fits.values()) < len(marked):
         return best if commas or best == "," else None
-    if commas and (delimiters <= {",", ""} or all(written[code][2] in ("$", "£") for code in marked)):
+    if commas and all(written[code][2] in ("$", "£") for code in marked):
         return "."
-    if not commas and ";" not in delimiters and not _like_thousands(written, marked, typed=delimiters == {""}):
+    doubted = ";" in hand.delimiters or hand.writes_commas
+    if commas and not doubted and hand.delimiters <= {",", ""}:
+        return "."
+    if not commas and not doubted and not _like_thousands(written, marked, typed=hand.delimiters == {""}):
         return None
-    if proved := _mark_of_other_rows(column):
+    # The rows that a filter leaves out were written by the same hand.
+    if proved := _proved_mark(column):
         return proved
     code, digits = next(iter(marked.items()))
     raise Question(
@@ -144,13 +168,12 @@ def _decimal_mark(
         "two ways.",
         [
             Answer(f"{to_float(1, digits, mark):g}", {"series.decimal": mark})
-            for mark in (",." if ";" in delimiters else ".,")
+            for mark in (",." if doubted else ".,")
         ],
     )
 
 
-def _mark_of_other_rows(column: Column) -> str | None:
-    """The rows that a filter leaves out were written by the same hand."""
+def _proved_mark(column: Column) -> str | None:
     digits = [part[1] for part in map(split_number, column.texts[:5000]) if part]
     fitting = [mark for mark in ".," if all(map(_WITH_MARK[mark].fullmatch, digits))]
     return fitting[0] if len(fitting) == 1 else None

@@ -202,9 +202,7 @@ def _numbers(source: Source, keys: Keys, name: str, settings: SeriesConfig, used
         declared = any(re.search(rf"(?<![\w.-]){re.escape(code)}0*(?![\d])", line) for line in source.captions)
         return declared or (code[0] == "-" and keys.times[coded].min() > keys.times[others].max())
 
-    return read_numbers(
-        keys.rows, name, used, source.delimiters, settings.decimal, settings.replace, stands_for_nothing
-    )
+    return read_numbers(keys.rows, name, used, source.hand, settings.decimal, settings.replace, stands_for_nothing)
 
 
 def _read_value(source: Source, keys: Keys, settings: SeriesConfig, used: Bools) -> Numbers:

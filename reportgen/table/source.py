@@ -15,6 +15,7 @@ from reportgen.sources import limits
 from reportgen.sources.fetched import Fetched, Origin
 from reportgen.table.cells import is_missing, name_key
 from reportgen.table.columns import Codes, Column, Rows, stack
+from reportgen.table.numbers import Hand
 from reportgen.table.readers.base import PREVIEW_ROWS, Table
 from reportgen.table.readers.formats import open_tables
 from reportgen.table.readers.typed import Frame
@@ -76,9 +77,9 @@ class Source:
     def description_of(self, name: str) -> str:
         return self.tables[0].heading.descriptions.get(name, "")
 
-    @property
-    def delimiters(self) -> set[str]:
-        return {table.settings.get("delimiter", "") for table in self.tables}
+    @cached_property
+    def hand(self) -> Hand:
+        return Hand({table.settings.get("delimiter", "") for table in self.tables}, lambda: self.preview)
 
     @property
     def guesses(self) -> dict[str, str]:

@@ -199,3 +199,13 @@ def test_a_devices_details_and_its_clock_are_no_data(read):
     )
     series = read(f"Records,2051,,\nRange,{times[0]},to,{times[-1]}\n{rows}")
     assert (series.about.label, values(series)) == ("Sensor", list(counts(30, 100)))
+
+
+@pytest.mark.parametrize(("close", "first"), [("6.030", 6030), ("6,030", 6.03)])
+def test_decimal_commas_in_another_column_put_a_number_in_doubt(read, close, first):
+    def quotes(change):
+        return table("day,close,change", days("2021-03-01", 9), [f'"{close}"'] * 9, [f'"{change}%"'] * 9)
+
+    assert "two ways" in refusal(read, quotes("0,58"), value="close")
+    assert values(read(quotes("0,58"), value="close", decimal=","))[0] == first
+    assert values(read(quotes("0.58"), value="close"))[0] == float(close.replace(",", ""))
