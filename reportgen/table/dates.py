@@ -211,6 +211,8 @@ def _choose_format(texts: list[str], iso: Times, name: str, every: str | None, k
         first = even[0]
     if first == "decimal-year":
         _refuse_february_to_january(readings[first], name, key)
+    if first == "%b %y":
+        _refuse_days_without_a_year(texts, name, key)
     return spellings.with_separators(first, texts)
 
 
@@ -221,6 +223,18 @@ def _unless_far_apart(readings: dict[str, Times]) -> list[str]:
     if len(usual) != 1 or len(readings[usual[0]]) < 12:
         return []
     return usual * all(span > 3 * spans[usual[0]] for spelling, span in spans.items() if spelling not in usual)
+
+
+def _refuse_days_without_a_year(texts: list[str], name: str, key: str) -> None:
+    """`Jul 01` to `Jul 20` run on as days. Months of several years, read so, would turn back each January."""
+    days = spellings.read_days([f"{text} 2000" for text in texts], "%b %d %Y")
+    if np.isnat(days).any() or len(np.unique(days - days.astype("datetime64[M]"))) < 4:
+        return
+    if len(set(np.sign(np.diff(days.view(np.int64))))) == 1:
+        raise Question(
+            f"The dates in {name!r} ({', '.join(texts[:3])}) may be days without a year. If so, add it to them.",
+            [Answer("they are months of different years", {key: spellings.with_separators("%b %y", texts)})],
+        )
 
 
 def _refuse_february_to_january(times: Times, name: str, key: str) -> None:

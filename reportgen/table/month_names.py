@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from functools import cache
 
-from reportgen.table.cells import DATE_WORD, MONTHS
+from reportgen.table.cells import DATE_WORD, MONTHS, bare
 
 LANGUAGES = "de de_AT fr es pt it nl pl ru uk tr sv da nb fi cs hu ro el id ms ca ar"
 _WORD = re.compile(r"[^\W\d_]{3,}")
@@ -22,6 +22,7 @@ _RUNNING_SEASONS = {_INITIALS[at : at + 3]: month for at, month in enumerate(MON
 
 def in_english(texts: list[str]) -> list[str]:
     """The texts of one column, whose months are all in one language. Other words are left as they are."""
+    texts = _without_refrain(texts)
     shaped = [match for text in texts if (match := _WITH_NAME.fullmatch(text))]
     counts = Counter(word for match in shaped for word in _WORD.findall(match[0]))
     unknown = {word for word in counts if not DATE_WORD.fullmatch(word.lower())}
@@ -33,6 +34,15 @@ def in_english(texts: list[str]) -> list[str]:
     seasons = len(unknown & _RUNNING_SEASONS.keys()) > 8
     english = _RUNNING_SEASONS if seasons else _translate(counts, unknown)
     return [_WORD.sub(lambda word: english.get(word[0], word[0]), text) for text in texts] if english else texts
+
+
+def _without_refrain(texts: list[str]) -> list[str]:
+    """A word beside every month's name, as in `Jan Average`, says nothing of the date."""
+    worded = [set(_WORD.findall(text)) for text in texts[:100] if text]
+    refrain = {word for word in set.intersection(*worded or [set()]) if not DATE_WORD.fullmatch(word.lower())}
+    if not refrain or len({bare(word) for words in worded for word in words} & set(MONTHS)) < 6:
+        return texts
+    return [_WORD.sub(lambda word: "" if word[0] in refrain else word[0], text).strip() for text in texts]
 
 
 @cache

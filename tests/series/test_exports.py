@@ -209,3 +209,17 @@ def test_decimal_commas_in_another_column_put_a_number_in_doubt(read, close, fir
     assert "two ways" in refusal(read, quotes("0,58"), value="close")
     assert values(read(quotes("0,58"), value="close", decimal=","))[0] == first
     assert values(read(quotes("0.58"), value="close"))[0] == float(close.replace(",", ""))
+
+
+def test_a_word_beside_every_months_name_is_passed_over(read):
+    years, months = days("2001-01-01", 24, "MS", "%Y"), days("2001-01-01", 24, "MS", "%b Average")
+    assert values(read(table("Rainfall,Year,Statistics", counts(24), years, months))) == list(counts(24))
+
+
+def test_days_without_a_year_are_not_taken_for_years(read):
+    text = table("day,cases", days("2021-07-01", 20, "D", "%b %d"), counts(20))
+    assert "without a year" in refusal(read, text)
+    assert values(read(text, date_format="%b %y")) == list(counts(20))
+    assert values(read(table("month,cases", days("2001-01-01", 60, "MS", "%b %y"), counts(60)))) == list(
+        counts(60)
+    )
