@@ -16,6 +16,9 @@ FEWEST_BASELINE_SEASONS = 3
 TINY_BASE = 5
 """No percentage is given on a base of fewer counted things than this."""
 
+HANDFUL = 2
+"""So many counted things are never an alarm."""
+
 CLOSE_BIC = 2
 """Models whose BIC differs by less than this do about as well as each other."""
 

@@ -14,7 +14,9 @@ from scipy.special import stdtrit
 from reportgen.analysis.latest.baseline import FASTEST_A_YEAR, WAVE
 from reportgen.analysis.latest.growth import bring_up_to_date
 from reportgen.analysis.latest.spread import pooled, spread_of
+from reportgen.analysis.latest.upheavals import COLLAPSE, find_upheavals, without_pandemics
 from reportgen.analysis.nan_statistics import mean, median, quantiles, ratio
+from reportgen.analysis.thresholds import HANDFUL
 from reportgen.arrays import Bools, Floats
 
 TAIL = 0.08
@@ -37,9 +39,6 @@ SMALL_COUNT = 10
 UNSEEN = 3
 """A baseline in which nothing was counted might well have had so many."""
 
-HANDFUL = 2
-"""So many counted things are never an alarm."""
-
 DRY_LEVEL = 0.98
 """Where zero is usual, the alert is at least this quantile of the past at such times."""
 
@@ -58,15 +57,6 @@ TRUST = 0.25
 
 BEYOND = 1.15, 1.8
 """How many times as far out as the range's end an alarm lies at least, by a short track record and a long one."""
-
-COLLAPSE = 6.0, 0.6
-"""A past value is left out if it lies so many typical departures below the median, and under this share of it."""
-
-STEADY = 0.15
-"""Where roots typically depart by less than this share, a surge of that size is left out too."""
-
-PANDEMIC = 10
-"""One of three or more years is left out where it lay at so many times the highest value of the others."""
 
 ENOUGH_SEEN = 10
 """A range lies little beyond the ends of more than so many past values."""
@@ -109,15 +99,13 @@ def set_limits(past: Past, values: Floats, unit: Floats) -> Limits:
 
     `unit` is what one counted thing adds to each value, and zero for a measurement.
     """
-    past = _without_pandemics(past, unit)
+    past = replace(past, values=without_pandemics(past.values, unit)) if past.by_years else past
     rooted = (past.settled & (past.values < 0)).sum(axis=(1, 2, 3))[:, None] == 0
     usual_unit = median(unit)[:, None]
     scale = _Scale(rooted, 3 / 8 * usual_unit)
-    sunk, surged = _upheavals(roots := scale.apply(past.values), past, rooted)
-    roots, past = (
-        np.where(sunk | surged, np.nan, roots),
-        replace(past, values=np.where(surged, np.nan, past.values)),
-    )
+    sunk, surged = find_upheavals(scale.apply(past.values), past.settled, rooted, past.windowed)
+    past = replace(past, values=np.where(surged, np.nan, past.values))
+    roots = np.where(sunk, np.nan, scale.apply(past.values))
     plain, last = median(pooled(roots)), median(roots[:, :, -1])
     roots, rise, runaway = bring_up_to_date(
         roots, past.settled, rooted[:, 0], past.skipped, past.fastest, past.by_years
@@ -153,33 +141,6 @@ def _sd(roots: Floats, past: Past, middle: Floats, unit: Floats, rooted: Bools) 
     if roots.shape[1] == 1:
         return sd, np.maximum((~np.isnan(roots)).sum(axis=(1, 2, 3)) - 1.0, 2)
     return sd, freedom + EXTRA_FREEDOM
-
-
-def _without_pandemics(past: Past, unit: Floats) -> Past:
-    """Weeks on end at many times what any other year brought would make any value usual."""
-    if past.values.shape[-1] == 1 or not past.by_years or (past.values < 0).any():
-        return past
-    peaks = np.nan_to_num(quantiles(past.values, 1)[0], nan=-np.inf)
-    second, third = np.moveaxis(np.sort(peaks)[..., [-2, -3]], -1, 0)
-    limit = np.where(third >= 0, PANDEMIC * (second + HANDFUL * unit), np.inf)
-    dwarfs = (median(past.values) > limit[..., None]) & (limit[..., None] > 0)
-    return replace(past, values=np.where(dwarfs[..., None], np.nan, past.values))
-
-
-def _upheavals(roots: Floats, past: Past, rooted: Bools) -> tuple[Bools, Bools]:
-    """The past values that collapsed, and those that surged above a window's steady level.
-
-    A lockdown would pass for a decline, and either it or an epidemic would make any value usual.
-    """
-    middle = median(pooled(roots))[..., None, None]
-    sizes = np.abs(ratio(np.where(past.settled, roots, np.nan) - middle, middle, np.nan)).reshape(len(roots), -1)
-    typical = median(np.where(sizes > 0, sizes, np.nan))[:, None, None, None]
-    reach, rooted = COLLAPSE[0] * typical, rooted[..., None, None]
-    sunk = roots < np.minimum(1 - reach, np.sqrt(COLLAPSE[1])) * middle
-    surged = (roots > np.maximum(1 + reach, COLLAPSE[1] ** -0.5) * middle) & (typical < STEADY) & past.windowed
-    # What has held for a third of the window is a new level.
-    surged &= ~(surged | np.isnan(roots))[:, :, -max(roots.shape[2] // 3, 2) :].all(axis=2, keepdims=True)
-    return sunk & rooted, surged & rooted
 
 
 def _centre(roots: Floats, middle: Floats, sd: Floats) -> Floats:

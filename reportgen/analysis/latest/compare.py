@@ -19,7 +19,7 @@ from reportgen.series.series import Series
 TELLING = 7 / 8
 """A baseline is said to leave out a wave if it keeps less than this share of its values."""
 LONG_RECORD = 60
-"""Values."""
+"""From so many values on, the range stays within their extremes."""
 TIE = 1e-12
 """Values that differ by less than this share differ only by rounding."""
 
@@ -40,17 +40,8 @@ def compare(study: Study, baseline: Baseline, values: Floats, latest: int, whole
     current = calm & calm[at] & (not baseline.years_back)
     settled, after_zero = positions < periods[:, :1, None, None], take(values, positions - 1) == 0
     by_years = baseline.yearly or not baseline.series.calendar.cycles
-    history = Past(
-        past,
-        settled,
-        after_zero,
-        baseline.skipped,
-        baseline.fastest,
-        by_years,
-        not baseline.yearly,
-        current,
-        whole,
-    )
+    windowed, skipped, fastest = not baseline.yearly, baseline.skipped, baseline.fastest
+    history = Past(past, settled, after_zero, skipped, fastest, by_years, windowed, current, whole)
     limits = _within_the_record(set_limits(history, judged, unit), values, periods)
     if not baseline.cycle and baseline.series.calendar.every == "day":
         limits = _allowing_a_return(limits)

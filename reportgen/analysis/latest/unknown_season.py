@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.latest.alert import HANDFUL, Limits
+from reportgen.analysis.latest.alert import Limits
 from reportgen.analysis.latest.baseline import FEWEST_FOR_A_RANGE, WAVE, Baseline
 from reportgen.analysis.latest.spread import pooled
 from reportgen.analysis.nan_statistics import quantiles, ratio
-from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS
+from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS, HANDFUL
 from reportgen.arrays import Floats, Ints, take
 
 RISING = {1: 35, 7: 8}
@@ -37,9 +37,8 @@ def without_waves(baseline: Baseline, values: Floats, periods: Ints, unit: Float
     # Beside a sudden fall, the ordinary level is no wave.
     calm = np.fmax(calm, take(np.asarray(pd.Series(level).expanding().quantile(0.25)), before))
     lowest = np.sort(then, axis=-2)[..., :fewest, :][..., -1:, :]
-    return np.where(
-        then > np.fmax(WAVE * (calm + (1 if days else HANDFUL) * unit[..., None, None]), lowest), np.nan, past
-    )
+    limit = WAVE * (calm + (1 if days else HANDFUL) * unit[..., None, None])
+    return np.where(then > np.fmax(limit, lowest), np.nan, past)
 
 
 def allow_for_season(

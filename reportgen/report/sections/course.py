@@ -118,16 +118,8 @@ def _wandering(subject: Subject, path: Path, say: Wording) -> str:
         order = "up" if path.extremes[0].date < path.extremes[1].date else "down"
         if at_lowest != at_highest:
             swung = say(f"wandered.swung.{order}", **levels, at_lowest=at_lowest, at_highest=at_highest)
-            return joined(
-                swung,
-                say.those(
-                    {
-                        "wandered.now": say.values["at_end"] not in (at_lowest, at_highest)
-                        and _ends_as_seen(subject, path)
-                    },
-                    **levels,
-                ),
-            )
+            ended = say.values["at_end"] not in (at_lowest, at_highest) and _ends_as_seen(subject, path)
+            return joined(swung, say.those({"wandered.now": ended}, **levels))
     return say("wandered.ranged", **levels)
 
 
