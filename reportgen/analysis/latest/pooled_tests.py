@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analysis.findings.latest import LatestStatus, Usual
-from reportgen.analysis.latest.alert import HANDFUL
 from reportgen.analysis.nan_statistics import median
+from reportgen.analysis.thresholds import HANDFUL
 from reportgen.arrays import Floats, Ints, take
 from reportgen.series.intervals import Z
 from reportgen.series.series import Series
