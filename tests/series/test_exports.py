@@ -223,3 +223,20 @@ def test_days_without_a_year_are_not_taken_for_years(read):
     assert values(read(table("month,cases", days("2001-01-01", 60, "MS", "%b %y"), counts(60)))) == list(
         counts(60)
     )
+
+
+def test_a_rate_is_not_lost_in_the_rounding_of_a_total(read):
+    work, idle = counts(24) * 1000 + 1_400_000, counts(24)[::-1] * 1000
+    rates = (100 * idle / (work + idle)).round(1)
+    text = table(
+        "month,force,employed,unemployed,rate", days("2012-01-01", 24, "MS"), work + idle, work, idle, rates
+    )
+    assert "Which column" in refusal(read, text)
+
+
+def test_a_total_that_is_always_100_is_not_the_report(read):
+    food = counts(8)
+    rows = {"group": range(2010, 2018), "Total": [100] * 8, "Food": food, "Rest": 100 - food}
+    text = "".join(f"{label},{','.join(map(str, cells))}\n" for label, cells in rows.items())
+    assert "always 100" in refusal(read, text)
+    assert values(read(text, where={"group": "Food"})) == list(food)

@@ -126,7 +126,9 @@ def _title_row(source: Source) -> str:
     """A row called the title, or else a line of a short heading, best one that names a quantity."""
     lines = [line for line in source.captions if is_words(line) and not _ABOUT_THE_FILE.search(line)]
     for line in lines:
-        if called := re.match(r"(?i)(?:series )?(?:title|titre|titel|título|libellé): (.+)", line):
+        called = re.match(r"(?i)(?:series )?(?:title|titre|titel|título|libellé): (.+)", line)
+        # A row with a title over each of several columns does not name the table.
+        if called and called[1].count(": ") < max(len(source.names) - 2, 2):
             return called[1]
     lines = [re.sub(r": \(.*\)$", "", line) for line in lines]
     titles = [line.rstrip(":. ") for line in lines[:6] if len(source.captions) <= 15 and _reads_as_title(line)]

@@ -122,6 +122,8 @@ def count_once(keys: Keys, values: Floats, ledger: Ledger, amounts: bool | None,
         if not (parts_add_up or combined) and any(mentions(name, INDICATOR) for name in names):
             # Among cases, deaths and their ratio, `Total` is just one more thing measured.
             continue
+        if whole is not None:
+            _refuse_fixed_whole(division, whole)
         for label in sums:
             ledger.drop("total", division.rows_of(label), division.detail(label))
         if whole is not None and _drop_whole_or_parts(division, whole, ledger, parts_add_up, bool(amounts)):
@@ -194,6 +196,18 @@ def _judge(division: Division, amounts: bool | None, own_dimension: bool) -> tup
     return whole, [
         label for label in within if label != whole
     ] if whole is not None or sums.complete else subtotals
+
+
+def _refuse_fixed_whole(division: Division, whole: int) -> None:
+    """Shares add up to 100 on every date, which is nothing to report on."""
+    own, parts = _beside(division.table, whole, [])
+    if len(own) > 4 and own[0] and not np.ptp(own) and np.ptp(parts, 0).any():
+        others = [label for label in range(division.table.shape[1]) if label != whole][:MANY_PARTS]
+        raise Question(
+            f"In {division.names[0]!r}, the total {division.text(whole)!r} is always {own[0]:g}. "
+            "Any label can be chosen.",
+            [*map(division.keep, others), division.each],
+        )
 
 
 def _is_unlabelled_whole(division: Division, label: int) -> bool:

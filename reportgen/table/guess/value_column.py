@@ -310,7 +310,7 @@ def _total_of_others(columns: list[Column]) -> list[Column]:
         sums = [everything - own] * (len(columns) > (2 if called else 3)) + [np.sum(akin, axis=0)] * (
             len(akin) > 1
         )
-        if own.any() and any(np.isclose(added, own)[own != 0].mean() > 0.9 for added in sums):
+        if own.any() and any(np.isclose(added, own, rtol=1e-9)[own != 0].mean() > 0.9 for added in sums):
             totals.append(column)
     return totals
 

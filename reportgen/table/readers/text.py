@@ -22,6 +22,7 @@ ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
 """Among all that exist, a table of figures gives too little to go on: `Muñoz` would become `Muńoz`."""
 ENCODING_SAMPLE = 8 * 2**20
 DELIMITERS = {",": "commas", "|": "bars", ";": "semicolons", "\t": "tabs"}
+_PRINTABLE = b"\t\r\n" + bytes(range(32, 127))
 _SAMPLE = 20_000
 """Characters from which the separator is found."""
 
@@ -30,8 +31,7 @@ class Text:
     def __init__(self, content: Content, encoding: str | None) -> None:
         self.content, self.name = content, content.file.name
         if not encoding:
-            sample = content.start(ENCODING_SAMPLE)
-            encoding = chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=ENCODING_SAMPLE)["encoding"]
+            encoding = _detect_encoding(content.start(ENCODING_SAMPLE))
         if not encoding:
             raise unreadable(self.name)
         self.encoding = _known_encoding(encoding)
@@ -47,6 +47,12 @@ class Text:
             return codecs.getincrementaldecoder(self.encoding)().decode(data, final).removeprefix("\ufeff")
         except UnicodeError:
             raise unreadable(self.name) from None
+
+
+def _detect_encoding(sample: bytes) -> str | None:
+    if sample and not sample.translate(None, _PRINTABLE):
+        return "ascii"
+    return chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=ENCODING_SAMPLE)["encoding"]
 
 
 def text_table(text: Text, delimiter: str | None) -> DelimitedFile:
