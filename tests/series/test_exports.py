@@ -240,3 +240,10 @@ def test_a_total_that_is_always_100_is_not_the_report(read):
     text = "".join(f"{label},{','.join(map(str, cells))}\n" for label, cells in rows.items())
     assert "always 100" in refusal(read, text)
     assert values(read(text, where={"group": "Food"})) == list(food)
+
+
+def test_empty_merged_cells_beside_a_table_are_passed_over(tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx", engine="openpyxl") as book:
+        pd.DataFrame({"day": days("2021-03-01", 9), "cases": counts(9)}).to_excel(book, index=False)
+        book.sheets["Sheet1"].merge_cells("F2:G5")
+    assert values(build_file(tmp_path / "book.xlsx").groups[0]) == list(counts(9))

@@ -122,7 +122,9 @@ def _cells(sheet: Any, merged: Any) -> list[list[Any]]:
     """A date, year or label merged down over several rows holds for each. Any other number still counts once."""
     rows = sheet.to_python(skip_empty_area=False)
     for (top, left), (bottom, _) in merged or ():
-        cell = rows[top][left] if top < len(rows) and left < len(rows[top]) else ""
+        if top >= len(rows) or left >= len(rows[top]):
+            continue
+        cell = rows[top][left]
         is_year = YEAR.fullmatch(as_text(cell)) and any("year" in str(row[left]).lower() for row in rows[:10])
         if is_year or not isinstance(cell, int | float):
             for row in rows[top + 1 : bottom + 1]:
