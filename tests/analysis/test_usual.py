@@ -304,3 +304,8 @@ def test_a_holiday_lull_does_not_make_the_ordinary_weeks_a_wave():
     rides = np.r_[np.full(720, 5000), np.full(9, 1000)] * np.random.default_rng(0).lognormal(0, 0.1, 729)
     latest = judge(rides, "day")
     assert "below" in latest.status and not latest.usual.without_wave
+
+
+def test_the_worst_of_ten_years_does_not_set_the_range():
+    cases = [0, 1000, 500, 200, 300, 220, 120, 570, 4700, 46000, 3900, 2000, 5900, 5100, 15000, 600]
+    assert judge(cases, "year").usual.high < 25000

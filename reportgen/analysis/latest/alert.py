@@ -58,6 +58,9 @@ TRUST = 0.25
 BEYOND = 1.15, 1.8
 """How many times as far out as the range's end an alarm lies at least, by a short track record and a long one."""
 
+OVER_SECOND = {5: WAVE, 10: 1.5}
+"""By the number of past values: the factor on the second highest at which the range ends, whatever the highest."""
+
 ENOUGH_SEEN = 10
 """A range lies little beyond the ends of more than so many past values."""
 
@@ -182,14 +185,16 @@ def _as_seen(limits: Limits, past: Past, unit: Floats) -> Limits:
     bare = dry | (least == most)
     growth = np.where(bare, 0, limits.growth)
     middle = np.where(growth == 0, plain, limits.median)
-    capped = (growth == 0) & ((~np.isnan(past.values)).sum(axis=(2, 3)) > ENOUGH_SEEN)
+    seen = (~np.isnan(past.values)).sum(axis=(2, 3))
+    capped = (growth == 0) & (seen > ENOUGH_SEEN)
     wet = np.where(dry, _wet(past, dry, past.whole | (unit > 0)), np.nan)
     upper = np.where(dry, np.fmin(upper, np.fmax(wet, limits.high)), upper)
     margin = (most - least) / 4
     lowest = least - np.where(least > 0, np.minimum(margin, least / 2), margin)
     low = np.where(capped, np.maximum(limits.low, lowest), limits.low)
     second = np.sort(np.nan_to_num(pooled(past.values)))[..., -2]
-    unheard_of = np.where(least >= 0, np.minimum(FASTEST_A_YEAR * most, WAVE * second) + HANDFUL * unit, np.inf)
+    beyond = np.where(growth == 0, np.interp(seen, list(OVER_SECOND), list(OVER_SECOND.values())), WAVE) * second
+    unheard_of = np.where(least >= 0, np.minimum(FASTEST_A_YEAR * most, beyond) + HANDFUL * unit, np.inf)
     high = np.minimum(limits.high, np.where(capped, most + margin, unheard_of))
     low, high = (
         np.where(bare, plain, np.minimum(low, middle)),
