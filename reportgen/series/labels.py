@@ -38,7 +38,7 @@ def _of_the_steps(name: str) -> str:
     if rest and (rest[0].istitle() or name.isupper()):
         rest[0] = rest[0].lower()
     start = "Increase in" if says(name) in ("level", "share") else "New"
-    return " ".join([start, *rest]) if rest and not is_bare(" ".join(rest)) else "Increase"
+    return " ".join([start, *rest]) if rest and not is_bare(" ".join(rest)) else "Increase in the total"
 
 
 def default_title(readings: Readings, crowding: Crowding, label: str, own_label: bool) -> str:

@@ -28,6 +28,7 @@ class Measure:
     """Where the values rest on pooled tests: `firth`, `mle` or `mir`."""
     temperature: bool = False
     """Whether its name says so, with or without a unit."""
+    logarithm: bool = False
 
     @property
     def is_infection_rate(self) -> bool:
@@ -67,8 +68,8 @@ class Measure:
 
     @property
     def has_true_zero(self) -> bool:
-        """Whether zero means none, so that twice as much means something. Degrees have no such zero."""
-        return not (self.temperature or "°" in self.unit)
+        """Whether zero means none, so that twice as much means something. Degrees and logarithms have none."""
+        return not (self.temperature or self.logarithm or "°" in self.unit)
 
     @property
     def effort_words(self) -> str:

@@ -1,6 +1,6 @@
 """Settle the periods, the measure and the meaning of a gap, once for all groups."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -16,10 +16,11 @@ from reportgen.table.choosing import retrieval_day
 from reportgen.table.guess.combining import Crowding, denominator_kind, refuse_without_evidence
 from reportgen.table.guess.kind import is_share
 from reportgen.table.guess.parts import is_panel
-from reportgen.table.guess.period import find_calendar, rows_calendar
+from reportgen.table.guess.period import find_calendar, rows_calendar, steady_spans
 from reportgen.table.guess.ratios import whole_of
 from reportgen.table.guess.value_column import lists_individuals
 from reportgen.table.guess.vocabulary import TEMPERATURE, lists_sales, mentions
+from reportgen.table.guess.zeros import ask_about_absent_periods
 from reportgen.table.readings import Readings
 from reportgen.table.spans import ONE_DAY, Spans
 
@@ -116,6 +117,9 @@ def make_plan(readings: Readings, settings: SeriesConfig, clock: Clock, per: str
             f"aggregate: {measure.aggregate}. "
             f"Use {setting('series.aggregate', 'sum')} or {setting('series.per', 'none')}"
         )
+    if measure.additive and measure.kind == "amount" and not (settings.gaps or line_list or readings.trap):
+        own = rows_calendar(readings, clock.moments) or clock.calendar
+        ask_about_absent_periods(readings.keys, clock.crowding.rows, readings.values, own, clock.moments)
     orders = measure.additive and lists_sales(readings.source.names)
     sales = orders and not readings.keys.shape.keyed
     tally = measure.additive and readings.omits_zeros
@@ -154,9 +158,8 @@ def _measure(readings: Readings, settings: SeriesConfig, per: str, denominator: 
     if kind != "share":
         assumed = kind == "level" and not settings.kind and readings.naming.says not in ("level", "share")
         warmth = kind == "level" and mentions(readings.naming.text, TEMPERATURE)
-        return Measure(
-            kind, unit, aggregate, per, times, assumed=assumed and not readings.trap, temperature=warmth
-        )
+        measure = Measure(kind, unit, aggregate, per, times, assumed=assumed and not readings.trap)
+        return replace(measure, temperature=warmth, logarithm=readings.naming.logarithm)
     whole = _whole(readings, unit, times if per else None)
     return Measure(kind, unit or "%" * bool(per and times == 100), aggregate, per, times, whole)
 
@@ -186,6 +189,8 @@ def _spans(readings: Readings, clock: Clock, totalled: bool) -> Spans | None:
     calendar, kept, spans = clock.calendar, readings.ledger.kept, readings.spans
     if spans and spans.are_mixed(kept):
         return spans
+    if totalled and kept.any() and (steady := steady_spans(readings, clock.moments, calendar)):
+        return steady
     if not (totalled and kept.any() and calendar.every in ("month", "quarter")):
         return None
     own = rows_calendar(readings, clock.moments)

@@ -23,7 +23,7 @@ QUARTER_WORD = "q|k|t|qtr|quarter|quartal|kwartaal|kvartal|trim|trimestre"
 HALF_WORD = "h|half|halbjahr|semester|semestre"
 YEAR_WORD = "a|jj|annual|year"
 DATE_WORD = re.compile(f"{MONTH_NAME}|{DAY_NAME}|{WEEK_WORD}|{QUARTER_WORD}|{HALF_WORD}|{YEAR_WORD}|iii")
-MARK = r" ?[*#†‡]+| ?[(\[][a-zA-Z][)\]]| [perPER]"
+MARK = r" ?[*#†‡]+| ?[(\[][a-zA-Z][)\]]| [a-zA-Z]\)| [perPER]"
 """What follows a number that is provisional, estimated or revised, or that has a footnote."""
 _NOT_WORDS = re.compile(
     rf"(?<![a-z])(?:{MONTH_NAME}|{DAY_NAME}|st|nd|rd|th|[ap]m|utc|gmt|week|[tzqwe])(?![a-z])"

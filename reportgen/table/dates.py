@@ -211,8 +211,8 @@ def _choose_format(texts: list[str], iso: Times, name: str, every: str | None, k
         first = even[0]
     if first == "decimal-year":
         _refuse_february_to_january(readings[first], name, key)
-    if first == "%b %y":
-        _refuse_days_without_a_year(texts, name, key)
+    if first in ("%b %y", "%y %b"):
+        _refuse_days_without_a_year(texts, first, name, key)
     return spellings.with_separators(first, texts)
 
 
@@ -225,16 +225,24 @@ def _unless_far_apart(readings: dict[str, Times]) -> list[str]:
     return usual * all(span > 3 * spans[usual[0]] for spelling, span in spans.items() if spelling not in usual)
 
 
-def _refuse_days_without_a_year(texts: list[str], name: str, key: str) -> None:
-    """`Jul 01` to `Jul 20` run on as days. Months of several years, read so, would turn back each January."""
-    days = spellings.read_days([f"{text} 2000" for text in texts], "%b %d %Y")
-    if np.isnat(days).any() or len(np.unique(days - days.astype("datetime64[M]"))) < 4:
+def _refuse_days_without_a_year(texts: list[str], spelling: str, name: str, key: str) -> None:
+    """`Jul 01` and `01-Jul` may be days. Months of several years, read so, would turn back each January."""
+    days = spellings.read_days([f"{text} 2000" for text in texts], spelling.replace("%y", "%d") + " %Y")
+    # A spreadsheet writes days as `01-Jul` and months as `Jul-01`.
+    few = spelling == "%b %y" and len(np.unique(days - days.astype("datetime64[M]"))) < 4
+    if few or np.isnat(days).mean() > 0.5 or any(re.search(r"\b(00|3[2-9]|[4-9]\d)\b", text) for text in texts):
         return
-    if len(set(np.sign(np.diff(days.view(np.int64))))) == 1:
+    if _turns(days) <= _turns(spellings.read_days(texts, spelling)):
         raise Question(
             f"The dates in {name!r} ({', '.join(texts[:3])}) may be days without a year. If so, add it to them.",
-            [Answer("they are months of different years", {key: spellings.with_separators("%b %y", texts)})],
+            [Answer("they are months of different years", {key: spellings.with_separators(spelling, texts)})],
         )
+
+
+def _turns(times: Times) -> int:
+    """How many steps go against the usual direction."""
+    steps = np.diff(times[~np.isnat(times)].view(np.int64))
+    return int(min(np.sum(steps < 0), np.sum(steps > 0)))
 
 
 def _refuse_february_to_january(times: Times, name: str, key: str) -> None:

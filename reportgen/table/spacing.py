@@ -118,6 +118,13 @@ def _monthly(days: Ints) -> Calendar | None:
     return None
 
 
+def steady_step(times: Times) -> int | None:
+    """The days from each of these distinct, sorted times to the next, where no calendar has that spacing."""
+    steps = np.diff(day_numbers(times))
+    step = int(np.median(steps)) if len(steps) >= 4 else 0
+    return step if 1 < step < OFF_SEASON and step % 7 and np.mean(steps == step) >= 0.8 else None
+
+
 def evenness(times: Times, every: str | None = None) -> float:
     """The share of the periods from first to last that hold a time; 0 for irregular times."""
     times = distinct(times)

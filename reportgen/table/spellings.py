@@ -30,7 +30,7 @@ _CODES = {"%Y": r"\d{4}", "%y": r"\d\d", "%m": r"\d\d?", "%d": r"\d\d?", "%b": "
 _FORMATS = (
     *("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%y %m %d"),
     *("%d %b %Y", "%d %b %y", "%b %d %Y", "%b %d %y", "%Y %b %d"),
-    *("%b %Y", "%Y %b", "%b %y", "%m %Y", "%Y %m", "%Y"),
+    *("%b %Y", "%Y %b", "%b %y", "%y %b", "%m %Y", "%Y %m", "%Y"),
     *("%Y%m%d", "%d%m%Y", "%m%d%Y", "%Y%m", "%y%m%d"),
 )
 LAST_RESORTS = ("%y %m %d", "%y%m%d", "%d%m%Y", "%m%d%Y")

@@ -3,7 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from tests.series.helpers import WEEKS, build_frame, counts, crossed, days, notices, only, statuses, values
+from tests.series.helpers import (
+    WEEKS,
+    answers,
+    build_frame,
+    counts,
+    crossed,
+    days,
+    notices,
+    only,
+    statuses,
+    values,
+)
 
 
 def dwindling():
@@ -48,3 +59,13 @@ def test_a_place_that_closed_long_ago_makes_no_later_period_partial():
     frame.loc[frame.site == "Site 0", "sales"] *= 9
     closed = (frame.site == "Site 0") & (frame.date > WEEKS[20])
     assert set(statuses(only(frame[~closed].iloc[:-1]))[-6:]) == {"observed"}
+
+
+def test_a_single_series_without_its_zeros_asks_what_the_absent_weeks_were():
+    full = pd.DataFrame({"date": days("2020-01-06", 80, "7D"), "cases": np.r_[1, counts(78, 1.2), 1]})
+    listed = full[full.cases > 0]
+    zero, keep = answers(only, listed)
+    assert values(only(listed, **zero)) == full.cases.tolist()
+    assert values(only(listed, **keep)) == [count or None for count in full.cases]
+    assert values(only(full.drop(range(20, 45))))[20] is None
+    assert values(only(full.assign(cases=full.cases * 9 + 4).drop(range(20, 45))))[20] is None

@@ -1,12 +1,13 @@
 """What the table calls its quantity: in the column's name, or else in a label, a title row or the file's name."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from reportgen.arrays import Ints
 from reportgen.table.cells import is_missing, is_words
 from reportgen.table.columns import Rows
+from reportgen.table.guess.logarithms import are_logarithms
 from reportgen.table.guess.roles import Roles
 from reportgen.table.guess.shape import is_whole
 from reportgen.table.guess.vocabulary import (
@@ -45,13 +46,18 @@ class Naming:
     says: Said | None
     heading: str = ""
     """The table's title or else its file's name, where the quantity's own name needs it."""
+    logarithm: bool = False
 
 
 def name_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign: str) -> Naming:
     """`sign` is the unit that the cells carry."""
     if not roles.value:
         return Naming("Cases" if lists_people(source.names) else "Records", "amount", _heading(source))
-    name = roles.value
+    naming = _by_words(source, roles, roles.value, rows, used, sign)
+    return replace(naming, says="level", logarithm=True) if are_logarithms(rows[roles.value]) else naming
+
+
+def _by_words(source: Source, roles: Roles, name: str, rows: Rows, used: Ints, sign: str) -> Naming:
     units = [sign, source.unit_of(name), *(_only_text(rows, column, used) for column in roles.units)]
     nameless = is_bare(name) or not any(word.isalpha() and len(word) > 1 for word in words(name))
     title = _title_row(source)

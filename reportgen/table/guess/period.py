@@ -9,7 +9,7 @@ from reportgen.questions import setting
 from reportgen.table import spacing
 from reportgen.table.guess.vocabulary import mentions
 from reportgen.table.readings import Readings
-from reportgen.table.spans import GRAINS
+from reportgen.table.spans import GRAINS, ONE_DAY, Spans
 
 STARTING = frozenset({"start", "starting", "begin", "beginning", "commencing", "from"})
 ENDING = frozenset({"end", "ending", "ended"})
@@ -72,6 +72,22 @@ def rows_calendar(readings: Readings, moments: Times) -> Calendar | None:
     return anchored if np.diff(anchored.number(moments)).min(initial=1) > 0 else own
 
 
+def steady_spans(readings: Readings, moments: Times, calendar: Calendar) -> Spans | None:
+    """The days of amounts that come every few days. Left whole, some weeks would get two and some three."""
+    step = spacing.steady_step(moments)
+    if not step or step > calendar.days or calendar.years or not readings.keys.shape.keyed:
+        return None
+    if readings.spans:
+        return readings.spans
+    days = readings.times.astype("datetime64[D]").astype(readings.times.dtype)
+    dates, at = spacing.day_numbers(moments), np.searchsorted(moments[:-1], readings.times)
+    # A month's last five days may be three or six. A longer pause is a missing row.
+    lengths = np.r_[step, np.where(np.diff(dates) <= 1.5 * step, np.diff(dates), step), step].clip(1) * ONE_DAY
+    if readings.since is not None or mentions(readings.date.name, ENDING):
+        return Spans(days + ONE_DAY - lengths[at], days + ONE_DAY)
+    return Spans(days, days + lengths[at + 1])
+
+
 def _guess_every(readings: Readings, moments: Times, own: Calendar | None, line_list: bool) -> str:
     if own and readings.dates.grain:
         return own.every
@@ -83,6 +99,10 @@ def _guess_every(readings: Readings, moments: Times, own: Calendar | None, line_
         grain = GRAINS[int(np.median(readings.spans.grain[readings.ledger.kept]))]
         if own is None or own.days < 0.8 * grain.days:
             return grain.every
+    adds = readings.nature.kind in ("amount", "running_total") and not (line_list or readings.trap)
+    # Amounts for every eight or ten days are no week's.
+    if adds and len(days) > 4 and 7 < np.quantile(np.diff(days), 0.1) <= np.median(np.diff(days)) < 13:
+        return "month"
     if own is None or (line_list and dense):
         return "day" if days[-1] - days[0] < 14 else spacing.gathering_period(moments, "week")
     return own.every

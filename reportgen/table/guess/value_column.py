@@ -56,7 +56,10 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
     numeric = [column for column in numeric if len(numeric) == 1 or not _keeps_time(column, date)] or numeric
     numeric = _without_copies([column for column in numeric if not _annotates(column, numeric)])
     main = _without_asides(rows, numeric, shape) if len(numeric) > 1 and shape.keyed else numeric
-    best = main if len(main) == 1 or not shape.keyed else _total_of_others(main) or _outcome_among_conditions(main)
+    best = main
+    if len(main) > 1 and shape.keyed:
+        totals = [one for one in _total_of_others(main) if not _runs_up_alone(one, main, _one_unit(rows, shape))]
+        best = totals or _outcome_among_conditions(main)
     if len(best) == 1 and not (people and repeats and says(best[0].name) not in ("amount", "tally")):
         return best[0].name
     chief, listed = [one.name for one in main], people and repeats
@@ -249,12 +252,17 @@ def _without_copies(numeric: list[Column]) -> list[Column]:
     return [column for column in numeric if column.name in kept]
 
 
+def _one_unit(rows: Rows, shape: Shape) -> Ints:
+    """The rows of the place that has most."""
+    unit = combine((rows[name].codes for name in shape.dimensions), len(rows))[0]
+    return np.flatnonzero(unit == np.bincount(unit).argmax())
+
+
 def _without_asides(rows: Rows, numeric: list[Column], shape: Shape) -> list[Column]:
     """Leave out another column's running total or moving average, a rate's population, and a steady code."""
     if len(numeric) > FEW_COLUMNS:
         return numeric
-    unit = combine((rows[name].codes for name in shape.dimensions), len(rows))[0]
-    own = np.flatnonzero(unit == np.bincount(unit).argmax())[-400:]
+    own = _one_unit(rows, shape)[-400:]
     numbers = {column.name: pd.Series(rough_numbers(column, own)) for column in numeric}
 
     per_head = any("per" in words(column.name) for column in numeric)
@@ -313,6 +321,21 @@ def _total_of_others(columns: list[Column]) -> list[Column]:
         if own.any() and any(np.isclose(added, own, rtol=1e-9)[own != 0].mean() > 0.9 for added in sums):
             totals.append(column)
     return totals
+
+
+def _runs_up_alone(total: Column, columns: list[Column], rows: Ints) -> bool:
+    """All cases so far are the dead, the recovered and the ill. The ill are another kind of figure, since they
+    come and go, so the sum does not stand for its parts."""
+
+    def turns_back(column: Column) -> bool:
+        numbers = rough_numbers(column, spread_rows(rows, 200))
+        changes = np.diff(numbers[~np.isnan(numbers)])
+        rises, falls = changes[changes > 0].sum(), -changes[changes < 0].sum()
+        return bool(min(rises, falls) > 0.05 * max(rises, falls))
+
+    numbers = np.nan_to_num(rough_numbers(total, spread_rows(rows, 200)))
+    from_little = numbers.max() > 5 * min(numbers[0], numbers[-1])
+    return from_little and not turns_back(total) and any(map(turns_back, columns))
 
 
 def _outcome_among_conditions(columns: list[Column]) -> list[Column]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 from statistics import mode
 
 import numpy as np
@@ -12,6 +13,7 @@ from reportgen.errors import InputError
 from reportgen.sources import limits
 from reportgen.table.cells import is_figure, is_missing, is_words
 from reportgen.table.guess.date_parts import YEAR
+from reportgen.table.guess.vocabulary import DATE, mentions, words
 from reportgen.table.numbers import split_number
 from reportgen.table.readers.base import Heading
 from reportgen.table.readers.names import descriptions_in, distinct_names, is_unit_row, joined_names, units_in
@@ -19,6 +21,7 @@ from reportgen.table.readers.names import descriptions_in, distinct_names, is_un
 HEAD_ROWS = 200
 """The header is looked for among this many rows, besides comments."""
 COMMENT = re.compile(r"#+(?![\d,;\t]|N/A)|%+(?= |$)|//")
+NAME_WORDS = 3
 _HEAD_CELLS = 20_000
 _ABOUT_TIME = re.compile(r"date|time|year|month|week|day|period|quarter", re.IGNORECASE)
 _DATED = re.compile(
@@ -73,6 +76,11 @@ def _is_datum(cell: str) -> bool:
 
 def _is_formats(row: list[str]) -> bool:
     return len(row) > 2 and all(map(_FORMAT.fullmatch, row))
+
+
+def _begins_prose(cell: str) -> bool:
+    """Whether a comment's first cell is no name or key, but a sentence that its commas have cut."""
+    return len(words(cell)) > NAME_WORDS or ":" in cell[:-1]
 
 
 def _comment_marks(rows: list[list[str]]) -> dict[int, re.Match[str]]:
@@ -178,13 +186,13 @@ class _Head:
     def _merit(self, at: int, width: int) -> tuple[int, ...]:
         """Most of all, a header has a word of its own for each column. The rest settles ties."""
         row, dated = self.rows[at], at in self.dated
-        words = {cell for cell in row if (is_words(cell) and cell[0] not in "([#") or (cell and dated)}
+        names = {cell for cell in row if (is_words(cell) and cell[0] not in "([#") or (cell and dated)}
         following = range(at + 1, min(at + 4, len(self.rows)))
-        blank_corner = not row[0] and len(words) == width - 1 and any(map(self.is_labelled, following))
+        blank_corner = not row[0] and len(names) == width - 1 and any(map(self.is_labelled, following))
         touches_body = all(map(any, self.rows[at : next(row for row in self.body if row > at)]))
         repeats = self.is_labelled(at) and len(set(row[1:])) < len(row[1:])
-        about_time = dated or (any(map(_ABOUT_TIME.search, words)) and not repeats)
-        named = min(len(words) + blank_corner, width)
+        about_time = dated or (any(map(_ABOUT_TIME.search, names)) and not repeats)
+        named = min(len(names) + blank_corner, width)
         return named, at not in self.comments, touches_body, about_time, -at
 
     def _spans_columns(self, at: int, width: int) -> bool:
@@ -195,8 +203,18 @@ class _Head:
         if len(row) != width and [len(below) for below in self.rows[at + 1 : at + 4]] == [1] * 3 and width > 1:
             return False
         if at in self.comments:
-            return len(row) == width and any(row[1:]) and max(map(len, row)) <= 50
+            return len(row) == width and any(row[1:]) and max(map(len, row)) <= 50 and not self._is_prose(at)
         return width == 1 or any(row[1:]) or (len(row) == width and bool(_ABOUT_TIME.fullmatch(row[0])))
+
+    def _is_prose(self, at: int) -> bool:
+        """Commas may cut a sentence into as many cells as the table has. A header among comments names a date,
+        or else begins with a name and has no more prose between it and the data."""
+        row = self.rows[at]
+        if any(len(words(cell)) <= NAME_WORDS and mentions(cell, DATE) for cell in row):
+            return False
+        following = takewhile(lambda below: not self.figures[below], range(at + 1, len(self.rows)))
+        later = (self.rows[below] for below in following if len(self.rows[below]) != len(row))
+        return _begins_prose(row[0]) or any(len(words(" ".join(line))) >= NAME_WORDS for line in later)
 
     def first_row(self) -> int:
         """Of a table without a header."""
@@ -233,8 +251,7 @@ class _Head:
 
     def captions(self, rows: Iterable[int]) -> tuple[str, ...]:
         def line(at: int) -> str:
-            # A comment that has its own colon is prose, which its commas have cut into cells.
-            mark = ", " if at in self.comments and ":" in self.rows[at][0][:-1] else ": "
+            mark = ", " if at in self.comments and _begins_prose(self.rows[at][0]) else ": "
             return mark.join(" ".join(cell.split()).rstrip(":") for cell in self.rows[at] if cell)
 
         return tuple(
