@@ -17,6 +17,8 @@ PRIOR_VISITS = 0.1
 """Each site is credited with this much of an average visit, so that one that never caught anything has a level."""
 MOST_ROUNDS, SETTLED = 1000, 1e-6
 MOST_RENEWALS = 5
+OCCASIONAL = 0.15
+"""Places that have a row in under this share of a total's periods are where things happened, not a sample."""
 NEGLIGIBLE = 0.02
 """Sites that never move a value by this share (or, where levels add, by this many SDs) are alike."""
 
@@ -30,7 +32,8 @@ def find_site_mix(
     sampled, rank = efforts or totals, np.argsort(np.argsort(sites.texts))
     cells, within = numbered(sampled.period * width + rank[sites.codes[sampled.rows]])
     period, site = cells // width, numbered(cells % width)[1]
-    if len(cells) == np.count_nonzero(np.bincount(period)) * (site.max(initial=0) + 1):
+    possible = np.count_nonzero(np.bincount(period)) * (site.max(initial=0) + 1)
+    if len(cells) == possible or (len(cells) < OCCASIONAL * possible and not (efforts or averaged)):
         return None
     weight = (
         gather(within, sampled.amount, len(cells), "sum" if efforts else "count")

@@ -80,3 +80,12 @@ def test_an_ignored_latest_period_is_reported():
 def test_a_span_that_makes_no_sense_is_refused(span, message):
     with pytest.raises(InputError, match=message):
         reportgen.analyze(monthly_frame(), ignore=[span])
+
+
+def test_a_total_of_outbreaks_in_ever_other_places_is_not_adjusted():
+    rng = np.random.default_rng(0)
+    weeks = pd.date_range("2015-01-05", periods=30, freq="7D").repeat(3)
+    places = [f"farm {number}" for number in rng.permutation(90) % 60]
+    frame = pd.DataFrame({"date": weeks, "farm": places, "birds": rng.lognormal(9, 2, 90).round()})
+    frame = frame.drop_duplicates(["date", "farm"])
+    assert study_from(frame, date="date", value="birds", site="farm", kind="amount").series.site_mix is None
