@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.arrays import Ints, Times
+from reportgen.arrays import Floats, Ints, Times
 from reportgen.calendars import MONTHS
 from reportgen.errors import InputError
 from reportgen.questions import Answer, Question
@@ -232,16 +232,16 @@ def _refuse_days_without_a_year(texts: list[str], spelling: str, name: str, key:
     few = spelling == "%b %y" and len(np.unique(days - days.astype("datetime64[M]"))) < 4
     if few or np.isnat(days).mean() > 0.5 or any(re.search(r"\b(00|3[2-9]|[4-9]\d)\b", text) for text in texts):
         return
-    if _turns(days) <= _turns(spellings.read_days(texts, spelling)):
+    if turns(days) <= turns(spellings.read_days(texts, spelling)):
         raise Question(
             f"The dates in {name!r} ({', '.join(texts[:3])}) may be days without a year. If so, add it to them.",
             [Answer("they are months of different years", {key: spellings.with_separators(spelling, texts)})],
         )
 
 
-def _turns(times: Times) -> int:
+def turns(times: Times | Floats) -> int:
     """How many steps go against the usual direction."""
-    steps = np.diff(times[~np.isnat(times)].view(np.int64))
+    steps = np.diff(times[~np.isnan(times)].astype(np.int64))
     return int(min(np.sum(steps < 0), np.sum(steps > 0)))
 
 

@@ -1,7 +1,7 @@
 """What every reader gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from reportgen.sources.fetched import LocalFile
@@ -36,3 +36,9 @@ class Table(Protocol):
     heading: Heading
 
     def read(self, positions: Sequence[int], preview: bool) -> Cells: ...
+
+
+def first_columns(table: Table) -> list[Column]:
+    names = table.names[:60]
+    columns = table.read(range(len(names)), True)[0]
+    return [replace(one, name=name) for name, one in zip(names, columns, strict=True)]

@@ -5,6 +5,9 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from statistics import mode
+
+import numpy as np
 
 from reportgen.errors import InputError, suggest
 from reportgen.questions import Answer, Question
@@ -14,9 +17,10 @@ from reportgen.table.cells import fold, is_figure
 from reportgen.table.columns import Column
 from reportgen.table.guess.date_headers import date_headers
 from reportgen.table.guess.date_parts import UNNAMED, YEAR, as_dates, holds_years, sample
-from reportgen.table.readers.base import Table
+from reportgen.table.readers.base import Table, first_columns
 from reportgen.table.readers.content import Content
 from reportgen.table.readers.eurostat import unpacked
+from reportgen.table.readers.named_year import with_named_year
 from reportgen.table.readers.records import is_json, json_tables
 from reportgen.table.readers.sheet_column import NamedSheet
 from reportgen.table.readers.text import Text, text_table
@@ -40,7 +44,7 @@ def open_tables(file: LocalFile, sheet: str | None, delimiter: str | None, encod
         return _chosen(_dated_tables(tables, file.name), file.name, stacked=sheet == ALL_SHEETS)
     for name, table in tables.items():
         if fold(name) == fold(named):
-            return [unpacked(table())]
+            return [with_named_year(unpacked(table()), name)]
     near = suggest(named, list(tables))
     raise InputError(f"{file.name} has no sheet or table {sheet!r}.{near} It has: {', '.join(tables)}.")
 
@@ -88,12 +92,17 @@ def _unpinned(opener: Callable[[], Table]) -> Table:
 
 
 def _chosen(tables: dict[str, Table], file: str, stacked: bool) -> list[Table]:
-    if len(tables) == 1:
-        return list(map(unpacked, tables.values()))
-    headers = ([fold(name) for name in table.names if not UNNAMED.fullmatch(name)] for table in tables.values())
-    alike = len(set(map(tuple, headers))) == 1
+    first, *others = tables.values()
+    # Sheets for two years may hold the same figures, and still be two years'.
+    undated = not any(map(YEAR.search, tables))
+    if not others or (undated and not stacked and all(_is_copy(other, first) for other in others)):
+        return [with_named_year(unpacked(first), next(iter(tables)))]
+    alike = len(set(map(_header, tables.values()))) == 1
     years = {name: year[0] for name in tables if (year := YEAR.search(name))}
-    yearly = len(set(years.values())) == len(tables) and len({YEAR.sub("", name) for name in tables}) == 1
+    rests = [YEAR.sub("", name) for name in tables]
+    yearly = len(set(years.values())) == len(tables) and all(
+        _same_but_for_a_slip(rest, mode(rests)) for rest in rests
+    )
     if yearly and (alike or stacked):
         return [NamedSheet(unpacked(table), years[name], "year", name) for name, table in tables.items()]
     if stacked:
@@ -104,6 +113,29 @@ def _chosen(tables: dict[str, Table], file: str, stacked: bool) -> list[Table]:
     answers = [Answer(_columns_of(tables[name]), {"source.sheet": name}) for name in likeliest]
     answers += [Answer("all of them, told apart by the column 'sheet'", {"source.sheet": ALL_SHEETS})] * alike
     raise Question(f"{file} holds {len(tables)} tables.", answers)
+
+
+def _header(table: Table) -> tuple[str, ...]:
+    """A month's column is the same with a footnote's mark as without."""
+    wide = date_headers(table.names)
+    plain = wide.measures.get("", {}) if wide else {}
+    return tuple(fold(plain.get(at, name)) for at, name in enumerate(table.names) if not UNNAMED.fullmatch(name))
+
+
+def _same_but_for_a_slip(name: str, usual: str) -> bool:
+    """A long name that was typed for each year may have lost a letter. Another letter may mean another thing."""
+    shorter, longer = sorted((fold(name), fold(usual)), key=len)
+    lost = (
+        longer[:at] + longer[at + 1 :] for at in range(1, len(longer) - 1) if longer[at - 1 : at + 2].isalpha()
+    )
+    return shorter == longer or shorter in lost
+
+
+def _is_copy(table: Table, other: Table) -> bool:
+    if (table.names, table.heading) != (other.names, other.heading):
+        return False
+    own, theirs = (one.read(range(len(one.names)), False)[0] for one in (table, other))
+    return all(a.texts == b.texts and np.array_equal(a.codes, b.codes) for a, b in zip(own, theirs, strict=True))
 
 
 def _dated_tables(openers: Tables, file: str) -> dict[str, Table]:
@@ -135,15 +167,9 @@ def _columns_of(table: Table) -> str:
     return ", ".join(name[:30] for name in table.names[:3]) + ", …" * (len(table.names) > 3)
 
 
-def _first_columns(table: Table) -> list[Column]:
-    names = table.names[:60]
-    columns = table.read(range(len(names)), True)[0]
-    return [replace(one, name=name) for name, one in zip(names, columns, strict=True)]
-
-
 def _most_dates(table: Table) -> int:
     wide = date_headers(table.names)
-    counts = [len(column.texts) for column in _first_columns(table) if _dates_rows(column)]
+    counts = [len(column.texts) for column in first_columns(table) if _dates_rows(column)]
     return max(counts, default=1) * (len(wide.positions) if wide else 1)
 
 
@@ -151,7 +177,7 @@ def _merit(table: Table) -> int:
     """2 with dates, 1 with other figures, else 0."""
     if date_headers(table.names):
         return 2
-    columns = _first_columns(table)
+    columns = first_columns(table)
     return 2 if any(map(_dates_rows, columns)) else int(any(one.test(is_figure).sum() > 2 for one in columns))
 
 

@@ -12,9 +12,9 @@ from reportgen.table.readers.names import distinct_names
 
 
 class NamedSheet:
-    def __init__(self, table: Table, label: str, column: str, name: str) -> None:
+    def __init__(self, table: Table, label: str, column: str, name: str = "") -> None:
         self._table, self._label = table, label
-        self.file = replace(table.file, name=f"{table.file.name} [{name}]")
+        self.file = replace(table.file, name=f"{table.file.name} [{name}]") if name else table.file
         self.settings, self.heading = table.settings, table.heading
         taken = any(date_part(own) == column for own in table.names)
         self.names = (distinct_names([*table.names, "sheet" if taken else column])[-1], *table.names)
