@@ -56,9 +56,14 @@ def test_only_sheets_that_differ_are_asked_about(tmp_path):
 
 def test_yearly_sheets_stack_despite_a_lost_letter_and_a_footnote(tmp_path):
     def wide(first):
-        return [["area", *MONTHS[:11], "Dec" + "*" * (first > 20)], ["North", *range(first, first + 12)]]
+        return [
+            [f"{2020 + first // 32} claims by area"],
+            ["area", *MONTHS[:11], "Dec" + "*" * (first > 20)],
+            ["North", *range(first, first + 12)],
+        ]
 
     path = workbook(tmp_path, {"Initial claims 2020": wide(20), "Intial claims 2021": wide(32)})
     assert readings(opened(path), "value") == monthly("2020-01-01", range(20, 44))
+    assert opened(path).captions == ("claims by area",)
     with pytest.raises(Question):
         opened(workbook(tmp_path, {"Zone I 2020": wide(20), "Zone II 2021": wide(32)}))

@@ -16,6 +16,10 @@ class NamedSheet:
         self._table, self._label = table, label
         self.file = replace(table.file, name=f"{table.file.name} [{name}]") if name else table.file
         self.settings, self.heading = table.settings, table.heading
+        if name and column == "year":
+            # The first sheet's title becomes that of all the years.
+            captions = (" ".join(line.replace(label, "").split()) for line in table.heading.captions)
+            self.heading = replace(table.heading, captions=tuple(captions))
         taken = any(date_part(own) == column for own in table.names)
         self.names = (distinct_names([*table.names, "sheet" if taken else column])[-1], *table.names)
 
