@@ -58,13 +58,13 @@ def run_job(job: Job, options: Options, workers: Workers) -> Outcome:
     config, folder, force = job.config, OutputFolder(options.out / job.name, job), options.force
     assets = gather_assets(config.report, job.folder)
     with fetching(config, job.folder, offline=options.offline, force=force) as supply:
-        made_from = fingerprint(job, supply, assets)
         if not force and folder.path.is_dir():
             with folder.open():
-                if folder.holds(made_from):
+                if folder.holds(fingerprint(job, supply, assets)):
                     return folder.outcome()
         make = _share_out(workers, config, options, supply.size)
         measures = build_all(config, supply, asking=options.asking)
+        made_from = fingerprint(job, supply, assets)
 
         from reportgen.store.draft import Draft
 

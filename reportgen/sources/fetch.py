@@ -5,8 +5,11 @@ This runs before a run decides that nothing has changed, so it imports no heavy 
 
 import glob
 import hashlib
-from contextlib import ExitStack
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, date, datetime
+from io import FileIO
 from pathlib import Path
 
 from reportgen.config.schema import Config
@@ -73,17 +76,31 @@ def _matches(place: str, folder: Path) -> list[Path]:
 def _hashed(path: Path, name: str, held: int) -> LocalFile:
     # A name that is not valid UTF-8 could not be written to a report.
     name = name.encode(errors="surrogateescape").decode(errors="replace")
-    try:
+    with _reading(name):
         stamp = Stamp.of(path)
         limits.check_size(name, stamp.size, limits.MAX_BYTES)
         saved = date.fromtimestamp(max(path.stat().st_mtime, 86_400))
         if stamp.size <= held:
             content = path.read_bytes()
             return LocalFile(path, name, hashlib.sha256(content).hexdigest(), content=content, saved=saved)
-        with path.open("rb", buffering=0) as stream:
-            return LocalFile(
-                path, name, hashlib.file_digest(stream, "sha256").hexdigest(), stamp=stamp, saved=saved
-            )
+        stream = path.open("rb", buffering=0)
+    if stamp.size <= HELD_BYTES:
+        return LocalFile(path, name, _digest(stream, name), stamp=stamp, saved=saved)
+    thread = ThreadPoolExecutor(1)
+    digest = thread.submit(_digest, stream, name)
+    thread.shutdown(wait=False)
+    return LocalFile(path, name, digest, stamp=stamp, saved=saved)
+
+
+def _digest(stream: FileIO, name: str) -> str:
+    with _reading(name), stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise RunError(f"Could not read {name}: {error.strerror}.") from None
 

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
@@ -28,7 +29,8 @@ class LocalFile:
     path: Path
     name: str
     """As messages and reports show it: never an absolute path, a password or a URL's query."""
-    sha256: str
+    digest: str | Future[str]
+    """A large file is hashed while the run goes on."""
     dataset: int | None = None
     """The VecDyn id. Such a file is Parquet, with lower-case column names and only text in its columns."""
     content: bytes | None = field(default=None, repr=False)
@@ -38,11 +40,17 @@ class LocalFile:
     saved: date | None = None
     """The day on which it was last written."""
 
+    @property
+    def sha256(self) -> str:
+        return self.digest if isinstance(self.digest, str) else self.digest.result()
+
     def open(self) -> BinaryIO:
         """A stream that can seek. Readers use this and never the path; see `Fetched.reading`."""
         return self.path.open("rb") if self.content is None else io.BytesIO(self.content)
 
     def check_unchanged(self) -> None:
+        if isinstance(self.digest, Future):
+            self.digest.result()
         with suppress(OSError):
             if self.stamp is None or self.stamp == Stamp.of(self.path):
                 return
