@@ -198,6 +198,19 @@ def test_a_wild_way_does_not_hide_a_level_several_times_as_high():
     assert trend_of(prices[::-1]).course == "fell"
 
 
+@pytest.mark.parametrize("years", [[0.3, 5, 30], [0, 0.5, 6, 30]])
+def test_an_invasion_of_a_few_seasons_rose_and_its_last_summer_is_no_step(years):
+    mean = np.outer(years, np.exp(2.2 * np.cos((np.arange(52) - 31) / 52 * 2 * np.pi))).ravel()
+    for seed in range(4):
+        trend = trend_of(np.random.default_rng(seed).negative_binomial(3, 3 / (3 + mean)), "week")
+        assert (trend.course, trend.step) == ("rose", None)
+
+
+def test_a_few_years_that_tower_over_all_the_rest_are_a_course():
+    counts = np.r_[300, 200, 120, 60, np.random.default_rng(0).negative_binomial(8, 8 / 28, 26)]
+    assert (trend_of(counts).course, trend_of(counts[::-1]).course) == ("fell", "rose")
+
+
 def test_waves_that_dwarf_both_ends_rose_then_fell():
     cases = np.repeat([5, 60, 3, 9000, 900, 14000, 2000, 8000, 300, 20, 200, 8], 4) * np.exp(noise(48, 0.3))
     assert trend_of(cases, "month").course == "rose, then fell"

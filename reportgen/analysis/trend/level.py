@@ -97,11 +97,13 @@ class Level:
     @property
     def plain_means(self) -> Floats:
         """Of the values on their scale, in whole years if there is a season, so that no fit of it matters."""
-        if not self.yearly:
-            return self.means
+        return self.by_whole_years(self.adjusted + self.season) if self.yearly else self.means
+
+    def by_whole_years(self, values: Floats) -> Floats:
+        """The means of the years, counted back from the end, that were sampled about as fully as any."""
         years = ((self.positions[-1] - self.positions) / self.study.series.calendar.per_year).astype(int)
         sizes = np.bincount(years)
-        means = ratio(np.bincount(years, self.adjusted + self.season), sizes)
+        means = ratio(np.bincount(years, values), sizes)
         return means[sizes >= 0.9 * sizes.max()][::-1]
 
     def straight(self) -> Floats:

@@ -24,6 +24,8 @@ MANIFOLD = {4: 3.0, 8: 2.0}
 """By the blocks in a quarter of the record, the factor between its first and its last that needs no test."""
 WAVE, TENFOLD = 5, 10
 """The same for a quarter in between, over both; and for the smooth's ends, whose quarters may then overlap."""
+TOWER = 3, 3.0
+"""So many years at one end, at so many times the level of the rest, are a rise or a fall."""
 ORDERLY = 10, 0.6
 """So many years, in this good an order, rose or fell."""
 APART = 4, 2
@@ -48,13 +50,52 @@ def way_of_ends(level: Level, wandering: Path) -> int:
             return way
         if wandering.ends_apart and end > TENFOLD * max(start, quarters.min()):
             return way
-    return _year_on_year(level)
+    return way_of_doublings(level) or _end_towers(level) or _year_on_year(level)
+
+
+def way_of_doublings(level: Level) -> int:
+    """1 if the last two seasons each doubled the one before, to a record and tenfold in all; -1 if they halved."""
+    means = _years(level)
+    for way in (1, -1) if len(means) >= 3 else ():
+        logs = way * np.log(means)
+        if (
+            logs[-1] == logs.max()
+            and np.diff(logs[-3:]).min() > np.log(2)
+            and logs[-1] - logs[0] > np.log(TENFOLD)
+        ):
+            return way
+    return 0
+
+
+def _end_towers(level: Level) -> int:
+    """1 if the last few years all top the rest, at several times their level; -1 if the first few do."""
+    means = _years(level)
+    for way in (1, -1):
+        for count in range(TOWER[0], len(means) // 2):
+            rest, end = np.split(means[::way], [-count])
+            if end.min() > rest.max() and np.median(end) > TOWER[1] * np.median(rest):
+                return way
+    return 0
+
+
+def _years(level: Level) -> Floats:
+    """The mean of each year, with a floor that keeps stray counts from being multiples of zero."""
+    values = level.study.series.usable[level.positions]
+    if not _can_multiply(level):
+        return values[:0]
+    means = level.by_whole_years(values)
+    return np.maximum(means, min(2 * len(means) / len(values), 1) * values[values > 0].min())
+
+
+def _can_multiply(level: Level) -> bool:
+    values = level.study.series.usable[level.positions]
+    return bool(level.study.series.measure.has_true_zero and values.min() >= 0 < values.max())
 
 
 def _quarters(level: Level) -> Floats | None:
     """The means of each quarter of the record in rising order, where one can be a multiple of another."""
     values, means = level.study.series.usable, level.study.scale.invert(level.plain_means)
-    if len(means) < FEWEST_NEIGHBOURS or not level.study.series.measure.has_true_zero or (values < 0).any():
+    if len(means) < FEWEST_NEIGHBOURS or not _can_multiply(level):
         return None
     return np.sort(sliding_window_view(np.maximum(means, values[values > 0].min()), max(len(means) // 4, 2)))
 

@@ -9,7 +9,7 @@ from reportgen.analysis import thresholds
 from reportgen.analysis.autocorrelation import lag1
 from reportgen.analysis.coefficient import Coefficient
 from reportgen.analysis.findings.common import Interval, Skipped
-from reportgen.analysis.findings.trend import Evidence, Per, Recent, Settling, Trend
+from reportgen.analysis.findings.trend import Evidence, Per, Recent, Settling, Step, Trend
 from reportgen.analysis.nan_statistics import rms, rounding_error, varies
 from reportgen.analysis.regression import regress
 from reportgen.analysis.scale import Scale
@@ -17,6 +17,7 @@ from reportgen.analysis.study import Study
 from reportgen.analysis.trend.course import with_course
 from reportgen.analysis.trend.level import Level, level_of
 from reportgen.analysis.trend.limits import vague
+from reportgen.analysis.trend.plain_change import way_of_doublings
 from reportgen.analysis.trend.recent_step import find_recent_step
 from reportgen.analysis.trend.sample import Sample, take_sample
 from reportgen.analysis.trend.step import find_step
@@ -84,9 +85,16 @@ def _assess(study: Study, sample: Sample, brief: bool) -> Trend:
     level = level_of(study, sample)
     if trend.evidence != "exact":
         alpha = study.settings.alpha
-        trend = replace(trend, step=find_recent_step(level, alpha) or find_step(level, sample, alpha))
+        step = find_recent_step(level, alpha) or find_step(level, sample, alpha)
+        trend = replace(trend, step=None if step and _is_next_doubling(step, level) else step)
     trend = with_course(trend, level)
     return replace(trend, recent=None if brief else _lately(trend, level, sample), vague=_vague(trend, study))
+
+
+def _is_next_doubling(step: Step, level: Level) -> bool:
+    """A season that multiplies the last, as that did the one before, looks like a step when it opens."""
+    within_a_year = level.positions[-1] - step.position < level.study.series.calendar.per_year
+    return bool(within_a_year and step.after > step.before and way_of_doublings(level) > 0)
 
 
 def _only_on_its_scale(trend: Trend, study: Study, sample: Sample) -> bool:
