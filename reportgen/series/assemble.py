@@ -134,7 +134,7 @@ class Assembler:
         """Where no row means zero, a site without one was not left out."""
         if not self._sites or self._adding not in ("sum", "mean") or self.plan.sparse:
             return None
-        return find_site_mix(self._sites, totals, efforts, self.plan.measure, grid.size)
+        return find_site_mix(self._sites, totals, efforts, self.plan.measure, grid.size, bool(self.traps))
 
     @cached_property
     def _seen(self) -> Bools:

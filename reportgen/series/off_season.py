@@ -11,13 +11,13 @@ SHORTEST, SHORTEST_ALONE = 1 / 7, 1 / 3
 
 def seasonal_gaps(due: Ints, present: Bools, per_year: float) -> Ints:
     """Where in `due` each gap of under a year starts and stops, if other years are mostly empty then too."""
-    slot = (due % per_year).astype(int)
-    in_other_years = np.bincount(slot, present) / np.maximum(np.bincount(slot) - 1, 1)
-    running = np.r_[0, np.cumsum(in_other_years[slot])]
-    start, stop = (gaps := true_runs(~present)).T
-    return gaps[
-        (running[stop] - running[start] < (stop - start) / 2) & (due[stop - 1] + 1 - due[start] < per_year)
-    ]
+    slot, gaps, watched = (due % per_year).astype(int), true_runs(~present), np.ones(len(due))
+    short = due[gaps[:, 1] - 1] + 1 - due[gaps[:, 0]] < per_year
+    for start, stop in gaps[~short]:  # A whole year without data says nothing of any time of year.
+        watched[start:stop] = 0
+    in_other_years = np.bincount(slot, present) / np.maximum(np.bincount(slot, watched) - 1, 1)
+    running, (start, stop) = np.r_[0, np.cumsum(in_other_years[slot])], gaps.T
+    return gaps[short & (running[stop] - running[start] < (stop - start) / 2)]
 
 
 def off_season(series: Series) -> Bools:
@@ -36,7 +36,8 @@ def _around_skipped_years(series: Series, shortest: float) -> Bools:
     per_year, missing = series.calendar.per_year, series.status == Status.NOT_SAMPLED
     slot, found = (series.positions % per_year).astype(int), np.zeros(len(series), bool)
     years = np.bincount(slot, ~missing)
-    if (years == 0).sum() >= shortest and 2 * (years > 1).sum() > (years > 0).sum():
+    never = np.diff(true_runs(np.tile(years == 0, 2))).max(initial=0)
+    if never >= shortest and 2 * (years > 1).sum() > (years > 0).sum():
         for start, stop in true_runs(missing):
             found[start:stop] = stop - start >= per_year
     return found & (years[slot] == 0)

@@ -5,6 +5,7 @@ fitted as a Poisson model by alternate scaling; for values that can be negative 
 """
 
 import numpy as np
+import pandas as pd
 
 from reportgen.arrays import Floats, Ints, numbered, places_among
 from reportgen.series.amounts import Amounts
@@ -19,14 +20,19 @@ MOST_ROUNDS, SETTLED = 1000, 1e-6
 MOST_RENEWALS = 5
 OCCASIONAL = 0.15
 """Places that have a row in under this share of a total's periods are where things happened, not a sample."""
+LAPSES, STRAY_ZEROS = 0.25, 0.05
+"""Places that report regularly miss no more periods than this share of those that they have."""
 NEGLIGIBLE = 0.02
 """Sites that never move a value by this share (or, where levels add, by this many SDs) are alike."""
 
 
 def find_site_mix(
-    sites: Column, totals: Amounts, efforts: Amounts | None, measure: Measure, periods: int
+    sites: Column, totals: Amounts, efforts: Amounts | None, measure: Measure, periods: int, visited: bool
 ) -> SiteMix | None:
-    """None where the same sites are always sampled, or where it makes no difference."""
+    """None where the same sites are always sampled, or where it makes no difference.
+
+    `visited` says that the rows are visits, so that a site without one was not sampled.
+    """
     averaged, width = measure.aggregate == "mean", len(sites.texts)
     # By name, so that the order of the rows changes no digit.
     sampled, rank = efforts or totals, np.argsort(np.argsort(sites.texts))
@@ -46,6 +52,8 @@ def find_site_mix(
     adds = bool((total < 0).any()) or not measure.has_true_zero
     if not total.any() or not weight.any() or (adds and not (efforts or averaged)):
         return None
+    if not (efforts or averaged or visited) and _appear_with_news(period, site, total):
+        return None
     levels = (_added_levels if adds else multiplied_levels)(period, site, total, weight)
     weights = np.bincount(period, weight, periods)
     effect = _divided(
@@ -57,6 +65,12 @@ def find_site_mix(
     renewed = _renewals(period, site)
     matters = renewed or np.nanmax(effect) - np.nanmin(effect) > NEGLIGIBLE * size
     return SiteMix(effect, adds, renewed) if matters else None
+
+
+def _appear_with_news(period: Ints, site: Ints, total: Floats) -> bool:
+    """Whether places come and go, and never come back with a zero. Then they are absent when they have none."""
+    pauses = pd.Series(numbered(period)[1]).groupby(site).diff().to_numpy() - 1
+    return bool(np.nansum(pauses) > LAPSES * len(period) and np.mean(total[pauses > 0] == 0) < STRAY_ZEROS)
 
 
 def _renewals(period: Ints, site: Ints) -> tuple[int, ...]:

@@ -299,3 +299,8 @@ def test_a_second_wave_on_the_way_down_is_kept():
 def test_a_plain_line_through_independent_noise_rose_whatever_the_test_doubts():
     trend = trend_of(50 + 1.6 * TIME + 0.5 * np.sin(14 * TIME) + noise(60))
     assert (trend.course, trend.evidence) == ("rose", "fluctuation")
+
+
+def test_a_climb_that_has_stopped_is_not_carried_beyond_the_last_values():
+    rate = np.r_[np.linspace(13, 0.1, 380), np.linspace(0.1, 4.35, 18), [4.35] * 15, np.linspace(4.35, 3.6, 12)]
+    assert trend_of(rate, "month").path.end.value <= 4.35

@@ -89,3 +89,25 @@ def test_a_total_of_outbreaks_in_ever_other_places_is_not_adjusted():
     frame = pd.DataFrame({"date": weeks, "farm": places, "birds": rng.lognormal(9, 2, 90).round()})
     frame = frame.drop_duplicates(["date", "farm"])
     assert study_from(frame, date="date", value="birds", site="farm", kind="amount").series.site_mix is None
+
+
+def test_records_and_the_five_year_mean_are_of_the_values_as_reported():
+    frame = growing_network()
+    last = frame.date == frame.date.max()
+    frame.loc[last, "count"] *= 2
+    plain = frame.groupby("date")["count"].mean()
+    latest = reportgen.analyze(frame, **TRAPS).findings.latest
+    assert latest.past_mean.mean == pytest.approx(plain[plain.index.month == 12][:-1].mean())
+    assert (latest.record.among, latest.usual.other_sites) == ("record", True)
+
+
+@pytest.mark.parametrize(("lists_quiet_weeks", "adjusted"), [(False, False), (True, True)])
+def test_places_that_appear_only_with_cases_are_no_changing_sample(lists_quiet_weeks, adjusted):
+    rng, weeks = np.random.default_rng(0), pd.date_range("2020-01-06", periods=80, freq="7D")
+    frame = pd.DataFrame([(week, f"town {n}") for week in weeks for n in range(8)], columns=["date", "town"])
+    frame["cases"] = rng.poisson(np.tile(np.arange(1, 9) ** 2, 80)) + 5
+    if lists_quiet_weeks:
+        frame["cases"] *= rng.random(len(frame)) < 0.7
+    frame = frame[rng.random(len(frame)) < 0.6]
+    study = study_from(frame, date="date", value="cases", site="town")
+    assert (study.series.site_mix is not None) == adjusted

@@ -309,3 +309,12 @@ def test_a_holiday_lull_does_not_make_the_ordinary_weeks_a_wave():
 def test_the_worst_of_ten_years_does_not_set_the_range():
     cases = [0, 1000, 500, 200, 300, 220, 120, 570, 4700, 46000, 3900, 2000, 5900, 5100, 15000, 600]
     assert judge(cases, "year").usual.high < 25000
+
+
+def test_two_lapses_in_a_patchy_diary_are_no_off_season():
+    days = pd.date_range("2013-01-01", "2016-08-15")
+    lapsed = ((days > "2013-09-20") & (days < "2014-03-05")) | ((days > "2014-11-05") & (days < "2015-11-30"))
+    rng = np.random.default_rng(0)
+    kept = days[~lapsed & (rng.random(len(days)) < 0.7)]
+    found = reportgen.analyze(pd.DataFrame({"date": kept, "hours": rng.normal(7, 1, len(kept))}), kind="level")
+    assert "off-season" not in repr(found)

@@ -98,6 +98,7 @@ BULLETINS = {
     "one pool": lambda: bulletin([pooled(1)]),
     "all stale": lambda: bulletin([FAR | OLD | FALL]),
     "one alone": lambda: bulletin([USUAL]),
+    "an alarm after a decline": lambda: bulletin([USUAL, ALARM | {"latest.usual.expected": 20}]),
     "far below": lambda: bulletin([USUAL, SLUMP, SLUMP | LATE]),
     "an alarm that may be chance": lambda: bulletin([JUST, *[CALM] * 44]),
     "one at its threshold, by chance": lambda: bulletin(

@@ -181,6 +181,10 @@ COURSES = {
     "other sites": NO_SEASON | {"trend.like_with_like": True},
     "a recent fall after a rise": course("rose") | STEP_DOWN | {"trend.step.recent": True},
     "a recent rise": STEP_UP | {"trend.step.recent": True},
+    **{
+        f"a rebound before a step, after it {way}": course(way) | STEP_DOWN | {"trend.path.rebound": HIGH}
+        for way in ("rose", "fell")
+    },
     "a restless level after a step": STEP_DOWN | {"trend.step.since": SUBJECT.findings.trend.path},
     "a rise in a short record": course("rose") | {"trend.verdict": "too short", "trend.n": 9},
     "few values, from lowest to highest": {"trend.verdict": "too short", "series.value": np.sort(VALUES)},
@@ -248,6 +252,7 @@ SUMMARY = {
     },
     "steady growth, in seasons from May": {"latest.usual.growth": 9, "series.season_start": 5},
     "growth, and what it led to expect": {"latest.usual.growth": 9, "latest.usual.expected": 33},
+    "a holiday, at other sites": {"latest.usual.holiday": True, "latest.usual.other_sites": True},
     "a wave left out": NO_SEASON | {"latest.usual.without_wave": True},
     "just above": {"latest.usual.high": 111.999},
     "just below": {"latest.status": "below usual", "latest.usual.low": 112.001, "latest.usual.high": 150},

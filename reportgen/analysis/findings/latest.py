@@ -48,6 +48,10 @@ class Usual:
     """A short baseline that lay in a slump or an ignored span was taken from so many years earlier."""
     without_wave: bool = False
     """Whether periods many times as high as the rest were left out of a short baseline."""
+    holiday: bool = False
+    """Whether this day stood out in earlier years too, and its range allows for that."""
+    other_sites: bool = False
+    """Whether past values moved by much when they were taken to this period's sites."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from reportgen.analysis.forecast.combine import Combined, combine, never_negativ
 from reportgen.analysis.forecast.histories import longest_history, look_back
 from reportgen.analysis.forecast.named import from_model, most_origins, obstacle
 from reportgen.analysis.forecast.off_season import never_sampled, season_is_over
+from reportgen.analysis.holidays import find_holidays
 from reportgen.analysis.study import Study, counted, observed, whole_values
 from reportgen.analysis.thresholds import FEWEST_TO_MODEL
 from reportgen.arrays import Floats, Ints
@@ -108,12 +109,25 @@ def _make(study: Study, plan: _Plan) -> Combined | Skipped:
     """A named model's numbers are left unrounded, so that they can be checked against R."""
     steps = plan.passed + plan.horizon
     if plan.spec is None:
-        combined = combine(study, plan.values, plan.origins, steps)
+        combined = _around_holidays(study, plan, steps)
         return replace(combined, quantiles=combined.quantiles.round()) if plan.counts else combined
     quantiles = from_model(study, plan.spec, plan.origins, steps)
     if isinstance(quantiles, Skipped):
         return quantiles
     return Combined(np.maximum(quantiles, 0) if never_negative(study, plan.values) else quantiles, (), {})
+
+
+def _around_holidays(study: Study, plan: _Plan, steps: int) -> Combined:
+    """The forecast of ordinary days, times what each holiday did in earlier years."""
+    size = len(plan.values)
+    days = np.arange(max(plan.origins.min() - longest_history(study.series), 0), size + steps)
+    holidays = find_holidays(study.series, plan.values, days)
+    # A day that was shut says nothing of the ordinary level.
+    usual = np.r_[np.ones(days[0]), np.where(holidays.usual > 0, holidays.usual, 1)][:size]
+    combined = combine(study, plan.values / usual, plan.origins, steps)
+    factors = np.array([holidays.least, holidays.least, holidays.usual, holidays.most, holidays.most])
+    targets = plan.origins[:, None] + np.arange(1, steps + 1)
+    return replace(combined, quantiles=study.bounded(combined.quantiles * factors[:, targets - days[0]]))
 
 
 def _natural_horizon(calendar: Calendar) -> int:

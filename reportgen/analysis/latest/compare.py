@@ -5,6 +5,7 @@ from dataclasses import astuple, replace
 import numpy as np
 
 from reportgen.analysis.findings.latest import Band, LatestStatus, Usual
+from reportgen.analysis.holidays import Holidays, find_holidays
 from reportgen.analysis.latest.alert import Limits, Past, set_limits
 from reportgen.analysis.latest.baseline import Baseline
 from reportgen.analysis.latest.pooled_tests import allowing_for_sample, unit_of_pools
@@ -49,6 +50,8 @@ def compare(study: Study, baseline: Baseline, values: Floats, latest: int, whole
         turns = Baseline(baseline.series, cycle, 2)
         limits = allow_for_season(limits, turns, values, periods, unit if in_waves else None)
         limits = replace(limits, alert=np.floor(limits.alert)) if whole else limits
+    holidays = find_holidays(baseline.series, values, periods)
+    limits = _on_holidays(limits, holidays, whole)
     far_low, low, middle, high, alert = (
         study.bounded(np.where(enough, end, np.nan)) for end in astuple(limits)[:5]
     )
@@ -75,6 +78,7 @@ def compare(study: Study, baseline: Baseline, values: Floats, latest: int, whole
         ignores=unheeded[-1].name if unheeded else None,
         years_back=baseline.years_back,
         without_wave=bool(len(used) < TELLING * np.isfinite(take(values, positions[at])).sum()),
+        holiday=bool(holidays.usual[at] != 1),
     )
     # Week 53 and 29 February share the slot before.
     shown = np.arange(periods.min(), max(periods.max(), latest) + 1)
@@ -97,6 +101,15 @@ def _allowing_a_return(limits: Limits) -> Limits:
     return replace(
         limits, far_low=np.minimum(limits.far_low, low), low=low, high=high, alert=np.maximum(limits.alert, high)
     )
+
+
+def _on_holidays(limits: Limits, holidays: Holidays, whole: bool) -> Limits:
+    """The range reaches from the least to the most that the day did in earlier years. The alarms only widen."""
+    least, usual, most = astuple(holidays)
+    factors = np.array([np.minimum(least, 1), least, usual, most, np.maximum(most, 1)])
+    ends = np.array(astuple(limits)[:5]) * factors
+    far_low, low, middle, high, alert = np.where(whole & (factors != 1), ends.round(), ends)
+    return replace(limits, far_low=far_low, low=low, median=middle, high=high, alert=alert)
 
 
 def _unheeded(study: Study, baseline: Baseline, values: Floats, latest: int) -> list[Cycle]:

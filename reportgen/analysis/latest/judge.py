@@ -27,6 +27,9 @@ from reportgen.arrays import Floats, Ints, take
 from reportgen.series.off_season import off_season
 from reportgen.series.series import Series
 
+OTHER_SITES = 0.05
+"""The share of the usual range by which a change of sites must move the past to be worth a word."""
+
 
 def judge_latest(study: Study) -> Latest | None:
     series, settings, values = study.reported, study.settings, whole_values(study.reported)
@@ -43,6 +46,9 @@ def judge_latest(study: Study) -> Latest | None:
     whole = not (series.pools or (values[known[:-1]] % 1).any())
     usual, band, early_alert = _judge(alike, baseline, comparable, latest, whole)
     used = usual.positions if isinstance(usual, Usual) else known[:0]
+    if isinstance(usual, Usual) and len(used):
+        moved = abs(np.sum(comparable[used] - series.value[used])) / len(used)
+        usual = replace(usual, other_sites=bool(moved > OTHER_SITES * (usual.high - usual.low)))
     status = (
         unless_too_uncertain(status_of(value, usual), usual, series, latest)
         if isinstance(usual, Usual)
@@ -65,8 +71,8 @@ def judge_latest(study: Study) -> Latest | None:
         after_off_season=len(this_season) == 1 < len(known),
         early_alert=early_alert,
         year_ago=None if baseline.yearly else _year_ago(series, values, latest),
-        past_mean=_past_mean(series, comparable, latest),
-        record=find_record(baseline, values, latest, status),
+        past_mean=_past_mean(series, np.where(np.isnan(comparable), np.nan, series.value), latest),
+        record=find_record(replace(baseline, series=series), values, latest, status),
         day=_last_whole_day(study) if series.calendar.subdaily else None,
     )
 

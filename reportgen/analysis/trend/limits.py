@@ -14,4 +14,6 @@ def vague(study: Study, change: Interval, room: float, times: float = 1, widest:
     measure = study.series.measure
     if (study.series.usable < 0).any() or not measure.has_true_zero:
         return False
-    return bool(-change.low * times > room or change.high * times > measure.bounds[1])
+    # Limits on both sides of zero that are further apart than that allow anything.
+    reach = change.high - change.low if change.low < 0 < change.high else -change.low
+    return bool(reach * times > room or change.high * times > measure.bounds[1])

@@ -97,7 +97,14 @@ def _far(roster: Roster, side: str) -> list[Member]:
 
 
 def _alone(name: str, member: Member, say: Wording) -> str:
-    return say(f"{name}.alone", value=member.latest_figure, usual=member.card.usual)
+    return say(f"{name}.alone", value=member.latest_figure, usual=_norm(member, say))
+
+
+def _norm(member: Member, say: Wording) -> str:
+    """A median that was carried along with a rise or a fall may be like no past value."""
+    if not (usual := member.card.usual):
+        return ""
+    return say("norm.usual" if usual.expected is None else "norm.expected", value=member.units.value(usual.median))
 
 
 def _named(name: str, members: Sequence[Member], figure: str, say: Wording) -> str:
@@ -107,7 +114,7 @@ def _named(name: str, members: Sequence[Member], figure: str, say: Wording) -> s
                 f"figure.{figure}",
                 name=one.name or say("the_total" if one.card.seat.rung == "total" else "unnamed"),
                 value=one.latest_figure,
-                usual=one.units.value(one.card.usual.median if one.card.usual else None),
+                usual=_norm(one, say),
                 date=one.card.standing.date,
             )
             for one in some

@@ -90,7 +90,8 @@ def _path(subject: Subject, path: Path, kind: str) -> str:
     if not path.rebound:
         return joined(say(f"{kind}.{path.course}"), _setback(subject, path, say))
     leg = say(f"{kind}.{path.course}", end=say.values["rebound"], at_end=say.values["at_rebound"])
-    back = say(f"{'swing' if path.swing else 'rebound'}.{'down' if path.course.endswith('rose') else 'up'}")
+    name = "swing" if path.swing else "rebound_before_step" if subject.findings.trend.step else "rebound"
+    back = say(f"{name}.{'down' if path.course.endswith('rose') else 'up'}")
     return joined(leg, back)
 
 

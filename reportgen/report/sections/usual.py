@@ -34,6 +34,8 @@ def brief(subject: Subject, latest: Latest, periods: Periods, say: Wording) -> s
     conditions = {
         f"brief.{'value' if span == subject.units.value(usual.low) else 'range'}.{basis}": True,
         "brief.growth" if usual.growth > 0 else "brief.decline": abs(usual.growth) > (usual.high - usual.low) / 10,
+        "brief.holiday": usual.holiday,
+        "brief.other_sites": usual.other_sites,
         "brief.without_wave": usual.without_wave,
         "brief.ignores": usual.ignores,
         "brief.ignored" if subject.findings.ignored else "brief.slump": usual.years_back,

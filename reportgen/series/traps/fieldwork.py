@@ -121,7 +121,7 @@ class Collections:
         visits = self.traps.looking_for(self.visits, rows)
         efforts = self._efforts(visits.counted)
         total, exposure = (np.nan_to_num(gather(one.period, one.amount, size, "sum")) for one in (caught, efforts))
-        mix = find_site_mix(sites, caught, efforts, self.plan.measure, size) if sites else None
+        mix = find_site_mix(sites, caught, efforts, self.plan.measure, size, visited=True) if sites else None
         return OwnRecord(total, exposure, mix, bool(visits.not_recorded))
 
 
