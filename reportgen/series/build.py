@@ -18,6 +18,7 @@ from reportgen.series.record import Choice
 from reportgen.series.seasons import guess_season_start
 from reportgen.series.series import Series
 from reportgen.series.traps.visits import Traps
+from reportgen.table.blocks import own_block
 from reportgen.table.credits import credited
 from reportgen.table.guess.combining import holds_quantities
 from reportgen.table.guess.ratios import through_its_parts
@@ -50,6 +51,7 @@ class Built:
 def build_series(source: Source, settings: SeriesConfig) -> Built:
     if settings.pools:
         return _finish(pool_assembler(source, settings, settings.pools), settings)
+    source = own_block(source, settings)
     ask_about_pools(source, settings)
     readings, clock = _read(source, settings)
     parts = through_its_parts(readings, settings) if not readings.trap and clock.crowding.crowded else None

@@ -8,7 +8,7 @@ from reportgen.table.cells import is_words
 from reportgen.table.columns import Column
 from reportgen.table.guess.combining import Crowding
 from reportgen.table.guess.naming import make_title
-from reportgen.table.guess.parts import is_panel
+from reportgen.table.guess.parts import is_tabulated
 from reportgen.table.guess.totals import PLAIN_TOTAL
 from reportgen.table.guess.vocabulary import PLACE, RUNNING, is_bare, mentions, readable, says
 from reportgen.table.readings import Readings
@@ -62,7 +62,7 @@ def _pooled_kinds(readings: Readings, crowding: Crowding) -> Iterator[str]:
     """Cases in people and in horses can be added, but the reader must know that they were."""
     roles = readings.roles
     for name in (
-        crowding.pooled if not readings.trap and crowding.pooled and is_panel(readings, crowding.rows) else ()
+        crowding.pooled if not readings.trap and crowding.pooled and is_tabulated(readings, crowding.rows) else ()
     ):
         if name not in (*roles.site, *roles.where, *readings.totals.found) and not mentions(name, PLACE):
             labels = list(readings.rows[name].folded.counts(crowding.rows))

@@ -33,6 +33,13 @@ class Column:
     def empty(cls, name: str, rows: int) -> "Column":
         return cls(name, np.zeros(rows, np.int32), [""])
 
+    def take(self, rows: Ints | Bools) -> "Column":
+        """These rows, with only the texts that they hold."""
+        codes = self.codes[rows]
+        used = np.bincount(codes, minlength=len(self.texts)) > 0
+        texts = [text for text, held in zip(self.texts, used.tolist(), strict=True) if held]
+        return Column(self.name, (np.cumsum(used, dtype=np.int32) - 1)[codes], texts)
+
     def at(self, row: int | np.integer) -> str:
         return self.texts[self.codes[row]]
 

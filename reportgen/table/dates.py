@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from itertools import product
+from os.path import commonprefix
 
 import numpy as np
 
@@ -51,7 +53,7 @@ class Dates:
 
 def read_dates(column: Column, given: str | None, every: str | None, key: str = "series.date_format") -> Dates:
     """Parse a column by the given format, or by the only one that fits. ISO dates are read as such beside it."""
-    split = split_clock(column.texts, packed=given != "unix")
+    split = split_clock(without_affixes(column.texts), packed=given != "unix")
     texts = _standard(split)
     day_before_month = (given or "").startswith("%Y-%d")
     days = np.full(len(texts), NAT) if day_before_month else spellings.read_iso(texts)
@@ -118,6 +120,23 @@ def glance(texts: list[str], name: str = "") -> Glance:
             days = _with_other_periods(standard, np.where(np.isnat(days), times, days), spelling)[0]
     times = days[split.day] + split.seconds.astype("timedelta64[s]")
     return Glance(times if _plausible(times) else np.full(len(times), NAT), spelling)
+
+
+def without_affixes(texts: list[str]) -> list[str]:
+    """Words that all the cells share, as in `KALW-200001`, are no part of a date that cannot be read with them."""
+    some = [text for text in texts[:: max(1, len(texts) // 60)] if any(map(str.isdigit, text))]
+    start, end = commonprefix(some), commonprefix([text[::-1] for text in some])[::-1]
+    if len(some) < 3 or not any(map(str.isalpha, start + end)) or 2 * glance(some).found >= len(some):
+        return texts
+    prefixes = [start[: found.end()] for found in re.finditer(r"\D+", start)]
+    suffixes = [end[found.start() :] for found in re.finditer(r"\D+", end)]
+    for prefix, suffix in product(["", *prefixes[:3]], ["", *suffixes[::-1][:3]]):
+        rest = [text.removeprefix(prefix).removesuffix(suffix) for text in some]
+        # Beside a small number, as in `Vko 3/2024`, a word says what that number counts.
+        counts = (prefix and re.match(r"\d\d?\b", rest[0])) or (suffix and re.search(r"\b\d\d?$", rest[0]))
+        if (seen := glance(rest)).found > 0.9 * len(rest) and (seen.fineness == 3 or not counts):
+            return [text.removeprefix(prefix).removesuffix(suffix) for text in texts]
+    return texts
 
 
 def _day_format(spelling: str) -> str | None:

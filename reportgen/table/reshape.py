@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.arrays import Bools, Ints
+from reportgen.arrays import Bools
 from reportgen.errors import InputError
 from reportgen.sources import limits
 from reportgen.table import spellings
@@ -117,12 +117,12 @@ class LongTable:
             labels, values[0], numbers
         )
         row, header = np.nonzero((held > 0) & data[:, None])
-        values = [_taken(column, row * width + header) for column in values]
-        spread = {part: _taken(column, row) for part, column in parts.items()}
+        values = [column.take(row * width + header) for column in values]
+        spread = {part: column.take(row) for part, column in parts.items()}
         date = self._date(spread, Column("", header.astype(np.int32), self._dates))
         kept = np.flatnonzero(~_are_padding(date, values[0], [self._part, *parts]))
-        labels = [_taken(column, row[kept]) for column in labels]
-        return [*labels, *(_taken(column, kept) for column in (date, *values))], numbers[row[kept]], True
+        labels = [column.take(row[kept]) for column in labels]
+        return [*labels, *(column.take(kept) for column in (date, *values))], numbers[row[kept]], True
 
     def _repeated_headers(self, labels: list[Column], values: Column, numbers: Codes) -> Bools:
         """The header may come again, but a second table with other dates would be read under the first one's."""
@@ -215,11 +215,3 @@ def _are_padding(date: Column, values: Column, parts: list[str]) -> Bools:
         return np.zeros(len(date.codes), bool)
     impossible = np.isnat(glance(date.texts).times)[date.codes]
     return impossible & (len(np.unique(values.codes[impossible])) == 1)
-
-
-def _taken(column: Column, rows: Ints) -> Column:
-    """These rows, with only the texts that they hold."""
-    codes = column.codes[rows]
-    used = np.bincount(codes, minlength=len(column.texts)) > 0
-    texts = [text for text, held in zip(column.texts, used.tolist(), strict=True) if held]
-    return Column("", (np.cumsum(used, dtype=np.int32) - 1)[codes], texts)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from reportgen.arrays import Ints, Times
+from reportgen.arrays import Floats, Ints, Times
 from reportgen.calendars import DAY, Calendar
 from reportgen.config.series import PerColumn, SeriesConfig
 from reportgen.questions import Answer, Question
@@ -25,6 +25,7 @@ from reportgen.table.guess.vocabulary import (
     PARTITION,
     PLACE,
     POPULATION,
+    lists_sales,
     mentions,
     says,
 )
@@ -36,6 +37,8 @@ MOST_CHOICES, MOST_KINDS, MOST_REPORTS = 6, 3, 200
 PLAIN_MEAN = Answer("their plain mean", {"series.aggregate": "mean"})
 MOVES = 0.05
 """The share of its periods in which a log that moves from place to place may have two."""
+FAR = 3
+"""How many usual steps apart a date's readings may lie, and still be of one thing."""
 STRAY = 0.02
 """The share of a logger's periods that may hold a second reading, from drift or a change of the clocks."""
 
@@ -125,7 +128,11 @@ def refuse_without_evidence(crowding: Crowding, settings: SeriesConfig) -> None:
             raise _which_rows(crowding, name, adds)
     if kind is None and crowding.over_time:
         raise _which_kind(crowding)
-    if readings.keys.shape.keyed and kind != "running_total" and settings.duplicates == "once":
+    if settings.duplicates != "once" or readings.roles.effort:
+        return
+    if kind in ("level", "share"):
+        _refuse_unlike_levels(crowding)
+    elif readings.keys.shape.keyed and kind != "running_total":
         _refuse_repeats(crowding, kind)
 
 
@@ -139,7 +146,15 @@ def holds_quantities(readings: Readings, name: str) -> bool:
         readings.keys.shape.keyed and not is_numeric(column) and all(len(t) > 7 and is_figure(t) for t in texts)
     )
     named = sum(says(text) in ("amount", "level", "share") for text in texts)
-    return mentions(name, INDICATOR) or issues or (len(texts) <= 12 and named >= max(len(texts) / 2, 2))
+    worded = len(texts) <= 12 and named >= max(len(texts) / 2, 2)
+    return mentions(name, INDICATOR) or issues or (worded and not _is_remark(readings, name))
+
+
+def _is_remark(readings: Readings, name: str) -> bool:
+    """In a list, `10% off` is a detail of an order, and a column that most rows leave empty names no quantity."""
+    if readings.keys.shape.keyed:
+        return False
+    return lists_sales(readings.source.names) or bool(readings.rows[name].test(is_missing).mean() > 0.5)
 
 
 def _which_rows(crowding: Crowding, name: str, adds: bool) -> Question:
@@ -232,8 +247,6 @@ def _which_kind(crowding: Crowding) -> Question:
 def _refuse_repeats(crowding: Crowding, kind: str | None) -> None:
     """In a table of one row for each period, a second is more often a correction or a slip than an amount."""
     readings = crowding.readings
-    if kind in ("level", "share") or readings.roles.effort:
-        return
     if (
         crowding.over_time
         and crowding.calendar.every != "week52"
@@ -251,6 +264,35 @@ def _refuse_repeats(crowding: Crowding, kind: str | None) -> None:
                 Answer("they are to be added", added),
             ],
         )
+
+
+def _refuse_unlike_levels(crowding: Crowding) -> None:
+    """A second reading of one thing is about as near to the first as the next date's is."""
+    readings = crowding.readings
+    if not (crowding.surplus and len(repeats := crowding.repeats) and crowding.regular):
+        return
+    gaps, steps = _gaps_and_steps(crowding)
+    # A few repeats may lie far apart by chance.
+    if np.median(gaps) > FAR * (1 + FAR / len(gaps)) * (np.median(steps) or steps.mean()):
+        last = Answer("the last row counts", {"series.duplicates": "latest"})
+        raise Question(
+            f"{len(repeats):,} rows repeat the date of another, and differ from it far more than one date does "
+            f"from the next. The first is {readings.rows.place(repeats[0])}. If they measure something else, "
+            "choose the rows with series.where.",
+            [*[last] * readings.keys.shape.keyed, PLAIN_MEAN],
+        )
+
+
+def _gaps_and_steps(crowding: Crowding) -> tuple[Floats, Floats]:
+    """The widest gap among each repeated date's values, and how far a date's extremes are from the next one's."""
+    readings, rows = crowding.readings, crowding.rows
+    table = pd.DataFrame(
+        {"unit": readings.keys.unit[rows], "time": readings.times[rows], "value": readings.values[rows]}
+    ).sort_values("value")
+    table["gap"] = table.groupby(["unit", "time"])["value"].diff()
+    dates = table.groupby(["unit", "time"]).agg(low=("value", "min"), high=("value", "max"), gap=("gap", "max"))
+    steps = dates.groupby("unit")[["low", "high"]].diff().abs().mean(axis=1).dropna()
+    return dates["gap"].dropna().to_numpy(), steps.to_numpy() if len(steps) else np.array([np.inf])
 
 
 def _refuse_doubled_period(crowding: Crowding) -> None:

@@ -10,7 +10,7 @@ from reportgen.errors import InputError
 from reportgen.questions import Answer, Question, setting
 from reportgen.table.cells import is_missing
 from reportgen.table.columns import Column, Rows, combine, count_distinct
-from reportgen.table.dates import EVEN, Glance, glance
+from reportgen.table.dates import EVEN, Glance, glance, without_affixes
 from reportgen.table.guess.date_parts import (
     SHIFTED_YEARS,
     TEMPLATES,
@@ -67,7 +67,7 @@ def guess_date(source: Source, key: str = "series.date") -> tuple[str, ...]:
         return tuple(split.values())
     names = [name for name, seen in whole.items() if seen.fineness == finest]
     name = _one_date(rows, names or _unnamed_dates(columns, source, key), parts, source.title, key)
-    yearly = glance(sample(rows[name]), name).fineness == 0
+    yearly = glance(without_affixes(sample(rows[name])), name).fineness == 0
     within = parts.get("week") or parts.get("month") if yearly else None
     if within and any(map(SEASON.fullmatch, rows[name].texts)):
         return name, within
@@ -185,7 +185,11 @@ def _refuse_weeks_of_a_season(year: Column, week: Column, key: str) -> None:
 
 def _unnamed_dates(columns: list[Column], source: Source, key: str) -> list[str]:
     """Numbers such as 2020 are dates without a name that says so only if they are evenly spaced."""
-    readings = {one.name: glance(one.texts[:400]) for one in columns if sample(one) and not is_quantity(one.name)}
+    readings = {
+        one.name: glance(one.texts[:400] if is_identifier(one.name) else without_affixes(one.texts[:400]))
+        for one in columns
+        if sample(one) and not is_quantity(one.name)
+    }
     even = {
         name: seen
         for name, seen in readings.items()
@@ -240,7 +244,8 @@ def _one_date(rows: Rows, names: list[str], parts: dict[str, str], title: str, k
         return starts[0]
     if len(plain) == 1 or any(len(rows[name].texts) == together for name in plain):
         return max(plain, key=lambda name: len(rows[name].texts))
-    if paired and (first := _first_of_one_period(rows, names)):
+    # A change of the clocks repeats an hour in one column, or skips it.
+    if together <= 1.01 * len(rows[names[0]].texts) + 1 and (first := _first_of_one_period(rows, names)):
         return first
     order = list(rows.columns)
     likeliest = sorted(names, key=lambda name: (round(rows[name].test(is_missing).mean(), 1), order.index(name)))

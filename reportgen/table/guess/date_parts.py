@@ -10,7 +10,7 @@ from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.table.cells import MONTHS, bare, is_missing, is_words
 from reportgen.table.columns import Column, Rows, combine
-from reportgen.table.dates import Glance, glance
+from reportgen.table.dates import Glance, glance, without_affixes
 from reportgen.table.guess.season_years import SEASON, calendar_years, places_in_year
 from reportgen.table.guess.vocabulary import DATE, date_part, is_place, is_quantity, mentions, words
 from reportgen.table.month_names import date_part_names, in_english
@@ -66,7 +66,7 @@ def as_dates(column: Column) -> Glance | None:
     numeric = 2 * sum(bool(_NUMBER.fullmatch(text)) for text in texts) > len(texts)
     if numeric and (is_quantity(column.name) or not named):
         return None
-    seen = glance(texts, column.name)
+    seen = glance(without_affixes(texts) if named else texts, column.name)
     return seen if 2 * seen.found >= len(texts) else None
 
 

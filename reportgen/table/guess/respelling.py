@@ -1,26 +1,26 @@
 """Notice a label that stops as another begins, as when an export respells `flu` as `Influenza`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
 import numpy as np
 import pandas as pd
 
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.config.series import SeriesConfig
 from reportgen.questions import Answer, Question
 from reportgen.table.cells import fold, is_figure, is_missing, name_key
 from reportgen.table.columns import Column
 from reportgen.table.filters import holding
 from reportgen.table.guess.shape import depends, spread_texts
-from reportgen.table.guess.vocabulary import DATE, mentions
+from reportgen.table.guess.vocabulary import DATE, mentions, words
 from reportgen.table.keys import Keys
 from reportgen.table.running import Steps, find_steps
 
 SURPRISING = 0.05
 RECENT = 30
 """The dates by which a label's habits are judged."""
-MOST_LABELS = 200
+MOST_LABELS, MOST_HEIRS = 200, 3
 SMALLEST_TOTAL = 50
 """Smaller totals are alike by chance."""
 
@@ -34,17 +34,33 @@ def refuse_respelt_labels(keys: Keys, used: Ints, settings: SeriesConfig, absent
             continue
         time = np.unique(keys.times[used], return_inverse=True)[1]
         lives = pd.Series(time).groupby(column.codes[used]).agg(["min", "max"])
-        settled = list(_spellings(settings, name))
         labels = Column("", np.arange(len(column.texts), dtype=np.int32), column.texts)
-        lives = lives[~(holding(labels, settled) | labels.test(is_missing))[lives.index]]
+        settled = holding(labels, list(_spellings(settings, name)))
+        lives = lives[~labels.test(is_missing)[lives.index]]
         chosen = holding(labels, roles.where.get(name) or roles.exclude.get(name) or ())
         ended, begun = lives[lives["max"] < time.max()], lives[lives["min"] > 0]
-        for old in ended.index[chosen[ended.index] | absent_is_zero][:MOST_LABELS]:
-            apart = chosen[begun.index] != chosen[old] if name not in roles.by else begun.index != old
-            following = begun[apart & (begun["min"] >= ended["max"][old])].nsmallest(3, "min")
-            for new in following.index:
-                if _succeeds(column, time, column.codes[used], old, new, by_name_only=name in roles.exclude):
-                    raise _which_label(keys, column, used, old, new)
+        codes, by_name_only = column.codes[used], name in roles.exclude
+        for old in ended.index[(chosen[ended.index] | absent_is_zero) & ~settled[ended.index]][:MOST_LABELS]:
+            answered = settled | ((chosen == chosen[old]) & chosen & (name not in roles.by))
+            apart = answered | (chosen != chosen[old]) | (name in roles.by)
+            following = begun[apart[begun.index] & (begun.index != old) & (begun["min"] >= ended["max"][old])]
+            likeliest = _likeliest(column, old, following.nsmallest(RECENT, "min").index, answered)
+            heirs = [new for new in likeliest if _succeeds(column, time, codes, old, new, by_name_only)]
+            if heirs and not answered[heirs[0]]:
+                alone = _alike(column.texts[old], column.texts[heirs[0]])
+                raise _which_label(keys, column, used, old, heirs[: 1 if alone else None], settings)
+            # A label goes on under one other at most, and that one continues no second.
+            begun = begun.drop(heirs[:1])
+
+
+def _likeliest(column: Column, old: int, begun: Iterable[int], answered: Bools) -> list[int]:
+    """Of the labels that begin together, those most like this one, or that the config has already ruled on."""
+
+    def likeness(new: int) -> tuple[bool, bool, float]:
+        was, now = column.texts[old], column.texts[new]
+        return _alike(was, now), bool(answered[new]), SequenceMatcher(None, fold(was), fold(now)).ratio()
+
+    return sorted(begun, key=likeness, reverse=True)[:MOST_HEIRS]
 
 
 def _spellings(settings: SeriesConfig, name: str) -> dict[str, str]:
@@ -111,18 +127,26 @@ def _succeeds(column: Column, time: Ints, codes: np.ndarray, old: int, new: int,
 def _alike(one: str, other: str) -> bool:
     one, other = sorted((fold(one), fold(other)), key=len)
     numbered = any(map(str.isdigit, one + other))
-    return not numbered and len(one) > 2 and (one in other or SequenceMatcher(None, one, other).ratio() > 0.85)
+    shortened = one in other or one == "".join(word[0] for word in words(other))
+    return not numbered and len(one) > 2 and (shortened or SequenceMatcher(None, one, other).ratio() > 0.85)
 
 
-def _which_label(keys: Keys, column: Column, used: Ints, old: int, new: int) -> Question:
-    name, roles = column.name, keys.roles
-    was, now = column.texts[old], column.texts[new]
+def _which_label(
+    keys: Keys, column: Column, used: Ints, old: int, heirs: list[int], settings: SeriesConfig
+) -> Question:
+    name, roles, given = column.name, keys.roles, _spellings(settings, column.name)
+    was, others = column.texts[old], [column.texts[new] for new in heirs]
     last = keys.times[used][column.codes[used] == old].max().astype("datetime64[D]")
-    same = {f"series.respell.{name}": {now: was}}
-    for key, conditions in (("where", roles.where), ("exclude", roles.exclude)):
-        if name in conditions and name not in roles.by:
-            same = {f"series.{key}.{name}": list(dict.fromkeys([*conditions[name], was, now]))}  # type: ignore[dict-item]
+
+    def same(now: str) -> dict[str, object]:
+        for key, conditions in (("exclude", roles.exclude), ("where", roles.where)):
+            if name in conditions and name not in roles.by:
+                return {f"series.{key}.{name}": list(dict.fromkeys([*conditions[name], was, now]))}
+        return {f"series.respell.{name}": given | {now: was}}
+
+    answers = [Answer(f"it is now {now!r}" if others[1:] else "they are the same", same(now)) for now in others]
+    begin = f"{others[0]!r} and others begin" if others[1:] else f"{others[0]!r} begins"
     return Question(
-        f"In {name!r}, {was!r} stops on {last}, just as {now!r} begins.",
-        [Answer("they are the same", same), Answer("they are different", {f"series.respell.{name}": {now: now}})],
+        f"In {name!r}, {was!r} stops on {last}, just as {begin}.",
+        [*answers, Answer("they are different", {f"series.respell.{name}": given | {others[0]: others[0]}})],
     )

@@ -15,7 +15,7 @@ from reportgen.table.numbers import split_number, to_float
 _BAND = re.compile(r"[\d,]+ ?([-–] ?[\d,]+|\+)")
 _STAMP = re.compile(r"[\d./-]{10}[T ]\d\d:\d\d:\d\d")
 SAMPLE_ROWS = 60_000
-FEWEST_MOMENTS, LASTING = 16, 6
+FEWEST_MOMENTS, LASTING, MOST_CODES = 16, 6, 30
 KEYED = 0.9
 """The share of the rows that date and labels must tell apart. The rest are repeats or corrections."""
 
@@ -41,7 +41,15 @@ def is_numeric(column: Column) -> bool:
     # A few distinct words, such as a unit below the header, can outnumber the numbers of a short column.
     if 0 < 2 * numbers <= len(texts) < 8:
         return 2 * column.test(split_number).sum() > (~column.test(is_missing)).sum()
-    return 2 * numbers > len(texts)
+    return 2 * numbers > len(texts) and not _is_nearly_all_words(column)
+
+
+def _is_nearly_all_words(column: Column) -> bool:
+    """A few stray numbers, each different, can outnumber the labels. One word, as `ND`, may stand for a number."""
+    cells = [column.texts[code] for code in column.codes[:: max(1, len(column.codes) // 100)]]
+    filled = [cell for cell in cells if not is_missing(cell)]
+    worded = [cell for cell in filled if cell[0].isalpha() and not any(map(str.isdigit, cell))]
+    return len(set(worded)) > 1 and len(worded) > 0.9 * len(filled)
 
 
 def is_whole(column: Column) -> bool:
@@ -86,7 +94,7 @@ def is_stamp(column: Column) -> bool:
 
 
 def label_columns(preview: Rows, moment: np.ndarray, taken: Collection[str]) -> tuple[str, ...]:
-    """The columns whose cells recur as labels: words, and whole numbers that stand for places or kinds."""
+    """The columns whose cells recur as labels: words, and numbers that stand for places or kinds."""
     few_dates = count_distinct([moment], len(preview)) < 3
     free = [column for name, column in preview.columns.items() if name not in taken and not is_stamp(column)]
     recurring = [column for column in free if few_dates or 2 * len(column.texts) <= len(preview) + 2]
@@ -95,7 +103,8 @@ def label_columns(preview: Rows, moment: np.ndarray, taken: Collection[str]) -> 
     labels += [column for column in numeric if is_identifier(column.name) or _is_flag(column)]
     cells, examples = combine([moment, *(column.codes for column in labels)], len(preview))
     for column in numeric:
-        if is_whole(column) and not is_quantity(column.name) and _makes_panel(column, cells, len(examples)):
+        coded = is_whole(column) and not is_quantity(column.name)
+        if (coded and _makes_panel(column, cells, len(examples))) or _tells_repeats_apart(column, cells):
             labels.append(column)
     return tuple(sorted({column.name for column in labels}))
 
@@ -108,6 +117,19 @@ def _makes_panel(column: Column, cells: Ints, count: int) -> bool:
     """Whether each date has most of these numbers once, as it would have the numbers of shops."""
     distinct = count_distinct([cells, column.codes], len(cells))
     return distinct == len(cells) >= max(1.5 * count, 0.7 * count * len(column.texts))
+
+
+def _tells_repeats_apart(column: Column, cells: Ints) -> bool:
+    """Whether rows that share a date hardly ever share one of a few numbers, as readings would by chance."""
+    if len(column.texts) > MOST_CODES or column.test(is_missing).any():
+        return False
+    by_chance = _pairs(cells) * np.sum((np.bincount(column.codes) / len(cells)) ** 2)
+    return bool(by_chance >= LASTING and 20 * _pairs(combine([cells, column.codes], len(cells))[0]) <= by_chance)
+
+
+def _pairs(cells: Ints) -> int:
+    sizes = np.bincount(cells)
+    return int(sizes @ (sizes - 1)) // 2
 
 
 def _follows_the_date(column: Column, used: Ints, moment: Ints) -> bool:
@@ -135,17 +157,18 @@ def find_shape(rows: Rows, labels: Sequence[str], moment: Ints, used: Ints) -> S
         length = float(np.mean([len(text) for text in texts] or [0]))
         return not mentions(name, COORDINATE), worded, mentions(name, PARTITION), -sizes[name], length, name
 
-    def divides_for_long(name: str) -> bool:
-        units = combine([codes[other] for other in kept if other != name], len(used))[0]
-        return _most_dates_divided(moment[used], units, codes[name]) >= LASTING
-
     most = told_apart(kept)
     for name in sorted(kept, key=telling):
-        without = told_apart([other for other in kept if other != name])
-        # A column such as the source may tell a stray repeat apart, and yet divides nothing.
-        stray = len(kept) > 1 and without > 0.995 * most and not mentions(name, PARTITION)
-        if without == most or (stray and sizes[name] > 2 and not divides_for_long(name)):
+        others = [other for other in kept if other != name]
+        without = told_apart(others)
+        if without == most:
             kept.remove(name)
+        elif others and without > 0.98 * most and not mentions(name, PARTITION):
+            cell = moment[used], combine([codes[other] for other in others], len(used))[0]
+            # A column such as the source may tell a stray repeat apart, and yet divides nothing.
+            stray = without > 0.995 * most and sizes[name] > 2
+            if (stray and _most_dates_divided(*cell, codes[name]) < LASTING) or _grades(*cell, codes[name]):
+                kept.remove(name)
     units = count_distinct((codes[name] for name in kept), len(used))
     return Shape(tuple(kept), _is_keyed(len(used), most, units, count_distinct([moment[used]], len(used))))
 
@@ -155,6 +178,15 @@ def _most_dates_divided(moment: Ints, unit: Ints, label: np.ndarray) -> int:
     cells, examples = combine([moment, unit], len(unit))
     labels = np.bincount(cells[combine([cells, label], len(unit))[1]])
     return int(np.bincount(unit[examples[labels > 1]], minlength=1).max())
+
+
+def _grades(moment: Ints, unit: Ints, label: np.ndarray) -> bool:
+    """Whether a label describes each unit's one row, as the grade of a result does. It changes from date to date,
+    and the few second rows have the same label about as often as the next date has."""
+    order = np.lexsort((moment, unit))
+    same_unit, same_date, same_label = (np.diff(codes[order]) == 0 for codes in (unit, moment, label))
+    again, later = same_label[same_unit & same_date], same_label[same_unit & ~same_date]
+    return bool(0 < len(again) < 0.05 * len(later) and later.mean() < 0.9 and again.mean() > later.mean() / 4)
 
 
 def _is_keyed(rows: int, told_apart: int, units: int, moments: int) -> bool:

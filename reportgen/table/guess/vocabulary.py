@@ -49,6 +49,9 @@ PARTITION = (
 """Labels that divide one quantity into parts."""
 INDICATOR = _set("indicator measure metric variable statistic statistics series parameter element")
 """Labels that tell different quantities apart."""
+NEGATION = _set("not non no un in nicht não nao niet ikke inte ej nie")
+ADJUSTED = _set("adjusted weighted corrected smoothed revised deflated")
+"""Says how a figure was worked over, and not what it covers."""
 GENERIC = _set("value values val obs observation v x y data column valeur valor wert")
 SALE = _set("order invoice transaction receipt purchase payment")
 PERSON = _set("case patient person")

@@ -14,6 +14,8 @@ _UNIT = re.compile(
 )
 """Only decides whether a row below the names is shown as units or as more of the names."""
 _UNIT_KEY = re.compile(r"(?i)units?( of measure\w*)?:?|einheit|unité|unidad")
+REPEATED = re.compile(r" \(column \d+\)$")
+"""What is added to a name that an earlier column has too."""
 
 
 def distinct_names(header: list[str]) -> tuple[str, ...]:
