@@ -10,7 +10,7 @@ from reportgen.table.guess.combining import Crowding
 from reportgen.table.guess.naming import make_title
 from reportgen.table.guess.parts import is_tabulated
 from reportgen.table.guess.totals import PLAIN_TOTAL
-from reportgen.table.guess.vocabulary import PLACE, RUNNING, is_bare, mentions, readable, says
+from reportgen.table.guess.vocabulary import PLACE, RUNNING, is_bare, mentions, readable, says, words
 from reportgen.table.readings import Readings
 
 MOST_NAMED = 5
@@ -27,9 +27,17 @@ def default_label(readings: Readings, measure: Measure, species: Column | None, 
         name = found[0] if len(found) == 1 else "Catch"
     elif measure.kind == "running_total":
         name = _of_the_steps(name)
+    elif name == "Value" and _is_a_quantity(readings.naming.heading):
+        name = readings.naming.heading
     if measure.per and not measure.per_words:
         return f"{name} as a share of {measure.effort_words}"
     return f"{name} {measure.per_words}".strip()
+
+
+def _is_a_quantity(heading: str) -> bool:
+    """A file called `daily steps` names its values, but not one called `sales 2024 final`."""
+    said = words(heading)
+    return 0 < len(said) <= 3 and all(map(str.isalpha, said)) and says(said[-1]) in ("amount", "level")
 
 
 def _of_the_steps(name: str) -> str:
@@ -51,6 +59,7 @@ def default_title(readings: Readings, crowding: Crowding, label: str, own_label:
         for name, texts in chosen
         if len(texts) <= MOST_NAMED and all(texts) and not PLAIN_TOTAL.fullmatch(texts[0])
     ]
+    covers += [readings.naming.code] * bool(readings.naming.code and not own_label)
     heading = "" if own_label or readings.roles.vecdyn else readings.naming.heading
     for kinds in _pooled_kinds(readings, crowding):
         # Page one names what is pooled too, so a title need not break off in the middle of it.

@@ -14,12 +14,13 @@ from reportgen.table.guess.shape import is_numeric
 from reportgen.table.readers.base import Cells, Table
 from reportgen.table.readers.names import REPEATED
 from reportgen.table.source import Source
+from reportgen.table.spacing import distinct
 
 TOP_ROWS = 60
 
 
 @dataclass(frozen=True)
-class Block:
+class Side:
     date: str
     columns: list[Column]
 
@@ -65,24 +66,26 @@ def own_block(source: Source, settings: SeriesConfig) -> Source:
     return replace(source, tables=tuple(Part(table, own.names) for table in source.tables)) if own else source
 
 
-def _find_blocks(columns: list[Column]) -> list[Block]:
-    dated = [(at, fineness) for at, column in enumerate(columns) if (fineness := _fineness(column)) is not None]
+def _find_blocks(columns: list[Column]) -> list[Side]:
+    dated = [(at, step) for at, column in enumerate(columns) if (step := _step(column))]
     starts = [(0, columns[at]) for at, _ in dated[:1]]
-    for (left, coarse), (right, fine) in pairwise(dated):
+    for (left, one), (right, other) in pairwise(dated):
         gaps = [at for at in range(left, right) if is_unnamed(columns[at]) and not any(columns[at].texts)]
         marked = bool(gaps or REPEATED.search(columns[right].name))
-        if right > left + 1 and _date_other_rows(starts[-1][1], columns[right], marked, coarse != fine):
+        unlike = max(one, other) > 2 * min(one, other)
+        if right > left + 1 and _date_other_rows(starts[-1][1], columns[right], marked, unlike):
             starts.append((gaps[-1] if gaps else right, columns[right]))
     ends = [*(at for at, _ in starts[1:]), len(columns)]
-    blocks = [Block(date.name, columns[at:end]) for (at, date), end in zip(starts, ends, strict=False)]
+    blocks = [Side(date.name, columns[at:end]) for (at, date), end in zip(starts, ends, strict=False)]
     return blocks if all(block.values for block in blocks) else []
 
 
-def _fineness(column: Column) -> int | None:
-    """Of the dates at a column's top, if it has any there. Something else may stand below them."""
+def _step(column: Column) -> float:
+    """The seconds between the dates at a column's top, or else 0. Something else may stand below them."""
     top = list(dict.fromkeys(takewhile(bool, (column.texts[code] for code in column.codes[:TOP_ROWS]))))
     seen = as_dates(Column(column.name, np.arange(len(top), dtype=np.int32), top))
-    return seen.fineness if seen else None
+    seconds = distinct(seen.times[~np.isnat(seen.times)]).astype(float) if seen else np.zeros(0)
+    return float(np.median(np.diff(seconds))) if len(seconds) > 1 else 0
 
 
 def _date_other_rows(left: Column, right: Column, marked: bool, unlike: bool) -> bool:
@@ -91,6 +94,7 @@ def _date_other_rows(left: Column, right: Column, marked: bool, unlike: bool) ->
     An order's day of shipping has neither, and a month beside each day fills the same rows.
     """
     one, other = (np.flatnonzero(column.test(bool)) for column in (left, right))
+    once = len(right.texts) >= len(other)
     if len(one) != len(other):
-        return marked or (unlike and all(rows[-1] < 1.05 * len(rows) for rows in (one, other)))
-    return marked and len(right.texts) >= len(other) and left.texts != right.texts
+        return marked or (unlike and once and all(rows[-1] < 1.05 * len(rows) for rows in (one, other)))
+    return marked and once and left.texts != right.texts

@@ -2,8 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import product
-from os.path import commonprefix
+from itertools import product, takewhile
 
 import numpy as np
 
@@ -125,7 +124,7 @@ def glance(texts: list[str], name: str = "") -> Glance:
 def without_affixes(texts: list[str]) -> list[str]:
     """Words that all the cells share, as in `KALW-200001`, are no part of a date that cannot be read with them."""
     some = [text for text in texts[:: max(1, len(texts) // 60)] if any(map(str.isdigit, text))]
-    start, end = commonprefix(some), commonprefix([text[::-1] for text in some])[::-1]
+    start, end = _shared_start(some), _shared_start([text[::-1] for text in some])[::-1]
     if len(some) < 3 or not any(map(str.isalpha, start + end)) or 2 * glance(some).found >= len(some):
         return texts
     prefixes = [start[: found.end()] for found in re.finditer(r"\D+", start)]
@@ -137,6 +136,10 @@ def without_affixes(texts: list[str]) -> list[str]:
         if (seen := glance(rest)).found > 0.9 * len(rest) and (seen.fineness == 3 or not counts):
             return [text.removeprefix(prefix).removesuffix(suffix) for text in texts]
     return texts
+
+
+def _shared_start(texts: list[str]) -> str:
+    return "".join(same[0] for same in takewhile(lambda cut: len(set(cut)) == 1, zip(*texts, strict=False)))
 
 
 def _day_format(spelling: str) -> str | None:

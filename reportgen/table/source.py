@@ -77,6 +77,9 @@ class Source:
     def description_of(self, name: str) -> str:
         return self.tables[0].heading.descriptions.get(name, "")
 
+    def tiers_of(self, name: str) -> tuple[str, ...]:
+        return self.tables[0].heading.tiers.get(name, ())
+
     @cached_property
     def hand(self) -> Hand:
         return Hand({table.settings.get("delimiter", "") for table in self.tables}, lambda: self.preview)

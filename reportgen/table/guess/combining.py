@@ -164,9 +164,9 @@ def _which_rows(crowding: Crowding, name: str, adds: bool) -> Question:
     answers += _reports_for_each(crowding, name, apart=not (different or adds))
     combined = _ways_to_combine(readings, adds, different)
     # Of a table that is divided in many ways, few want just one cell.
-    answers = (
-        combined[:1] + answers + combined[1:] if adds and not different and len(pooled) > 2 else answers + combined
-    )
+    counts = readings.nature.kind is None and not (readings.values[crowding.rows] % 1).any()
+    whole_first = (adds or counts) and not different and len(pooled) > 2
+    answers = combined[:1] + answers + combined[1:] if whole_first else answers + combined
     if len(labels) > MOST_CHOICES and not different and (coarser := _coarser(crowding, name)):
         answers += [_only(coarser, text) for text in _labels(crowding, coarser)]
     more = f" Any of its {len(labels):,} labels can be chosen." if len(labels) > MOST_CHOICES else ""

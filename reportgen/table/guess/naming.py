@@ -26,6 +26,7 @@ from reportgen.table.guess.vocabulary import (
     says,
     words,
 )
+from reportgen.table.readers.names import REPEATED
 from reportgen.table.source import Source
 
 LONGEST_LABEL, LONGEST_TITLE = 60, 110
@@ -47,6 +48,8 @@ class Naming:
     heading: str = ""
     """The table's title or else its file's name, where the quantity's own name needs it."""
     logarithm: bool = False
+    code: str = ""
+    """The column's own name, where `text` spells it out."""
 
 
 def name_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign: str) -> Naming:
@@ -54,7 +57,30 @@ def name_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign: st
     if not roles.value:
         return Naming("Cases" if lists_people(source.names) else "Records", "amount", _heading(source))
     naming = _by_words(source, roles, roles.value, rows, used, sign)
+    if naming.text == roles.value and (text := _spelt_out(source, roles.value)):
+        naming = replace(naming, text=text, heading="", code=roles.value)
+    elif text := _cell_of_title(source, roles.value):
+        naming = replace(naming, text=text, heading="")
+    elif sum(REPEATED.sub("", name) == REPEATED.sub("", roles.value) for name in source.names) == 1:
+        naming = replace(naming, text=REPEATED.sub("", naming.text))
     return replace(naming, says="level", logarithm=True) if are_logarithms(rows[roles.value]) else naming
+
+
+def _spelt_out(source: Source, name: str) -> str:
+    """What the heading says of a column that has only a code, such as `FIRMMCRT`."""
+    described, unit = source.description_of(name), source.unit_of(name)
+    if not (re.fullmatch(r"[A-Z][A-Z\d_.]+", name) and not says(name) and 0 < len(described) <= LONGEST_LABEL):
+        return ""
+    return f"{described} ({unit})" if unit and unit not in described else described
+
+
+def _cell_of_title(source: Source, name: str) -> str:
+    """Under `Arrivals by purpose and port`, a header of several rows names only a purpose and a port."""
+    subject, by, _ = _title_row(source).partition(" by ")
+    if not (by and source.tiers_of(name)) or says(name) in ("amount", "level", "share"):
+        return ""
+    parts = [tier for tier in source.tiers_of(name) if not re.match(r"(?i)(total|all)\b", tier)]
+    return ", ".join([subject.rstrip(", "), *parts])
 
 
 def _by_words(source: Source, roles: Roles, name: str, rows: Rows, used: Ints, sign: str) -> Naming:
@@ -93,7 +119,8 @@ def _by_words(source: Source, roles: Roles, name: str, rows: Rows, used: Ints, s
     coded = (len(source.names) > 2 or re.match(r"[A-Z]+\d", name)) and GENERIC.isdisjoint(words(name)[:1])
     if text != own or (not nameless and _stands_alone(name)):
         text += f", {name}" * bool(text == title and coded and not says(name) and name not in text)
-        return Naming(text, said, _heading(source, 2) if len(words(text)) < 3 else "")
+        vague = len(words(text)) < 3 or (text == name and _names_no_subject(name))
+        return Naming(text, said, _heading(source, 2) if vague else "")
     text = name if text == "Value" and coded and not any(others[:3]) else text
     illnesses = (_only_text(rows, one, used) for one in roles.labels if nameless and mentions(one, ILLNESS))
     heading = _heading(source)
@@ -106,6 +133,11 @@ def _stands_alone(name: str) -> bool:
     if says(name) in ("amount", "level", "share"):
         return any(word.isalpha() and len(word) > 1 and word not in STATISTIC for word in words(name))
     return len(words(name)) > 3 and bool(re.search(r"[a-z]{3}", name))
+
+
+def _names_no_subject(name: str) -> bool:
+    """`City wide daily average` and `Copies per person` say how a figure was worked out, but not of what."""
+    return says(name) == "level" and not says(" ".join(set(words(name)) - STATISTIC - {"per"}))
 
 
 def _only_text(rows: Rows, name: str, used: Ints) -> str:

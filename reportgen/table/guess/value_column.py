@@ -65,6 +65,8 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
     chief, listed = [one.name for one in main], people and repeats
     shared = _shared_by_species(rows, numeric, moment, shape)
     numeric.sort(key=lambda one: (one.name not in chief, one.name in shared, *_unlikeliness(one, listed)))
+    grand = _grand_total(numeric)
+    numeric.sort(key=lambda one: one is not grand)
     answers = [
         Answer(
             source.description_of(column.name)[:LONGEST_MEANING],
@@ -321,6 +323,18 @@ def _total_of_others(columns: list[Column]) -> list[Column]:
         if own.any() and any(np.isclose(added, own, rtol=1e-9)[own != 0].mean() > 0.9 for added in sums):
             totals.append(column)
     return totals
+
+
+def _grand_total(columns: list[Column]) -> Column | None:
+    """One that is called a total, and that no other passes, though the table may list only some of its parts."""
+    rows = spread_rows(np.arange(len(columns[0].codes)), 200)
+    numbers = np.nan_to_num([rough_numbers(column, rows) for column in columns])
+    largest = int(numbers.sum(1).argmax())
+    name = columns[largest].name
+    # `Total cases` beside `new cases` is the same quantity, run up.
+    twins = sum(words(one.name)[1:] == words(name)[1:] != () for one in columns)
+    called = "total" in words(name) and not mentions(name, DENOMINATORS) and twins != 2
+    return columns[largest] if called and np.mean(numbers[largest] == numbers.max(0)) > 0.8 else None
 
 
 def _runs_up_alone(total: Column, columns: list[Column], rows: Ints) -> bool:

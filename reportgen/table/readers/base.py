@@ -26,6 +26,8 @@ class Heading:
     from_1904: bool = False
     descriptions: dict[str, str] = field(default_factory=dict)
     """What the heading says that a column holds, by its name."""
+    tiers: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The parts of each name that was joined from several rows."""
 
 
 class Table(Protocol):

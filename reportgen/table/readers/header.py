@@ -16,7 +16,14 @@ from reportgen.table.guess.date_parts import YEAR
 from reportgen.table.guess.vocabulary import DATE, mentions, words
 from reportgen.table.numbers import split_number
 from reportgen.table.readers.base import Heading
-from reportgen.table.readers.names import descriptions_in, distinct_names, is_unit_row, joined_names, units_in
+from reportgen.table.readers.names import (
+    descriptions_in,
+    distinct_names,
+    is_unit_row,
+    joined_names,
+    tiers_in,
+    units_in,
+)
 
 HEAD_ROWS = 200
 """The header is looked for among this many rows, besides comments."""
@@ -66,7 +73,8 @@ def find_layout(rows: list[list[str]], file: str, wrapped: bool = False) -> Layo
     aliases = {
         cell: name for at in written[::-1] for cell, name in zip(distinct_names(rows[at]), names, strict=False)
     }
-    return Layout(skip, names, Heading(captions, units, aliases, descriptions=descriptions))
+    tiers = tiers_in([head.rows[at] for at in block], names)
+    return Layout(skip, names, Heading(captions, units, aliases, descriptions=descriptions, tiers=tiers))
 
 
 def _is_datum(cell: str) -> bool:

@@ -48,12 +48,14 @@ def units_in(row: list[str], names: tuple[str, ...]) -> dict[str, str]:
 def descriptions_in(rows: list[list[str]], names: tuple[str, ...], numeric: list[int]) -> dict[str, str]:
     """From rows whose words differ over the columns of figures, or from lines such as `RD = rainfall` or
     `RD,daily rain`."""
-    columns = [at for at in numeric if 0 < at < len(names)]
-    across = ([row[at] for at in columns if at < len(row) and is_words(row[at])] for row in rows)
-    telling = [cells for cells in across if len(cells) == len(columns) and len(set(cells)) > 1]
-    if any(all(" " in cell for cell in cells) for cells in telling):
-        phrases = (re.split(r"\s*;\s*", ";".join(cells)) for cells in zip(*telling, strict=True))
-        return {names[at]: ", ".join(filter(None, parts)) for at, parts in zip(columns, phrases, strict=True)}
+    columns = {at for at in numeric if 0 < at < len(names)}
+    # A series that begins late has no figure in the first rows, and is described all the same.
+    across = ({at: cell for at, cell in enumerate(row[: len(names)]) if at and is_words(cell)} for row in rows)
+    telling = [cells for cells in across if columns <= cells.keys() and len({cells[at] for at in columns}) > 1]
+    if worded := [cells for cells in telling if all(" " in cells[at] for at in columns)]:
+        enough = [cells for cells in worded if len(set(cells.values())) == len(cells)][:1] or telling
+        phrases = {at: re.split(r"\s*;\s*", ";".join(cells.get(at, "") for cells in enough)) for at in worded[0]}
+        return {names[at]: ", ".join(filter(None, parts)) for at, parts in phrases.items()}
     legend = (re.fullmatch(r"(\S+?)(?: +=|,) (\S+ .+|(?<== ).+)", ", ".join(filter(None, row))) for row in rows)
     return {line[1]: line[2].rstrip("/:;. ") for line in legend if line and line[1] in names}
 
@@ -73,6 +75,13 @@ def joined_names(
     choices = [stacked, spread] if wrapped else [block[main], stacked, spread]
     best = max(choices, key=lambda names: len({names[at] for at in numeric if at < len(names)} - {""}))
     return distinct_names(best), best is not block[main]
+
+
+def tiers_in(block: list[list[str]], names: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+    """The cells that each name was joined from, where an upper row's cell stands over several columns."""
+    columns = zip_longest(*(_spread(row, block[-1]) for row in block[:-1]), block[-1], fillvalue="")
+    tiers = (tuple(dict.fromkeys(filter(None, cells))) for cells in columns)
+    return {name: own for name, own in zip(names, tiers, strict=False) if own[1:] and " ".join(own) == name}
 
 
 def _stack(rows: list[list[str]]) -> list[str]:
