@@ -224,3 +224,8 @@ def test_the_file_says_what_its_column_does_not(tmp_path, file, column, label, t
 def test_whole_numbers_that_are_divided_in_many_ways_are_offered_added_first():
     frame = crossed(date=WEEKS, a=["A-1", "A-2"], b=["B-1", "B-2"], c=["C-1", "C-2"])
     assert answers(build_frame, frame.assign(anz=counts(800)))[0] == {"kind": "amount"}
+
+
+def test_a_total_beside_a_share_is_not_offered_first():
+    frame = pd.DataFrame({"date": DAYS, "% ill": smooth(300, 9), "total patients": counts(300, 900)})
+    assert answers(build_frame, frame)[0] == {"value": "% ill"}

@@ -119,7 +119,7 @@ def _by_words(source: Source, roles: Roles, name: str, rows: Rows, used: Ints, s
     coded = (len(source.names) > 2 or re.match(r"[A-Z]+\d", name)) and GENERIC.isdisjoint(words(name)[:1])
     if text != own or (not nameless and _stands_alone(name)):
         text += f", {name}" * bool(text == title and coded and not says(name) and name not in text)
-        vague = len(words(text)) < 3 or (text == name and _names_no_subject(name))
+        vague = len(words(text)) < 3 or (text == name and not source.captions and _names_no_subject(name))
         return Naming(text, said, _heading(source, 2) if vague else "")
     text = name if text == "Value" and coded and not any(others[:3]) else text
     illnesses = (_only_text(rows, one, used) for one in roles.labels if nameless and mentions(one, ILLNESS))

@@ -327,6 +327,9 @@ def _total_of_others(columns: list[Column]) -> list[Column]:
 
 def _grand_total(columns: list[Column]) -> Column | None:
     """One that is called a total, and that no other passes, though the table may list only some of its parts."""
+    # Beside a share or a rate, the largest total is its denominator.
+    if any(says(column.name) in ("share", "level") for column in columns):
+        return None
     rows = spread_rows(np.arange(len(columns[0].codes)), 200)
     numbers = np.nan_to_num([rough_numbers(column, rows) for column in columns])
     largest = int(numbers.sum(1).argmax())
