@@ -70,6 +70,12 @@ class SiteMix:
     renewed: tuple[int, ...] = ()
     """The periods in which every site was new for good, so that no site links the times before and after."""
 
+    @property
+    def is_lasting(self) -> bool:
+        """A row that is missing here and there is no change of sites to speak of."""
+        effect = self.effect[~np.isnan(self.effect)]
+        return bool(self.renewed) or bool(np.mean(np.isclose(effect, np.median(effect))) < 0.98)
+
 
 @dataclass(frozen=True)
 class SiteCatches:

@@ -327,3 +327,9 @@ def test_beats_last_year_on_mosquitoes_with_winter_gaps():
     result = ahead(days["totalMos"].resample("MS").sum(min_count=1), start="2008-04-01")
     assert result.backtest.beats_seasonal_naive
     assert not any(period.date[5:7] == "01" for period in result.periods)
+
+
+def test_two_stray_negative_counts_do_not_take_the_limits_below_zero():
+    fish = np.random.default_rng(0).poisson(np.exp(3 - 3 * np.cos(np.arange(1460) / 365 * 2 * np.pi)))
+    fish[[3, 740]] = -1
+    assert min(one.lo95 for one in forecast(make_study(fish, "day")).periods) == 0

@@ -111,3 +111,9 @@ def test_places_that_appear_only_with_cases_are_no_changing_sample(lists_quiet_w
     frame = frame[rng.random(len(frame)) < 0.6]
     study = study_from(frame, date="date", value="cases", site="town")
     assert (study.series.site_mix is not None) == adjusted
+
+
+def test_one_missing_row_is_no_change_of_sites_to_speak_of():
+    frame = growing_network().query("trap.str.startswith('old')").drop(index=5)
+    found = reportgen.analyze(frame, date="date", value="count", site="trap", per="none", kind="amount")
+    assert not found.findings.trend.like_with_like

@@ -318,3 +318,38 @@ def test_two_lapses_in_a_patchy_diary_are_no_off_season():
     kept = days[~lapsed & (rng.random(len(days)) < 0.7)]
     found = reportgen.analyze(pd.DataFrame({"date": kept, "hours": rng.normal(7, 1, len(kept))}), kind="level")
     assert "off-season" not in repr(found)
+
+
+def winters(sizes, summer=20.0, seed=0):
+    """Weeks from July, with a peak of each size in January."""
+    peak = np.exp(-(((np.arange(52) - 27) / 7) ** 2))
+    return np.random.default_rng(seed).poisson(summer + np.outer(sizes, peak)).ravel()
+
+
+def test_winters_without_influenza_are_no_guide_once_it_is_back():
+    sizes = [900, 500, 1400, 700, 1100, 0, 0, 1200, 600, 1000, 800]
+    latest = analyze(winters(sizes, 5)[:-24], "W", "2013-07-07").findings.latest
+    assert latest.usual.without_slump
+    assert latest.usual.median == pytest.approx(1000, rel=0.15)
+    assert latest.past_mean.years == 5
+
+
+def test_a_level_that_fell_for_good_is_no_slump_to_leave_out():
+    latest = analyze(winters([900] * 6 + [50] * 5, 5)[:-24], "W", "2013-07-07").findings.latest
+    assert (latest.usual.without_slump, latest.usual.median < 80) == (False, True)
+
+
+def test_winters_that_grew_do_not_lift_a_summer_that_did_not():
+    values = winters([100, 200, 300, 400, 500, 600], 100)[:-46]
+    assert analyze(values, "W", "2019-07-07").findings.latest.usual.median == pytest.approx(100, rel=0.1)
+
+
+def test_the_first_day_of_a_year_is_not_last_year_to_its_last():
+    values = np.random.default_rng(0).normal(10, 1, 365)
+    assert analyze(values, "D", "2018-01-01").findings.latest.year_ago is None
+
+
+def test_a_long_spell_near_the_record_low_is_usual_yet_remarked_on():
+    values = np.r_[6 + np.cos(np.arange(380) / 17), 4 + np.arange(20) % 5 / 50]
+    latest = judge(np.r_[values, 4.03])
+    assert (latest.status, latest.record.among, latest.record.rivals) == ("usual", "few", 8)

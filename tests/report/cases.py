@@ -142,6 +142,7 @@ DRIFT = {"trend.path.ends_apart": True}
 COURSES = {
     "a fall along a line": FALL | {"trend.path.straight": True} | lately("slower"),
     "a rise along a line": RISE | NO_SEASON | {"trend.path.straight": True} | lately("faster"),
+    "a line of another pace": RISE | {"trend.path.straight": True, "trend.path.end.value": 500},
     "a rise with vague limits": RISE | {"trend.vague": True},
     "an unsteady rise from a low": course("rose", turn=4.4) | lately("direction"),
     "a sudden fall from a high": course("fell", 70, 3, 90)
@@ -253,6 +254,12 @@ SUMMARY = {
     "steady growth, in seasons from May": {"latest.usual.growth": 9, "series.season_start": 5},
     "growth, and what it led to expect": {"latest.usual.growth": 9, "latest.usual.expected": 33},
     "a holiday, at other sites": {"latest.usual.holiday": True, "latest.usual.other_sites": True},
+    "a slump left out": {"latest.usual.without_slump": True},
+    **{
+        f"{count} as {side}": {"latest.record": Extreme(side, "few", "2004-01-01", count)}
+        for side in ("highest", "lowest")
+        for count in (1, 4)
+    },
     "a wave left out": NO_SEASON | {"latest.usual.without_wave": True},
     "just above": {"latest.usual.high": 111.999},
     "just below": {"latest.status": "below usual", "latest.usual.low": 112.001, "latest.usual.high": 150},
@@ -333,6 +340,11 @@ SUMMARY = {
     "a forecast after the winter": {"forecast.periods": AHEAD[1:]},
     "a sure forecast after the winter": {"forecast.periods": AHEAD[1:], "forecast.periods.0.lo80": 130.4},
     **{f"no forecast: {reason}": {"forecast": Skipped(reason)} for reason in get_args(Reason)},
+    "winters that are now sampled": {
+        "series": make_series(
+            np.where((np.arange(120) < 90) & (np.arange(120) % 12 < 4), np.nan, 5.0), "month", "2004-01-01"
+        )
+    },
     "the last period is missing": marked(Status.NOT_SAMPLED, [44]),
     "the last periods are missing": marked(Status.NOT_SAMPLED, [3, 43, 44]),
     "closed on a weekday": cycle("week") | marked(Status.NOT_SAMPLED, range(0, 45, 7)),

@@ -48,6 +48,8 @@ class Usual:
     """A short baseline that lay in a slump or an ignored span was taken from so many years earlier."""
     without_wave: bool = False
     """Whether periods many times as high as the rest were left out of a short baseline."""
+    without_slump: bool = False
+    """Whether a long slump that has ended was left out of the earlier years."""
     holiday: bool = False
     """Whether this day stood out in earlier years too, and its range allows for that."""
     other_sites: bool = False
@@ -79,10 +81,11 @@ class PastMean:
 @dataclass(frozen=True)
 class Extreme:
     side: Literal["highest", "lowest"]
-    among: Literal["record", "season", "since"]
-    """All periods, those at the same time of year, or those after `since`."""
+    among: Literal["record", "season", "since", "few"]
+    """All periods, those at the same time of year, those after `since`, or all but a few `rivals`."""
     since: str
     """The record's first period, or the last that was as high or as low."""
+    rivals: int = 0
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ from reportgen.series.series import Series
 
 YEARS_AHEAD, WEEKS_AHEAD = 5, 12
 LONGEST_WITHIN_A_DAY = 48
+STRAY = 0.01
+"""Negative values that are no more than this share of all, in number and in size, count as zero."""
 VAGUE = 5
 """The default horizon stops before a 95% interval that is this many times as wide as the record's range."""
 
@@ -40,11 +42,21 @@ class _Plan:
 
 def forecast(study: Study) -> Forecast | Skipped:
     values = observed(study.series)
+    if not study.settings.forecast_model and _has_stray_negatives(study, values):
+        values = np.maximum(values, 0)
     if refusal := _refusal(study, values):
         return refusal
     plan = _plan(study, values)
     made = _make(study, plan)
     return made if isinstance(made, Skipped) else _present(study, plan, made)
+
+
+def _has_stray_negatives(study: Study, values: Floats) -> bool:
+    """A gauge reads just under zero now and then, and a count is corrected. Neither is to be forecast."""
+    below = values[values < 0]
+    if not len(below) or not study.series.measure.has_true_zero:
+        return False
+    return bool(len(below) <= STRAY * np.sum(values >= 0) and -below.min() <= STRAY * np.nanmax(values))
 
 
 def _plan(study: Study, values: Floats) -> _Plan:

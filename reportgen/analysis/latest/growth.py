@@ -4,6 +4,7 @@ Arrays run by season judged, slot, past season and neighbour.
 """
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 from scipy.special import stdtrit
 
 from reportgen.analysis.nan_statistics import mean, ratio
@@ -18,6 +19,9 @@ DECLINE = 1.5
 
 LONG_AGO, LEAST_KEPT_UP, PLAIN = 10, 0.5, 1.5
 """A few years' slope must be borne out by this share of it over so many years, or have this much more evidence."""
+
+KEPT_PACE = 0.6
+"""A time of year that moved by this share of what the whole year did is carried along in full."""
 
 LATEST_SHARE = 0.1
 """Growth is carried on from where this last share of the past seasons stood, not from their fitted line."""
@@ -52,11 +56,28 @@ def bring_up_to_date(
     if by_years:
         steady &= _lasting(amounts, amount) | (np.maximum(amount_evidence, share_evidence) > PLAIN)
     grown = np.where((share_evidence > amount_evidence) | (rooted & (amount < 0)), roots * factor, added)
+    grown = _from_the_last(grown, settled, rooted)
+    if by_years and roots.shape[1] >= INDEPENDENT_SLOTS:
+        grown = roots + (grown - roots) * _shared_in(np.where(settled, amounts, np.nan), age[:, 0])
     return (
-        np.where(steady, _from_the_last(grown, settled, rooted), roots),
+        np.where(steady, grown, roots),
         np.where(steady, doubt, 1)[:, :, 0, 0],
         (evident & ~believable)[:, :, 0, 0],
     )
+
+
+def _shared_in(amounts: Floats, ages: Floats) -> Floats:
+    """From 0 to 1, how far each time of year took part. Winters that grew say nothing of a summer that did not."""
+    same = amounts[..., amounts.shape[-1] // 2]
+    ages = np.where(np.isnan(same), np.nan, ages)
+    time, slots = mean(ages)[..., None] - ages, same.shape[1]
+    parts = np.nan_to_num([mean(time * same), mean(time**2), mean(np.abs(same))])
+    moved, spread, size = uniform_filter1d(parts, slots // 4 | 1, mode="wrap")
+    own = ratio(moved, spread, np.nan)
+    whole = mean(own)[:, None]
+    # It may take part by the same amount, or by the same share.
+    due = np.abs(whole) * np.minimum(ratio(size, mean(size)[:, None], 1), 1)
+    return np.clip(np.nan_to_num(ratio(own * np.sign(whole), KEPT_PACE * due, 1), nan=1), 0, 1)[..., None, None]
 
 
 def _from_the_last(grown: Floats, settled: Bools, rooted: Bools) -> Floats:

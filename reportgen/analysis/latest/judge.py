@@ -18,12 +18,13 @@ from reportgen.analysis.latest.compare import compare, exceeds, percent_above, s
 from reportgen.analysis.latest.drivers import find_drivers
 from reportgen.analysis.latest.pooled_tests import unless_too_uncertain
 from reportgen.analysis.latest.record import find_record
+from reportgen.analysis.latest.slumps import past_slumps
 from reportgen.analysis.latest.to_date import season_to_date
 from reportgen.analysis.latest.whole_day import study_by_day
 from reportgen.analysis.nan_statistics import ratio
 from reportgen.analysis.study import Study, observed, whole_values
 from reportgen.analysis.thresholds import FEWEST_BASELINE_SEASONS, THIN_EFFORT
-from reportgen.arrays import Floats, Ints, take
+from reportgen.arrays import Bools, Floats, Ints, take
 from reportgen.series.off_season import off_season
 from reportgen.series.series import Series
 
@@ -42,13 +43,18 @@ def judge_latest(study: Study) -> Latest | None:
     alike = study.like_with_like(latest)
     # A correction or an ignored period is no part of any baseline, but is judged when it is the latest.
     comparable = np.where(series.positions == latest, value, observed(alike.series))
-    baseline = choose_baseline(alike, comparable, latest)
+    baseline, slumped = choose_baseline(alike, comparable, latest), np.zeros(len(series), bool)
+    if baseline.yearly and series.measure.has_true_zero:
+        slumped = _slumps_to_leave_out(baseline, comparable, latest)
+        comparable = np.where(slumped, np.nan, comparable)
     whole = not (series.pools or (values[known[:-1]] % 1).any())
     usual, band, early_alert = _judge(alike, baseline, comparable, latest, whole)
     used = usual.positions if isinstance(usual, Usual) else known[:0]
     if isinstance(usual, Usual) and len(used):
         moved = abs(np.sum(comparable[used] - series.value[used])) / len(used)
-        usual = replace(usual, other_sites=bool(moved > OTHER_SITES * (usual.high - usual.low)))
+        other_sites = bool(moved > OTHER_SITES * (usual.high - usual.low))
+        without_slump = bool(np.isin(baseline.past(np.array([latest])), np.flatnonzero(slumped)).any())
+        usual = replace(usual, other_sites=other_sites, without_slump=without_slump)
     status = (
         unless_too_uncertain(status_of(value, usual), usual, series, latest)
         if isinstance(usual, Usual)
@@ -71,10 +77,18 @@ def judge_latest(study: Study) -> Latest | None:
         after_off_season=len(this_season) == 1 < len(known),
         early_alert=early_alert,
         year_ago=None if baseline.yearly else _year_ago(series, values, latest),
-        past_mean=_past_mean(series, np.where(np.isnan(comparable), np.nan, series.value), latest),
+        past_mean=_past_mean(series, np.where(series.positions == latest, value, observed(study.series)), latest),
         record=find_record(replace(baseline, series=series), values, latest, status),
         day=_last_whole_day(study) if series.calendar.subdaily else None,
     )
+
+
+def _slumps_to_leave_out(baseline: Baseline, values: Floats, latest: int) -> Bools:
+    """None, if too few years would be left."""
+    unit = unit_of(baseline.series, values, np.array([latest]))[0]
+    slumped = past_slumps(values[: latest + 1], baseline.series.calendar.per_year, unit)
+    slumped = np.pad(slumped, (0, len(values) - len(slumped)))
+    return slumped & baseline.knows(np.where(slumped, np.nan, values), latest)
 
 
 def _judge(
@@ -130,7 +144,9 @@ def _year_ago(series: Series, values: Floats, latest: int) -> Point | None:
         return None
     around = year.past(np.array([latest]))[0, -1]
     around = around[np.argsort(np.abs(around - around[year.neighbours]), kind="stable")]
-    found = around[~np.isnan(take(values, around))].tolist()
+    # At a year's end, a neighbour of the year before may lie in this one.
+    years = series.calendar.start(series.first + np.r_[latest, around]).astype("datetime64[Y]")
+    found = around[~np.isnan(take(values, around)) & (years[1:] < years[0])].tolist()
     return Point(series.date(found[0]), float(values[found[0]])) if found else None
 
 

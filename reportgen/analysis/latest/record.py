@@ -11,6 +11,8 @@ from reportgen.arrays import Floats
 
 LONG_YEARS, LONG_PERIODS = 2, 5
 """An unusual value is the highest "since" a period that lies at least so far back."""
+MANY, FEW = 100, 0.03
+"""In a record of so many periods, a usual value is remarked on if only this share were as high or as low."""
 SIDES: dict[Literal["highest", "lowest"], tuple[int, str]] = {"highest": (1, "above"), "lowest": (-1, "below")}
 
 
@@ -31,4 +33,7 @@ def find_record(baseline: Baseline, values: Floats, latest: int, status: LatestS
             return Extreme(side, "season", series.date(int(earlier[0])))
         if unusual in status and latest - rivals[-1] >= max(LONG_YEARS * series.calendar.per_year, LONG_PERIODS):
             return Extreme(side, "since", series.date(int(rivals[-1])))
+        # A short window calls a long spell at an extreme usual.
+        if status == "usual" and not baseline.cycle and len(earlier) >= MANY and len(rivals) <= FEW * len(earlier):
+            return Extreme(side, "few", series.date(int(earlier[0])), len(rivals))
     return None

@@ -97,7 +97,7 @@ def _wandering(level: Level) -> Path:
     smooth = level.moving_mean(CLOSE)
     shown, scatter = level.in_units(smooth, noisy=True), rms(level.means - smooth)
     # Taken to a first or last swing, it would seem to have ranged further than it did.
-    shown = level.ending_as_seen(shown) if level.yearly else shown
+    shown = level.ending_as_seen(shown) if level.yearly else level.within_last_values(shown)
     path = _path(level, UNCHANGED, shown)
     quarter = max(len(smooth) // 4, 1)
     moved = np.array([smooth[-1] - smooth[0], smooth[-quarter:].mean() - smooth[:quarter].mean()])

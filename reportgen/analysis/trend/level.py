@@ -132,7 +132,7 @@ class Level:
         """These levels, in the data's units, with ends that the values bear out. A smooth is least sure there."""
         if self._told_by_years:
             return self._of_whole_years(levels)
-        return levels if self.yearly else self._within_last_values(self._caught_up(levels))
+        return levels if self.yearly else self.within_last_values(self._caught_up(levels))
 
     @cached_property
     def _told_by_years(self) -> bool:
@@ -165,7 +165,7 @@ class Level:
         first, last = np.where(plain & (np.abs(seen - ends) > FAR * np.ptp(levels)), seen, ends)
         return np.r_[first, levels[1:-1], last]
 
-    def _within_last_values(self, levels: Floats) -> Floats:
+    def within_last_values(self, levels: Floats) -> Floats:
         """A smooth carries a climb on after it has stopped."""
         last = self.study.series.usable[self.positions[-max(self.periods, FEWEST_NEIGHBOURS) :]]
         return np.r_[levels[:-1], np.clip(levels[-1], last.min(), last.max())]

@@ -55,7 +55,7 @@ def assess_trend(study: Study, brief: bool = False) -> Trend:
         trend = _assess(study, seasonal_sample(study), brief)
     else:
         trend = Trend("no clear trend", "constant", n, n < thresholds.SHORT_RECORD_POINTS)
-    return replace(trend, like_with_like=study.series.site_mix is not None)
+    return replace(trend, like_with_like=bool((mix := study.series.site_mix) and mix.is_lasting))
 
 
 def at_recent_sites(study: Study) -> Study:

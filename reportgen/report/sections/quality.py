@@ -7,6 +7,7 @@ from reportgen.report.periods import weekday
 from reportgen.report.sections.data import notice, zeroed
 from reportgen.report.subject import Subject
 from reportgen.report.wording import Wording, joined
+from reportgen.series.off_season import off_season
 from reportgen.series.record import About
 
 
@@ -37,7 +38,8 @@ def _coverage(subject: Subject, say: Wording) -> str:
         "closing_gap": latest and extent.closing_gap,
         "thin_effort": latest and latest.recent_effort,
         gaps: not extent.off_season and extent.not_sampled,
-        "seasons": extent.off_season and extent.periods - extent.not_sampled,
+        "seasons" if _still_pauses(subject) else "seasons_once": extent.off_season
+        and extent.periods - extent.not_sampled,
         "gaps_in_season": extent.off_season and extent.not_sampled - extent.off_season,
         "spans" if extent.partial or extent.filled else "whole": not extent.not_sampled and extent.periods,
         "partial": extent.partial,
@@ -47,6 +49,10 @@ def _coverage(subject: Subject, say: Wording) -> str:
     say = say.about(period=extent.provisional and subject.periods.name(extent.provisional.date), effort=effort)
     say = say.about(span=say("span.stale" if subject.stale else "span.current"))
     return say.those(conditions, efforts=subject.units.efforts(effort), days=[*map(weekday, extent.closed)])
+
+
+def _still_pauses(subject: Subject) -> bool:
+    return bool(off_season(subject.series)[-2 * round(subject.series.calendar.per_year) :].any())
 
 
 def _ignored(subject: Subject, say: Wording) -> str:

@@ -130,6 +130,8 @@ def _record(latest: Latest, periods: Periods, say: Wording) -> str:
     if not (record := latest.record):
         return ""
     side, since = say(f"record.{record.side}"), record.since
+    if record.among == "few":
+        return say(f"record.few.{record.side}", count=record.rivals, then=periods.during(since), noun=periods.noun)
     return say(f"record.{record.among}", side=side, since=periods.name(since), then=periods.during(since))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.analysis import thresholds
 from reportgen.analysis.findings.common import Interval
-from reportgen.analysis.findings.trend import Settling
+from reportgen.analysis.findings.trend import Settling, Trend
 from reportgen.report.charts import ACROSS, BAND, INK, Chart, Mark, Panel
 from reportgen.report.document import Paragraph, Parts
 from reportgen.report.sections import course, events, usual
@@ -17,6 +17,7 @@ from reportgen.report.wording import Wording, joined
 
 LONG_YEARS = 20
 """So long a record is not called short, however few its values."""
+UNLIKE = 0.2
 SEASON_DAYS = 31
 """Within so few days, the time of year explains little."""
 
@@ -100,9 +101,20 @@ def _verdict(subject: Subject) -> str:
         name = trend.evidence if trend.evidence in ("conflict", "uneven", "unsettled") else name
         return say.those({f"verdict.{name}": True, "verdict.could_miss": trend.short_record and not trend.vague})
     name = "moving" if trend.vague or say.values["least"] == say.values["most"] else "moving_between"
+    name = "moving_within" if name == "moving_between" and _unlike_the_line(trend, trend.change) else name
     caution = "verdict.seasonal" if _may_be_the_season(subject) else "verdict.may_pass"
     brief = trend.short_record and len(subject.series) < LONG_YEARS * subject.series.calendar.per_year
     return say.those({f"verdict.{name}": True, caution: trend.may_be_seasonal or brief})
+
+
+def _unlike_the_line(trend: Trend, change: Interval) -> bool:
+    """A reader may work out a yearly rate from the line's two ends, which the test weighs otherwise."""
+    if not (path := trend.path) or not path.straight or trend.percent or trend.per != "year":
+        return False
+    years = (np.datetime64(path.end.date) - np.datetime64(path.start.date)) / np.timedelta64(365, "D")
+    return bool(
+        abs(path.end.value - path.start.value - change.estimate * years) > UNLIKE * abs(change.estimate * years)
+    )
 
 
 def _answer(subject: Subject) -> str:

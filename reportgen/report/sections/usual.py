@@ -37,10 +37,12 @@ def brief(subject: Subject, latest: Latest, periods: Periods, say: Wording) -> s
         "brief.holiday": usual.holiday,
         "brief.other_sites": usual.other_sites,
         "brief.without_wave": usual.without_wave,
+        "brief.without_slump": usual.without_slump,
         "brief.ignores": usual.ignores,
         "brief.ignored" if subject.findings.ignored else "brief.slump": usual.years_back,
         "brief.past_mean": percent and basis == "cycle" and telling,
     }
+    say = say.about(nouns=f"{periods.noun}s")
     return joined(say.those(conditions, span=span, time=time, turns=turns, percent=percent), year_ago)
 
 
