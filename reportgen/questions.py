@@ -39,6 +39,8 @@ class Answer:
     """Whether that must not be shown, as it could be one person's number."""
     harmless: bool = False
     """Whether it combines nothing and leaves nothing out, so that a run may take it unasked."""
+    whole: bool = False
+    """Whether it adds up all the labels, as the figures beside other questions' answers then do."""
 
     def __str__(self) -> str:
         words = ", giving ".join(filter(None, [self.meaning, self.gives]))
@@ -65,7 +67,8 @@ class Question(InputError):
         parts = ["\n  ".join([f"{self.text}{ending}Choose one:", *map(str, self.answers)]), *map(str, self.others)]
         if self.others:
             parts[:0] = [
-                f"{len(parts)} questions are open. Each figure takes the first answer to the other questions."
+                f"{len(parts)} questions are open. "
+                "Each figure takes the first answer to the other questions, or the one that adds up their labels."
             ]
         if self.further:
             parts += ["Only some of those answers, such as the ones repeated below, leave more to settle."]

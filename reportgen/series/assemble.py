@@ -29,6 +29,7 @@ from reportgen.series.traps.zeros import zero_notices
 from reportgen.table import filters
 from reportgen.table.columns import Column
 from reportgen.table.guess.collections import TRAP
+from reportgen.table.guess.units import stated_unit
 from reportgen.table.guess.vocabulary import CATCH, mentions
 from reportgen.table.guess.zeros import SMALL
 from reportgen.table.readings import Readings
@@ -56,6 +57,12 @@ class Assembler:
     @cached_property
     def _sites(self) -> Column | None:
         return site_names(self.readings)
+
+    @cached_property
+    def _stated_unit(self) -> str:
+        roles, measure = self.readings.roles, self.plan.measure
+        plain = roles.value and not (roles.vecdyn or measure.per or measure.aggregate == "count")
+        return stated_unit(self.readings.source, roles) if plain else ""
 
     @cached_property
     def _species(self) -> Column | None:
@@ -239,6 +246,8 @@ class Assembler:
             partial |= lacking_units(totals.period, keys.unit[totals.rows], totals.amount, grid.size, least)
         if self.readings.since is not None:
             partial |= self._holding_earlier_amounts(grid, totals, self.readings.since)
+        if self.readings.unfinished is not None:
+            partial[totals.period[self.readings.unfinished[totals.rows]]] = True
         if adds and not self.settings.end and not (grid.calendar.subdaily or grid.calendar.years):
             partial |= self._not_over(grid)
         return partial
@@ -336,7 +345,7 @@ class Assembler:
         measure, readings = self.plan.measure, self.readings
         stated = "" if measure.aggregate == "count" else filters.one_unit(readings.rows, readings.roles, kept)
         if self.settings.unit is None and not measure.unit:
-            measure = replace(measure, unit=stated)
+            measure = replace(measure, unit=stated or self._stated_unit)
         # The mean of collections that are densities already is no rate to its reader.
         return replace(measure, aggregate="mean", per="") if self.traps and measure.kind == "level" else measure
 

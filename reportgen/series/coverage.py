@@ -17,6 +17,8 @@ RARE = 0.25
 """A weekday, an hour or a month with readings less often than this is one in which none are due."""
 LASTING = 3
 """After this many periods with the same lower number of rows, that number is the usual one."""
+ALIKE = 0.02
+"""Numbers of rows that differ by no more than this share are those of one panel."""
 RECENT = 16
 MOST_SLOTS = 5_000_000
 SECOND = np.timedelta64(1, "s")
@@ -70,13 +72,21 @@ def usual_rows(counts: Ints) -> int | None:
     return usual if usual > 1 and how_often[usual] >= max(0.8 * how_often.sum(), 4) else None
 
 
+def _about_usual(counts: Ints) -> int | None:
+    """A large panel gains or loses a place now and then, and is the same panel."""
+    filled = counts[counts > 0]
+    usual = int(np.median(filled)) if len(filled) > 4 else 0
+    return usual if usual > 1 and np.mean(abs(filled - usual) <= max(ALIKE * usual, usual >= 20)) >= 0.8 else None
+
+
 def slot_shares(slots: Ints, size: int, in_a_period: float = 1) -> Floats:
     """Each slot's rows as a share of the usual number. A shop that has closed for good is no longer due."""
     counts = np.bincount(slots, minlength=size)
-    if not (usual := usual_rows(counts)):
+    if not (usual := usual_rows(counts) or _about_usual(counts)):
         return np.minimum(counts, 1.0)
     shares, filled = np.minimum(counts / usual, 1), np.flatnonzero(counts)
-    since = filled[np.flatnonzero(counts[filled] != counts[filled[-1]]).max(initial=-1) + 1 :]
+    other = abs(counts[filled] - counts[filled[-1]]) > ALIKE * usual
+    since = filled[np.flatnonzero(other).max(initial=-1) + 1 :]
     if len(since) >= LASTING * in_a_period:
         shares[since] = 1
     return shares

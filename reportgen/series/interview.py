@@ -66,7 +66,7 @@ class Interview:
         """Each question that was met, with the answers that led to it."""
 
     def all_questions(self) -> Question:
-        """The questions on the way of the likeliest answers. Each preview takes the likeliest for the others."""
+        """The questions on the way of the likeliest answers."""
         self._follow({})
         ends = [self._known.get(repr(answer.settings)) for answer in self._met[0][0].answers]
         if all(type(end) is InputError for end in ends) and len(set(map(str, ends))) == 1 < len(ends):
@@ -98,17 +98,23 @@ class Interview:
         settings = before | answer.settings
         if type(self._try(settings)) is InputError:
             return None
-        found = self._follow(settings, note=not any(".where." in key for key in answer.settings))
+        if not any(".where." in key for key in answer.settings):
+            self._follow(settings)
+        found = self._follow(settings, note=False)
         return replace(answer, gives=found) if isinstance(found, str) and not answer.private else answer
 
     def _follow(self, settings: Settings, note: bool = True) -> str | InputError | None:
-        """Take each question's first answer that leads on, until there is a series. `note` keeps the questions."""
+        """Take each question's first answer that leads on, until there is a series. `note` keeps the questions.
+
+        Without it the way is to a figure, which should not be that of some label that the user never chose.
+        """
         found = self._try(settings)
         for _ in range(DEEPEST):
             if not isinstance(found, Question):
                 break
             self._met += [(found, settings)] * note
-            tried = ((more, self._try(more)) for more in (settings | answer.settings for answer in found.answers))
+            answers = sorted(found.answers, key=lambda answer: note or not answer.whole)
+            tried = ((more, self._try(more)) for more in (settings | answer.settings for answer in answers))
             settings, found = next((one for one in tried if type(one[1]) is not InputError), (settings, None))
         return found
 

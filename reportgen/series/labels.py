@@ -10,7 +10,7 @@ from reportgen.table.guess.combining import Crowding
 from reportgen.table.guess.naming import make_title
 from reportgen.table.guess.parts import is_tabulated
 from reportgen.table.guess.totals import PLAIN_TOTAL
-from reportgen.table.guess.vocabulary import PLACE, RUNNING, is_bare, mentions, readable, says, words
+from reportgen.table.guess.vocabulary import NEGATION, PLACE, RUNNING, is_bare, mentions, readable, says, words
 from reportgen.table.readings import Readings
 
 MOST_NAMED = 5
@@ -75,5 +75,7 @@ def _pooled_kinds(readings: Readings, crowding: Crowding) -> Iterator[str]:
     ):
         if name not in (*roles.site, *roles.where, *readings.totals.found) and not mentions(name, PLACE):
             labels = list(readings.rows[name].folded.counts(crowding.rows))
-            if len(labels) <= MOST_NAMED and all(map(is_words, labels)):
+            # `Yes` and `No` name nothing without their column.
+            answers = any(label.lower() in NEGATION | {"false", "n"} for label in labels)
+            if len(labels) <= MOST_NAMED and all(map(is_words, labels)) and not answers:
                 yield f"{', '.join(labels[:-1])} and {labels[-1]} together"

@@ -16,10 +16,11 @@ from reportgen.table.choosing import retrieval_day
 from reportgen.table.guess.combining import Crowding, denominator_kind, refuse_without_evidence
 from reportgen.table.guess.kind import is_share
 from reportgen.table.guess.parts import is_panel
-from reportgen.table.guess.period import find_calendar, rows_calendar, steady_spans
+from reportgen.table.guess.period import find_calendar, in_nearest_weeks, rows_calendar, steady_spans
 from reportgen.table.guess.ratios import whole_of
+from reportgen.table.guess.shape import is_free_text
 from reportgen.table.guess.value_column import lists_individuals
-from reportgen.table.guess.vocabulary import TEMPERATURE, lists_sales, mentions
+from reportgen.table.guess.vocabulary import CATCH, FALLEN, TEMPERATURE, lists_sales, mentions
 from reportgen.table.guess.zeros import ask_about_absent_periods
 from reportgen.table.readings import Readings
 from reportgen.table.spans import ONE_DAY, Spans
@@ -76,8 +77,9 @@ def set_clock(readings: Readings, settings: SeriesConfig) -> Clock:
     if calendar.subdaily:
         times = spacing.without_jitter(times, moments, calendar)
         moments = spacing.distinct(times[covered])
-    elif readings.roles.value and readings.keys.shape.keyed and not (readings.trap or readings.spans):
-        times = spacing.without_slips(times, moments, calendar)
+    elif readings.roles.value and readings.keys.shape.keyed and not readings.trap:
+        times = times if readings.spans else spacing.without_slips(times, moments, calendar)
+        times = in_nearest_weeks(readings, times, moments, calendar) if times is readings.times else times
         moments = spacing.distinct(times[covered])
     today = retrieval_day(readings.source)
     if not settings.end:
@@ -121,7 +123,7 @@ def make_plan(readings: Readings, settings: SeriesConfig, clock: Clock, per: str
         own = rows_calendar(readings, clock.moments) or clock.calendar
         ask_about_absent_periods(readings.keys, clock.crowding.rows, readings.values, own, clock.moments)
     orders = measure.additive and lists_sales(readings.source.names)
-    sales = orders and not readings.keys.shape.keyed
+    sales = (orders and not readings.keys.shape.keyed) or (measure.additive and _lists_payments(readings, clock))
     tally = measure.additive and readings.omits_zeros
     sparse = tally or (orders and not is_panel(readings, clock.crowding.rows))
     gaps = settings.gaps or ("zero" if sales or (line_list and not (per and readings.trap)) else "keep")
@@ -138,6 +140,19 @@ def make_plan(readings: Readings, settings: SeriesConfig, clock: Clock, per: str
         denominator=denominator,
         spans=spans,
     )
+
+
+def _lists_payments(readings: Readings, clock: Clock) -> bool:
+    """Sums that come at no set times, each with a description of its own. Samples have notes too, but are counts
+    or are taken somewhere."""
+    roles, values = readings.roles, readings.values[clock.crowding.rows]
+    if readings.trap or readings.since is not None or roles.site or roles.species or not roles.value:
+        return False
+    if readings.keys.shape.keyed and spacing.own_calendar(clock.moments):
+        return False
+    if mentions(readings.naming.text, CATCH | FALLEN) or not ((values % 1 > 0) | (values < 0)).any():
+        return False
+    return any(map(is_free_text, readings.source.preview.columns.values()))
 
 
 def _measure(readings: Readings, settings: SeriesConfig, per: str, denominator: str | None) -> Measure:

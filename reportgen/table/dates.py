@@ -309,7 +309,11 @@ def _week_system(readings: dict[str, Times], name: str, every: str | None) -> st
     for system, calendar in WEEK_SYSTEMS.items():
         if calendar == every:
             return system
-    if mentions(name, frozenset({"mmwr", "epi", "epiweek", "mmwrweek", "cdc"})) and "mmwr-week" in readings:
+    # The Americas' `semana epidemiológica` begins on Sunday too.
+    american = re.search("(?i)epidemiol[oó]gicas?(?![a-z])", name)
+    if (
+        american or mentions(name, frozenset({"mmwr", "epi", "epiweek", "mmwrweek", "cdc"}))
+    ) and "mmwr-week" in readings:
         return "mmwr-week"
     if mentions(name, frozenset({"iso", "isoweek"})) and "iso-week" in readings:
         return "iso-week"

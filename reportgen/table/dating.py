@@ -19,6 +19,7 @@ from reportgen.table.guess.vocabulary import POPULATION, mentions
 from reportgen.table.guess.zeros import omits_zeros
 from reportgen.table.keys import Keys
 from reportgen.table.ledger import Ledger
+from reportgen.table.registers import one_step_earlier
 from reportgen.table.source import Source
 from reportgen.table.spacing import distinct, evenness
 from reportgen.table.spans import Spans, find_spans
@@ -38,16 +39,21 @@ class Dated:
     """Whether rows are catches in collections."""
     omits_zeros: bool
     """Whether the table lists only counts above zero."""
+    unfinished: Bools | None
+    """Set for a meter's register: the readings that were taken before their period was over."""
 
 
-def date_rows(source: Source, rows: Rows, roles: Roles, settings: SeriesConfig, ledger: Ledger) -> Dated:
+def date_rows(
+    source: Source, rows: Rows, roles: Roles, settings: SeriesConfig, ledger: Ledger, register: bool = False
+) -> Dated:
     date, implied_format = join_date(rows, roles.date)
     dates = read_dates(date, settings.date_format or implied_format, settings.every)
     dates = timeline.settle_weeks_53(rows, date, dates, roles.value, guessed=not settings.date_format)
     timeline.refuse_half_dates(rows, roles.date, date)
     dates = timeline.settle_undated(rows, date, dates, roles.value, settings.undated)
     unreadable = timeline.drop_undated(rows, date, dates, roles.value, [*roles.labels, *roles.site], ledger)
-    known, times = ledger.kept & ~unreadable, dates.times
+    known = ledger.kept & ~unreadable
+    times, unfinished = one_step_earlier(dates.times) if register else (dates.times, None)
     trap = collections.is_trapping(roles, settings)
     spans, other_end = (None, None) if trap else find_spans(rows, dates, roles.other_dates, known)
     if spans and (spans.are_mixed(known) or (times == spans.end)[known].all()):
@@ -63,7 +69,7 @@ def date_rows(source: Source, rows: Rows, roles: Roles, settings: SeriesConfig, 
             trap = trap or _are_catches(keys.roles, settings)
         else:
             collections.ask_about_uneven_visits(source, keys, settings, np.flatnonzero(known))
-    return Dated(keys, date, dates, spans, unreadable, trap, not trap and omits_zeros(keys, known))
+    return Dated(keys, date, dates, spans, unreadable, trap, not trap and omits_zeros(keys, known), unfinished)
 
 
 def with_shape(keys: Keys, used: Bools) -> Keys:

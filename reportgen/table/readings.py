@@ -25,6 +25,7 @@ from reportgen.table.guess.zeros import ZERO
 from reportgen.table.keys import Keys
 from reportgen.table.ledger import Ledger
 from reportgen.table.numbers import Numbers, read_numbers
+from reportgen.table.registers import is_read_at_its_stamp
 from reportgen.table.running import difference, find_steps
 from reportgen.table.source import Source
 from reportgen.table.spans import choose_grain, keep_fitting, spans_by_spacing
@@ -81,9 +82,26 @@ class Readings(Dated, Chosen):
 
 
 def read_readings(source: Source, roles: Roles, settings: SeriesConfig) -> Readings:
+    readings = _read(source, roles, settings, register=False)
+    return _read(source, roles, settings, register=True) if _is_register(readings, settings) else readings
+
+
+def _is_register(readings: Readings, settings: SeriesConfig) -> bool:
+    if readings.since is None or readings.spans:
+        return False
+    # A total that begins with its first day's amount was summed from days, and read from no meter.
+    kept = readings.ledger.kept
+    summed = readings.values[kept & (readings.since == readings.times)].any()
+    name = str(readings.roles.value)
+    units = (text for column in readings.roles.units for text in readings.rows[column].counts(kept))
+    names = " ".join([name, readings.source.unit_of(name), readings.numbers.unit, settings.unit or "", *units])
+    return not summed and is_read_at_its_stamp(readings.date, readings.times, names)
+
+
+def _read(source: Source, roles: Roles, settings: SeriesConfig, register: bool) -> Readings:
     rows = respelt(source, source.read(*roles.columns(source)), settings)
     ledger = Ledger(len(rows))
-    dated = date_rows(source, rows, roles, settings, ledger)
+    dated = date_rows(source, rows, roles, settings, ledger, register)
     chosen = choose_rows(source, dated, settings, ledger)
     if not dated.trap and (roles.where or roles.exclude):
         # What tells the other rows apart says nothing about the chosen ones.
@@ -121,6 +139,7 @@ def read_readings(source: Source, roles: Roles, settings: SeriesConfig) -> Readi
         _refuse_placeholders(source, keys, numbers.values, np.flatnonzero(ledger.kept), nature, plain_sum)
     if nature.kind == "running_total" and ledger.kept.any():
         numbers, effort, since = _differenced(source, keys, settings, ledger, numbers, effort)
+        ledger.drop("opening", (since == keys.times) & register)
     if effort is not None:
         ledger.drop("no_effort", ~(effort > 0), str(keys.roles.effort))
     return Readings(

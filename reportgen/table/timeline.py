@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.arrays import Bools, Times, true_runs
+from reportgen.arrays import Bools, Ints, Times, true_runs
 from reportgen.calendars import DAY
 from reportgen.config.series import SeriesConfig
 from reportgen.errors import InputError
@@ -198,6 +198,8 @@ def refuse_strays(rows: Rows, date: Column, times: Times, used: Bools, settings:
     if len(steps) > 40 and steps[1:-1].max() < 1.5 * usual:
         # In a record without a gap, one date need not lie so far out.
         far |= steps > max(20 * usual, 0.8 * YEAR)
+    if len(rest := _in_order(times[used].view(np.int64), int(usual), few)):
+        far |= (seconds[1:] == rest.min()) | (seconds[:-1] == rest.max())
     early, late = np.flatnonzero(far[:few]), np.flatnonzero(far[::-1][:few])
     if len(early) and not settings.start:
         edge = seconds[early[-1] + 1].astype("datetime64[s]")
@@ -205,6 +207,25 @@ def refuse_strays(rows: Rows, date: Column, times: Times, used: Bools, settings:
     if len(late) and not settings.end:
         edge = seconds[-late[-1] - 2].astype("datetime64[s]")
         raise _stray(rows, date, used & (times > edge), "end", edge, seconds[-1].astype("datetime64[s]"))
+
+
+def _in_order(seconds: Ints, usual: int, few: int) -> Ints:
+    """An ordered table's times, without those that leap a year away from between two neighbours."""
+    seconds = seconds[np.r_[True, seconds[1:] != seconds[:-1]]]
+    steps = np.diff(seconds)
+    direction = np.sign(np.median(steps))
+    leaps = np.flatnonzero(abs(steps) > max(6 * usual, 0.8 * YEAR))
+    if len(leaps) < 2 or np.mean(steps * direction > 0) < 0.8:
+        return seconds[:0]
+    kept = np.ones(len(seconds), bool)
+    for lag in range(1, min(few + 1, len(leaps))):
+        before, after = leaps[:-lag], leaps[lag:] + 1
+        bridge = (seconds[after] - seconds[before]) * direction
+        closed = (after - before <= few + 1) & (bridge >= 0) & (bridge <= 3 * usual * (after - before))
+        closed &= abs(bridge) < 0.8 * YEAR
+        for first, last in zip(before[closed], after[closed], strict=True):
+            kept[first + 1 : last] = False
+    return seconds[kept]
 
 
 def _stray(rows: Rows, date: Column, faulty: Bools, key: str, edge: np.datetime64, far: np.datetime64) -> Question:

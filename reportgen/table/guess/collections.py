@@ -10,7 +10,7 @@ from reportgen.config.series import PerColumn, SeriesConfig
 from reportgen.questions import Answer, Question
 from reportgen.table.columns import combine, count_distinct
 from reportgen.table.guess.roles import Roles
-from reportgen.table.guess.shape import depends, is_numeric, rough_numbers, sample_moments
+from reportgen.table.guess.shape import depends, is_numeric, rough_numbers, sample_moments, spread_rows
 from reportgen.table.guess.value_column import COUNT_ROWS
 from reportgen.table.guess.vocabulary import (
     CATCH,
@@ -64,7 +64,7 @@ def catch_answers(source: Source, roles: Roles, settings: SeriesConfig) -> list[
 def ask_about_uneven_visits(source: Source, keys: Keys, settings: SeriesConfig, used: Ints) -> None:
     """Catches from a changing number of sites: their total follows the effort, which few would want."""
     roles, name = keys.roles, keys.roles.value or ""
-    caught = mentions(name, CATCH) or (roles.species and (is_bare(name) or mentions(name, COUNTED)))
+    caught = mentions(name, CATCH) or (roles.species and name and _may_count_specimens(keys, name, used))
     if not (caught and roles.value) or settings.per or settings.aggregate or settings.kind:
         return
     places = keys.of(*(name for name in keys.shape.dimensions if name not in roles.catch))
@@ -81,6 +81,16 @@ def ask_about_uneven_visits(source: Source, keys: Keys, settings: SeriesConfig, 
                 *[COUNT_ROWS] * (not keys.shape.keyed),
             ],
         )
+
+
+def _may_count_specimens(keys: Keys, name: str, used: Ints) -> bool:
+    """Beside a species, small whole numbers are a catch under any name that does not say otherwise."""
+    numbers = rough_numbers(keys.rows[name], spread_rows(used, 2000))
+    numbers = numbers[~np.isnan(numbers)]
+    counts = not says(name) and not (numbers % 1).any() and (numbers <= 3).any()
+    # A lone letter may be a coordinate.
+    named = (is_bare(name) and name.lower() not in ("x", "y")) or mentions(name, COUNTED)
+    return bool(named or (counts and (numbers >= 0).all()))
 
 
 def settle_collections(keys: Keys, settings: SeriesConfig, used: Ints) -> Roles:

@@ -1,6 +1,6 @@
 """Rows are combined only on evidence. Where a period has several and the evidence is lacking, this asks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from reportgen.questions import Answer, Question
 from reportgen.table.cells import is_figure, is_missing
 from reportgen.table.columns import combine, count_distinct
 from reportgen.table.guess.collections import catch_answers
+from reportgen.table.guess.date_choice import sounder_weeks
 from reportgen.table.guess.kind import ANSWERS
 from reportgen.table.guess.parts import are_parts
 from reportgen.table.guess.shape import depends, is_numeric, sample_moments, spread_texts
@@ -31,7 +32,7 @@ from reportgen.table.guess.vocabulary import (
 )
 from reportgen.table.readings import Readings
 from reportgen.table.running import find_steps
-from reportgen.table.spacing import evenness
+from reportgen.table.spacing import distinct, evenness, own_calendar
 
 MOST_CHOICES, MOST_KINDS, MOST_REPORTS = 6, 3, 200
 PLAIN_MEAN = Answer("their plain mean", {"series.aggregate": "mean"})
@@ -96,7 +97,12 @@ class Crowding:
     def regular(self) -> bool:
         """Whether the rows are days or longer periods, one after another."""
         times = self.readings.times[self.rows]
-        return not (times.view(np.int64) % DAY).any() and evenness(times) >= 0.9
+        if (times.view(np.int64) % DAY).any():
+            return False
+        # One long pause does not make the rest irregular.
+        moments = distinct(times)
+        own = own_calendar(moments) if len(moments) > 40 else None
+        return evenness(moments) >= 0.9 or bool(own and np.mean(np.diff(own.number(moments)) == 1) >= 0.98)
 
     @cached_property
     def repeats(self) -> Ints:
@@ -165,7 +171,9 @@ def _which_rows(crowding: Crowding, name: str, adds: bool) -> Question:
     combined = _ways_to_combine(readings, adds, different)
     # Of a table that is divided in many ways, few want just one cell.
     counts = readings.nature.kind is None and not (readings.values[crowding.rows] % 1).any()
-    whole_first = (adds or counts) and not different and len(pooled) > 2
+    whole = (adds or counts) and not different
+    combined[:1] = [replace(answer, whole=whole) for answer in combined[:1]]
+    whole_first = whole and len(pooled) > 2
     answers = combined[:1] + answers + combined[1:] if whole_first else answers + combined
     if len(labels) > MOST_CHOICES and not different and (coarser := _coarser(crowding, name)):
         answers += [_only(coarser, text) for text in _labels(crowding, coarser)]
@@ -256,8 +264,10 @@ def _refuse_repeats(crowding: Crowding, kind: str | None) -> None:
         _refuse_doubled_period(crowding)
     if crowding.surplus and len(repeats := crowding.repeats) and crowding.regular:
         added = {"series.duplicates": "keep"} | ({} if kind else ANSWERS["amount"].settings)
+        labels = " and ".join(map(repr, readings.keys.shape.dimensions))
         raise Question(
-            f"Nearly every date has one row, but {len(repeats):,} rows repeat the date of another. "
+            f"Nearly every date has one row{f' for each {labels}' * bool(labels)}, but {len(repeats):,} rows "
+            f"repeat the date{' and labels' * bool(labels)} of another. "
             f"The first is {readings.rows.place(repeats[0])}.",
             [
                 Answer("the last row counts", {"series.duplicates": "latest"}),
@@ -308,9 +318,11 @@ def _refuse_doubled_period(crowding: Crowding) -> None:
     high = np.isin(period, totals.index[totals > 1.5 * neighbours])
     if len(doubled := dated["row"][again & high & (dated["value"] > totals[period].to_numpy() / 4)]):
         texts = [readings.date.at(row) for row in doubled]
+        weeks = sounder_weeks(readings.source.preview, readings.source.preview[readings.date.name])
         raise Question(
             f"Nearly every period has one date, but {', '.join(texts)} falls in the period of the date before.",
             [
+                *[Answer(f"it is misdated, and {weeks!r} is right", {"series.date": weeks})] * bool(weeks),
                 Answer("it is given twice", {f"series.exclude.{readings.date.name}": texts}),
                 Answer("both are to be added", {"series.duplicates": "keep"}),
             ],

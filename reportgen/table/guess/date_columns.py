@@ -11,6 +11,7 @@ from reportgen.questions import Answer, Question, setting
 from reportgen.table.cells import is_missing
 from reportgen.table.columns import Column, Rows, combine, count_distinct
 from reportgen.table.dates import EVEN, Glance, glance, without_affixes
+from reportgen.table.guess.date_choice import period_among_stamps, sounder_weeks
 from reportgen.table.guess.date_parts import (
     SHIFTED_YEARS,
     TEMPLATES,
@@ -74,7 +75,7 @@ def guess_date(source: Source, key: str = "series.date") -> tuple[str, ...]:
     _refuse_shifted_years(name, bool(within), key)
     if not yearly and "year" in parts and _goes_by_year(rows, rows[parts["year"]], rows[name], key):
         return (parts["year"],)
-    return _with_clock(rows, name, parts)
+    return _with_clock(rows, sounder_weeks(rows, rows[name]) or name, parts)
 
 
 def _goes_by_year(rows: Rows, year: Column, date: Column, key: str) -> bool:
@@ -247,6 +248,8 @@ def _one_date(rows: Rows, names: list[str], parts: dict[str, str], title: str, k
     # A change of the clocks repeats an hour in one column, or skips it.
     if together <= 1.01 * len(rows[names[0]].texts) + 1 and (first := _first_of_one_period(rows, names)):
         return first
+    if period := period_among_stamps(rows, names):
+        return period
     order = list(rows.columns)
     likeliest = sorted(names, key=lambda name: (round(rows[name].test(is_missing).mean(), 1), order.index(name)))
     dates = [_with_clock(rows, name, parts) for name in likeliest]

@@ -12,7 +12,7 @@ from reportgen.table.cells import MONTHS, bare, is_missing, is_words
 from reportgen.table.columns import Column, Rows, combine
 from reportgen.table.dates import Glance, glance, without_affixes
 from reportgen.table.guess.season_years import SEASON, calendar_years, places_in_year
-from reportgen.table.guess.vocabulary import DATE, date_part, is_place, is_quantity, mentions, words
+from reportgen.table.guess.vocabulary import DATE, DATE_PARTS, date_part, is_place, is_quantity, mentions, words
 from reportgen.table.month_names import date_part_names, in_english
 from reportgen.table.numbers import split_number, to_float
 
@@ -40,6 +40,7 @@ _HOURS = [{str(hour + first) for hour in range(24)} for first in (0, 1)]
 UNNAMED = re.compile(r"column \d+|index")
 _UNKNOWN_WEEK = re.compile(r"\d{4}-?W99")
 """Eurostat's code for events whose week is not known."""
+_WEEK_STEMS = tuple(word for word in DATE_PARTS["week"] if len(word) > 3)
 _DAYS_TO_1904 = 1462
 
 
@@ -143,7 +144,7 @@ def join_date(rows: Rows, names: tuple[str, ...]) -> tuple[Column, str | None]:
     if len(columns) == 1:
         return _without_unknown_weeks(columns[0]), None
     found = [part_in_any_language(column) for column in columns]
-    if found == ["year", None]:
+    if found == ["year", None] or (found == [None, None] and holds_years(columns[0])):
         found[1] = (
             part_after_year(*columns) if is_unnamed(columns[1]) else part_by_counting(columns[0], columns[1])
         )
@@ -241,7 +242,12 @@ def part_by_counting(years: Column, column: Column, beside_days: bool = False) -
     year, number = whole_numbers(years), whole_numbers(column)
     dated = ~np.isnan(year + number)
     highest = number[dated].max(initial=0)
-    if highest not in (12, 52, 53) or number[dated].min() != 1:
+    if highest < 12 or number[dated].min() != 1:
+        return None
+    # One year has no turn to show a calendar, so the name must begin as a week's does.
+    if len(np.unique(year[dated])) == 1 and "".join(words(column.name)[:1]).startswith(_WEEK_STEMS):
+        return "week" if 0.9 * highest <= len(np.unique(number[dated])) and highest <= 53 else None
+    if highest not in (12, 52, 53):
         return None
     part, length = ("month", 12) if highest == 12 else ("week", 52)
     places = np.unique(year[dated] * length + np.minimum(number[dated], length) - 1)

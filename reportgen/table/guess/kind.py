@@ -9,7 +9,7 @@ from reportgen.config.series import Kind, SeriesConfig
 from reportgen.questions import Answer, Question
 from reportgen.table.guess.naming import Naming
 from reportgen.table.guess.shape import SAMPLE_ROWS
-from reportgen.table.guess.vocabulary import POSITIVE, RUNNING, TESTED, is_bare, mentions, words
+from reportgen.table.guess.vocabulary import COUNT, POSITIVE, RUNNING, TESTED, is_bare, mentions, words
 from reportgen.table.keys import Keys
 from reportgen.table.running import Steps, find_steps
 from reportgen.table.spans import ONE_DAY
@@ -67,6 +67,8 @@ def find_nature(
     if naming.says in ("share", "level"):
         return _level_or_share(naming, values[rows])
     counted = naming.says == "tally" and (_is_plain_count(naming) or _comes_and_goes(steps, keys))
+    # Counts are whole. Fractions under such a name have been divided by something.
+    counted = counted and not (mentions(naming.text, COUNT) and np.mean(steps.values % 1 > 0) > 0.05)
     counted = counted or (not naming.says and _are_scattered_counts(steps, keys))
     amount = (naming.says == "amount" or counted) and not mentions(naming.text, RUNNING)
     if not (amount or naming.says or rises) and _are_spot_readings(steps, keys):

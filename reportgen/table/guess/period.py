@@ -14,6 +14,8 @@ from reportgen.table.spans import GRAINS, ONE_DAY, Spans
 STARTING = frozenset({"start", "starting", "begin", "beginning", "commencing", "from"})
 ENDING = frozenset({"end", "ending", "ended"})
 TUESDAY, WEDNESDAY = 1, 2
+SETTLED = 6
+"""After this many periods on another weekday, a table has changed its weeks."""
 
 
 def find_calendar(readings: Readings, moments: Times, line_list: bool, given: bool) -> Calendar:
@@ -55,10 +57,9 @@ def rows_calendar(readings: Readings, moments: Times) -> Calendar | None:
     if own is None or own.every not in ("week", "epiweek", "4week") or readings.trap:
         return own
     length, name = round(own.days), readings.date.name
-    stamp = int(np.bincount(spacing.day_numbers(moments) % length).argmax())
+    stamp = _latest_place(moments, length)
     if readings.spans:
-        starts = spacing.day_numbers(readings.spans.start[readings.ledger.kept])
-        first = int(np.bincount(starts % length, minlength=1).argmax())
+        first = _latest_place(spacing.distinct(readings.spans.start[readings.ledger.kept]), length)
     elif mentions(name, ENDING):
         first = (stamp + 1) % length
     elif length > 7 or mentions(name, STARTING) or (stamp - FIRST_MONDAY) % 7 in (TUESDAY, WEDNESDAY):
@@ -70,6 +71,27 @@ def rows_calendar(readings: Readings, moments: Times) -> Calendar | None:
     anchored = Calendar("week" if length == 7 else "4week", first)
     # Visits that slip by a day either way would fall on both sides of such a period's edge.
     return anchored if np.diff(anchored.number(moments)).min(initial=1) > 0 else own
+
+
+def _latest_place(moments: Times, length: int) -> int:
+    """The usual day within a period, unless the last periods have all kept to another."""
+    places = spacing.day_numbers(moments) % length
+    settled = len(places) > SETTLED and len(set(places[-SETTLED:])) == 1
+    return int(places[-1] if settled else np.bincount(places, minlength=1).argmax())
+
+
+def in_nearest_weeks(readings: Readings, times: Times, moments: Times, calendar: Calendar) -> Times:
+    """A week that began on another weekday than the latest do goes into the one that has most of its days."""
+    spans, kept = readings.spans, readings.ledger.kept
+    starts = (spans.start == times)[kept].all() if spans else mentions(readings.date.name, STARTING)
+    if calendar.seconds != 7 * DAY or not starts or calendar != rows_calendar(readings, moments):
+        return times
+
+    def moved(some: Times) -> Times:
+        return np.where(calendar.number(some + 3 * ONE_DAY) > calendar.number(some), some + 3 * ONE_DAY, some)
+
+    apart = np.diff(calendar.number(moved(moments))).all()
+    return moved(times) if apart and moved(moments)[-1] == moments[-1] else times
 
 
 def steady_spans(readings: Readings, moments: Times, calendar: Calendar) -> Spans | None:

@@ -87,6 +87,13 @@ def is_one_a_row(column: Column) -> bool:
     return 2 * len(column.texts) > len(column.codes) + 2 and 2 * sum(map(is_words, texts)) > len(texts)
 
 
+def is_free_text(column: Column) -> bool:
+    """Whether nearly every row has some words, and most have their own."""
+    if not is_one_a_row(column) or column.test(is_missing).mean() > 0.1:
+        return False
+    return bool(np.median([len(re.findall(r"[^\W\d_]{2,}", text)) for text in spread_texts(column)]) >= 3)
+
+
 def is_stamp(column: Column) -> bool:
     """Whether a column holds times within one day: those at which the rows were exported."""
     texts = spread_texts(column)

@@ -49,6 +49,7 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
     free = [column for column in free if column.name not in serials and not _is_date(column, date)]
     numeric = [column for column in free if is_numeric(column)]
     numeric = _without_labels(rows, [one for one in numeric if shape.keyed or not _is_code(one)], shape, repeats)
+    numeric = [one for one in numeric if shape.keyed or not _numbers_records(one, date)] or numeric
     numeric = _without_attributes(rows, numeric, labels, moment)
     if not numeric:
         _refuse_lost_value(source, free, repeats)
@@ -169,6 +170,15 @@ def _is_serial(column: Column, people: bool, repeats: bool) -> bool:
         padded = any(text[:1] == "0" and len(text) in lengths for text in column.texts)
         return padded or (2 * len(column.texts) >= len(column.codes) and (people or numbered))
     return len(column.texts) == len(column.codes) and (numbered or (repeats and _counts_up(column)))
+
+
+def _numbers_records(column: Column, date: Column) -> bool:
+    """A record of several rows has one date, and the next record has the next number."""
+    if is_quantity(column.name) or len(column.texts) < 20 or not is_whole(column):
+        return False
+    steps = np.diff(rough_numbers(column))
+    dated = count_distinct([column.codes, date.codes], len(date.codes)) <= 1.05 * len(column.texts)
+    return bool(dated and len(column.texts) > len(date.texts) and np.mean(abs(steps[steps != 0]) == 1) > 0.6)
 
 
 def _is_code(column: Column) -> bool:

@@ -85,7 +85,8 @@ AMOUNT = (
     )
 )
 """Things that happen, and so add over time."""
-TALLY = _set("total totals sum count counts n number num quantity qty amount units individuals adults")
+COUNT = _set("count counts n number num individuals adults")
+TALLY = COUNT | _set("total totals sum quantity qty amount units")
 """Says that something was counted or added, but not what: beds are counted too, and do not add over time."""
 
 Said = Literal["amount", "tally", "level", "share"]

@@ -23,7 +23,8 @@ from reportgen.table.readers.eurostat import unpacked
 from reportgen.table.readers.named_year import with_named_year
 from reportgen.table.readers.records import is_json, json_tables
 from reportgen.table.readers.sheet_column import NamedSheet
-from reportgen.table.readers.text import Text, text_table
+from reportgen.table.readers.stacked import with_counted_days
+from reportgen.table.readers.text import Text, stacked_tables, text_table
 from reportgen.table.readers.typed import ParquetFile
 from reportgen.table.readers.workbook import StrayCell, sheets
 
@@ -66,7 +67,23 @@ def _tables(content: Content, sheet: str | None, delimiter: str | None, encoding
         return sheets(content, hidden_too=sheet is not None)
     if is_json(content):
         return json_tables(Text(content, encoding))
-    return {"": lambda: text_table(Text(content, encoding), delimiter)}
+    if content.member:  # An archive's other files need not be text, so none is decoded before it is wanted.
+        return {"": lambda: text_table(Text(content, encoding), delimiter)}
+    return _text_tables(Text(content, encoding), sheet, delimiter)
+
+
+def _text_tables(text: Text, sheet: str | None, delimiter: str | None) -> Tables:
+    """Of tables below one another the first with dates is read, unless another is named."""
+    if not (tables := stacked_tables(text, delimiter)):
+        return {"": lambda: with_counted_days(text_table(text, delimiter))}
+    if sheet:
+        return tables
+    if first := next((opener for opener in tables.values() if _merit(opener()) == 2), None):
+        return {"": first}
+    raise InputError(
+        f"{text.name} holds {len(tables)} tables below one another, and none has a column of dates. "
+        "Export one table with its dates."
+    )
 
 
 def _members(content: Content) -> list[str]:

@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from reportgen.errors import InputError
+from reportgen.table.guess.vocabulary import DATE, is_bare, mentions, says
 from reportgen.table.readers.base import Table
 from reportgen.table.readers.content import Content
 from reportgen.table.readers.text import Text
@@ -60,7 +62,32 @@ def _tables(node: Any, path: tuple[str, ...], text: Text) -> Iterator[tuple[tupl
         yield path, opener
         return
     for key, child in node.items() if isinstance(node, dict) else enumerate(node, 1):
-        yield from _tables(child, (*path, str(key)), text)
+        for found, opener in _tables(child, (*path, str(key)), text):
+            beside = isinstance(node, dict) and len(found) == len(path) + 1
+            yield found, partial(_described, opener, node, found) if beside else opener
+
+
+def _described(opener: Opener, beside: Any, path: tuple[str, ...]) -> Table:
+    """What stands beside the records gives their title and unit. Other scalars may be a request's secrets."""
+    table = opener()
+    texts = {key: value for key, value in beside.items() if isinstance(value, str) and value}
+    captions = [f"title: {text}" for key, text in texts.items() if key.lower() in ("title", "description")]
+    plain = [name for name in table.names if is_bare(name)]
+    values = plain or [name for name in table.names if not mentions(name, DATE)]
+    unit = next((text for key, text in texts.items() if key.lower() in ("unit", "units")), "")
+    units = dict.fromkeys(values, unit) if unit and len(values) == 1 else {}
+    if isinstance(each := beside.get(f"{path[-1]}_units"), dict):
+        units |= {name: each[name] for name in table.names if isinstance(each.get(name), str)}
+    subject = [key for key in path if not is_bare(key) and (says(key) or (unit and key != path[-1]))]
+    descriptions = dict.fromkeys(plain, subject[-1]) if subject and len(plain) == 1 else {}
+    own = table.heading
+    table.heading = replace(
+        own,
+        captions=(*captions, *own.captions),
+        units=units | own.units,
+        descriptions=descriptions | own.descriptions,
+    )
+    return table
 
 
 def _of_list(node: Any, text: Text) -> Opener | None:

@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import re
+from collections.abc import Callable
 from functools import partial
 from itertools import accumulate, islice, takewhile
 
@@ -14,9 +15,11 @@ from reportgen.questions import Answer, Question
 from reportgen.sources import limits
 from reportgen.table.cells import is_figure
 from reportgen.table.readers import aligned
+from reportgen.table.readers.base import Table
 from reportgen.table.readers.content import Content
 from reportgen.table.readers.delimited import BLOCK, DelimitedFile, Dialect, unreadable
 from reportgen.table.readers.header import COMMENT, HEAD_ROWS
+from reportgen.table.readers.stacked import stacked_texts, with_counted_days
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
 """Among all that exist, a table of figures gives too little to go on: `Muñoz` would become `Muńoz`."""
@@ -71,6 +74,21 @@ def text_table(text: Text, delimiter: str | None) -> DelimitedFile:
     tabbed = aligned.with_tabs(re.split(r"\r\n?|\n", text.whole().rstrip()))
     opener, dialect = partial(io.BytesIO, tabbed.encode()), Dialect("\t", "utf-8", wrapped=True)
     return DelimitedFile(text.content.file, opener, _lines(tabbed[:BLOCK]), dialect, settings)
+
+
+def stacked_tables(text: Text, delimiter: str | None) -> dict[str, Callable[[], Table]]:
+    """Empty for a file of one table."""
+    parts = stacked_texts(text.start()) and stacked_texts(text.whole())
+    return {name: partial(_part_table, text, part, delimiter) for name, part in parts.items()}
+
+
+def _part_table(text: Text, part: str, delimiter: str | None) -> Table:
+    lines = _lines(part[:BLOCK])
+    separator = _known_delimiter(delimiter) if delimiter else _detect_delimiter(_sample(lines), text.name)
+    opener, settings = partial(io.BytesIO, part.encode()), {"delimiter": separator, "encoding": text.encoding}
+    return with_counted_days(
+        DelimitedFile(text.content.file, opener, lines, Dialect(separator, "utf-8"), settings)
+    )
 
 
 def _lines(start: str) -> list[str]:

@@ -1,0 +1,75 @@
+"""Tables below one another in one text file, and days that are counted from a date in their comments."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import dropwhile
+
+import numpy as np
+
+from reportgen.table import spellings
+from reportgen.table.cells import is_figure, is_words
+from reportgen.table.readers.base import Cells, Table
+from reportgen.table.readers.header import COMMENT
+
+_BREAK = re.compile(r"\n[ \t,;]*\r?\n(?=#)")
+_DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?!\d)")
+FEWEST_ROWS = 3
+
+
+def stacked_texts(text: str) -> dict[str, str]:
+    """Each table by its header, where a blank line and a comment part tables of different columns."""
+    parts = _BREAK.split(text)
+    headed = [(header, part) for part in parts if (header := _header(part))] if len(parts) > 1 else []
+    if len({header for header, _ in headed}) < 2:
+        return {}
+    tables: dict[str, str] = {}
+    for at, (header, part) in enumerate(headed, 1):
+        tables[f"{header} ({at})" if header in tables else header] = part + "\n"
+    # Rows under a title, or that go on below a remark, must not be lost.
+    titled = _rows(parts[0]) and not _header(parts[0])
+    return {} if titled or any(map(_goes_on, parts[1:])) else tables
+
+
+def _rows(part: str) -> list[list[str]]:
+    lines = dropwhile(lambda line: COMMENT.match(line) or not line.strip(), part.splitlines())
+    return [[cell.strip('" ') for cell in re.split("[,;\t]", line)] for line in list(lines)[: FEWEST_ROWS + 1]]
+
+
+def _header(part: str) -> str:
+    rows = _rows(part)
+    filled = len(rows) > FEWEST_ROWS and all(any(map(is_figure, row)) for row in rows[1:])
+    return ", ".join(rows[0]) if filled and len(rows[0]) > 1 and is_words(rows[0][0]) else ""
+
+
+def _goes_on(part: str) -> bool:
+    return any(is_figure(row[0]) for row in _rows(part)[:1])
+
+
+def with_counted_days(table: Table) -> Table:
+    """Only where the first column counts from 0 through just the days between the heading's two dates."""
+    found = {"-".join(day) for line in table.heading.captions for day in _DAY.findall(line)}
+    if len(found) != 2:
+        return table
+    first, last = spellings.read_iso(sorted(found)).astype("datetime64[D]")
+    texts = [text for text in table.read([0], True)[0][0].texts if text]
+    counts = all(map(str.isdecimal, texts)) and sorted(map(int, texts)) == list(range(len(texts)))
+    return _CountedDays(table, first) if counts and last - first == np.timedelta64(len(texts) - 1, "D") else table
+
+
+class _CountedDays:
+    def __init__(self, table: Table, first: np.datetime64) -> None:
+        self._table, self._first = table, first
+        self.file, self.names = table.file, table.names
+        self.settings, self.heading = table.settings, table.heading
+
+    def read(self, positions: Sequence[int], preview: bool) -> Cells:
+        columns, numbers, whole = self._table.read(positions, preview)
+        dated = [
+            one if at else replace(one, texts=list(map(self._day, one.texts)))
+            for at, one in zip(positions, columns, strict=True)
+        ]
+        return dated, numbers, whole
+
+    def _day(self, text: str) -> str:
+        return str(self._first + np.timedelta64(int(text), "D")) if text.isdecimal() else text
