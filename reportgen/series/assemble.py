@@ -62,7 +62,7 @@ class Assembler:
     def _stated_unit(self) -> str:
         roles, measure = self.readings.roles, self.plan.measure
         plain = roles.value and not (roles.vecdyn or measure.per or measure.aggregate == "count")
-        return stated_unit(self.readings.source, roles) if plain else ""
+        return stated_unit(self.readings.source, roles, self.readings.naming.text) if plain else ""
 
     @cached_property
     def _species(self) -> Column | None:
