@@ -304,3 +304,17 @@ def test_a_plain_line_through_independent_noise_rose_whatever_the_test_doubts():
 def test_a_climb_that_has_stopped_is_not_carried_beyond_the_last_values():
     rate = np.r_[np.linspace(13, 0.1, 380), np.linspace(0.1, 4.35, 18), [4.35] * 15, np.linspace(4.35, 3.6, 12)]
     assert trend_of(rate, "month").path.end.value <= 4.35
+
+
+def test_a_step_between_moving_levels_is_told_by_the_levels_beside_it():
+    values = np.r_[np.linspace(22, 30, 50), np.linspace(60, 52, 50)] + noise(100)
+    step = trend_of(values).step
+    assert (step.before, step.after) == pytest.approx((30, 60), abs=2)
+
+
+def test_decades_of_monthly_readings_before_the_daily_ones_keep_their_peak():
+    days = np.arange(40 * 365)
+    lake = np.interp(days, [0, 8 * 365, 16 * 365, 40 * 365], [93, 111, 98, 90]) + noise(len(days), 0.2)
+    lake[(days < 16 * 365) & (days % 30 > 0)] = np.nan
+    trend = trend_of(lake, "day")
+    assert (trend.course, trend.path.turn.value) == ("rose, then fell", pytest.approx(110, abs=3))

@@ -347,6 +347,7 @@ def test_winters_that_grew_do_not_lift_a_summer_that_did_not():
 def test_the_first_day_of_a_year_is_not_last_year_to_its_last():
     values = np.random.default_rng(0).normal(10, 1, 365)
     assert analyze(values, "D", "2018-01-01").findings.latest.year_ago is None
+    assert analyze(values[:358], "D", "2018-12-05").findings.latest.year_ago is None
 
 
 def test_a_long_spell_near_the_record_low_is_usual_yet_remarked_on():

@@ -143,6 +143,8 @@ def _year_ago(series: Series, values: Floats, latest: int) -> Point | None:
     if not (year := by_year(series)):
         return None
     around = year.past(np.array([latest]))[0, -1]
+    if around[year.neighbours] < 0:
+        return None
     around = around[np.argsort(np.abs(around - around[year.neighbours]), kind="stable")]
     # At a year's end, a neighbour of the year before may lie in this one.
     years = series.calendar.start(series.first + np.r_[latest, around]).astype("datetime64[Y]")

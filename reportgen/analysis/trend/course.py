@@ -63,9 +63,14 @@ def _around_step(trend: Trend, step: Step, level: Level) -> Trend:
     line = np.where(
         level.study.series.positions < step.position, earlier, since.line if moved_since else step.line
     )
-    return replace(
-        trend, course=course, step=replace(step, line=line, since=since if moved_since else None), path=before
-    )
+    step = replace(step, line=line, since=since if moved_since else None)
+    if not step.recent:
+        # Where the level moved on either side, the means of the two sides are not what it stepped between.
+        left, right = line[level.positions[split - 1 : split + 1]].tolist()
+        if (right > left) != rose:
+            return with_course(replace(trend, step=None), level)
+        step = replace(step, before=left, after=right)
+    return replace(trend, course=course, step=step, path=before)
 
 
 def _traced(level: Level) -> Path:

@@ -16,7 +16,7 @@ from reportgen.analysis.waves import years_covered
 from reportgen.arrays import Floats, Ints
 from reportgen.calendars import DAYS_A_YEAR
 
-FEWEST_BLOCKS, MOST_BLOCKS = 24, 300
+FEWEST_BLOCKS, MOST_BLOCKS, NEAR_BLOCKS = 24, 300, 7
 BLOCK_DAYS = (DAYS_A_YEAR, DAYS_A_YEAR / 2, DAYS_A_YEAR / 4, DAYS_A_YEAR / 12, 14, 7, 1, 1 / 4, 1 / 24)
 FEWEST_NEIGHBOURS, SMOOTHED_YEARS = 5, 2
 WHOLE_YEARS = 2.5
@@ -61,7 +61,9 @@ class Level:
         numbers = (self.positions[-1] - self.positions) // self.periods
         starts = np.flatnonzero(np.diff(numbers, prepend=-1))
         sizes = np.diff(starts, append=len(numbers))
-        return np.r_[0, starts[sizes >= np.median(sizes) / 2][1:]]
+        # A gauge may have been read monthly for decades, and daily since.
+        usual = np.minimum(pd.Series(sizes).rolling(NEAR_BLOCKS, 1, center=True).median(), np.median(sizes))
+        return np.r_[0, starts[sizes >= usual.to_numpy() / 2][1:]]
 
     @cached_property
     def _sizes(self) -> Ints:

@@ -9,6 +9,8 @@ from reportgen.report.subject import Subject
 from reportgen.series.series import Series
 
 MOST_INTERVALS = 60
+SAYS_NOTHING = 5
+"""Times the highest value on record. An interval from two unlike catches can reach that far."""
 ROOM = 1.6
 """How far intervals may stretch the value axis, as a multiple of the highest thing that it must hold."""
 
@@ -36,6 +38,8 @@ def amount(subject: Subject, latest: Latest) -> str:
     series, units = subject.series, subject.units
     value = units.amount(latest.value)
     if not (ends := interval(series, latest.position)):
+        return value
+    if not series.pools and ends[1] > SAYS_NOTHING * np.nanmax(series.value) > 0:
         return value
     name = "bound" if has_lower_bound(series, latest.date) else "estimate"
     return subject.say.about("uncertainty")(name, value=value, low=ends[0], span=units.between(*ends))
