@@ -124,8 +124,9 @@ class SeriesConfig(Block):
     """Divide by effort. Default for trap data: `trap_night` if every row has a start date, else `collection`."""
     pools: PoolsConfig | None = None
     """For pooled tests, with a row for each pool. The value is then the infection rate per 1,000."""
-    gaps: Literal["keep", "zero", "interpolate"] | None = None
-    """What a period without rows becomes. Default: `keep` it as not sampled; `zero` for a line list."""
+    gaps: Literal["keep", "zero", "interpolate", "hold"] | None = None
+    """What a period without rows becomes. With `hold`, each row's level lasts until the next.
+    Default: `keep` it as not sampled; `zero` for a line list."""
     duplicates: Literal["once", "keep", "latest"] = "once"
     """Whether a row that is in two files or datasets counts `once` or each time. With `latest`, a later file's
     rows replace the earlier ones of the same date and site."""

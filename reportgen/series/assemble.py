@@ -15,6 +15,7 @@ from reportgen.series.coverage import SECOND, WHOLE_TOTAL, find_partial, lacking
 from reportgen.series.denominators import once_for_each_denominator, population_of_sites
 from reportgen.series.grid import Grid, gather
 from reportgen.series.groups import Group
+from reportgen.series.held import held_means
 from reportgen.series.intervals import are_counts, catch_interval
 from reportgen.series.labels import default_label, default_title
 from reportgen.series.measure import Measure
@@ -83,7 +84,9 @@ class Assembler:
         effort = np.nan_to_num(gather(efforts.period, efforts.amount, grid.size, "sum")) if efforts else None
         times = self.plan.measure.times
         value = total if effort is None else total / (np.where(effort > 0, effort, np.nan) / times)
-        value, status, filled = self._fill(grid, value, self._partial(grid, group, totals, span), seen)
+        held = self.plan.gaps == "hold" and len(kept)
+        value, partial = self._held(grid, group) if held else (value, self._partial(grid, group, totals, span))
+        value, status, filled = self._fill(grid, value, partial, seen)
         rows = np.bincount(caught.period, minlength=grid.size)
         measured = visits.counted if visits else seen
         covariates = {name: one.on(grid, group, measured) for name, one in self.covariates.items()}
@@ -109,6 +112,14 @@ class Assembler:
             fieldwork=self._fieldwork(grid, visits, group, caught, measure) if visits else None,
             only_species=self._only_species(kept),
         )
+
+    def _held(self, grid: Grid, group: Group) -> tuple[Floats, Bools]:
+        """The last level lasts to the end of its period, or as much of that as has passed."""
+        rows = group.rows[(self._kept | self._without_value)[group.rows]]
+        times, stated = self.plan.times[rows], self.settings.end
+        last = np.datetime64(stated) if stated and self._ends_as_stated else self.plan.today
+        end = max(last + ONE_DAY, times.max() + SECOND)
+        return held_means(grid, times, self.readings.values[rows], self.readings.keys.unit[rows], end)
 
     def _interval(self, efforts: Amounts, kept: Ints, size: int) -> tuple[Floats | None, Floats | None]:
         """Only a catch that was counted in collections is a sample. Sales per hour are simply what they were."""
@@ -319,7 +330,7 @@ class Assembler:
 
     def _extra_rows(self, grid: Grid, rows: Ints, divided: int) -> Iterator[Notice]:
         """In a table of one row a period, a second row is often a correction or a slip."""
-        if self.plan.spans:
+        if self.plan.spans or self.plan.gaps == "hold":
             yield from [Notice("shared_out", divided)] if divided > 0 else []
             return
         extra = np.flatnonzero(rows > 1)

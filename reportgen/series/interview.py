@@ -19,6 +19,7 @@ from reportgen.table.source import Source
 
 Settings = dict[str, Any]
 MOST_TRIES, FEWEST_TRIES, DEEPEST, MOST_FURTHER = 48, 4, 8, 3
+NOTHING_WHOLE = "no whole period"
 BYTES_TRIED = 60_000_000
 """Each try reads the table again, so a large one gets few."""
 
@@ -90,15 +91,17 @@ class Interview:
         return further
 
     def _with_previews(self, question: Question, before: Settings) -> Question:
-        answers = [self._preview(answer, before) for answer in question.answers]
-        return Question(question.text, [answer for answer in answers if answer] or question.answers)
+        answers = [found for answer in question.answers if (found := self._preview(answer, before))]
+        if any(answer.gives not in ("", NOTHING_WHOLE) for answer in answers):
+            answers = [one for one in answers if one.gives != NOTHING_WHOLE or not _chooses_rows(one)]
+        return Question(question.text, answers or question.answers)
 
     def _preview(self, answer: Answer, before: Settings) -> Answer | None:
         """None for an answer that leads nowhere."""
         settings = before | answer.settings
         if type(self._try(settings)) is InputError:
             return None
-        if not any(".where." in key for key in answer.settings):
+        if not _chooses_rows(answer):
             self._follow(settings)
         found = self._follow(settings, note=False)
         return replace(answer, gives=found) if isinstance(found, str) and not answer.private else answer
@@ -129,6 +132,10 @@ class Interview:
         return self._known.get(key)
 
 
+def _chooses_rows(answer: Answer) -> bool:
+    return any(".where." in key for key in answer.settings)
+
+
 def _choice(answer: Answer) -> str:
     """One label of a column stands for all, since any can be chosen."""
     return repr({key: ".where." in key or value for key, value in answer.settings.items()})
@@ -140,7 +147,7 @@ def _latest(built: Built) -> str:
     (series,) = built.groups
     whole = np.flatnonzero(series.status == Status.OBSERVED)
     if not len(whole):
-        return "no whole period"
+        return NOTHING_WHOLE
     value = series.value[whole[-1]]
     number = f"{value:,.0f}" if abs(value) >= 1e5 else f"{value:,.6g}"
     period = "year" if series.calendar.years else series.calendar.every

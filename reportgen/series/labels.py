@@ -9,8 +9,19 @@ from reportgen.table.columns import Column
 from reportgen.table.guess.combining import Crowding
 from reportgen.table.guess.naming import make_title
 from reportgen.table.guess.parts import is_tabulated
-from reportgen.table.guess.totals import PLAIN_TOTAL
-from reportgen.table.guess.vocabulary import NEGATION, PLACE, RUNNING, is_bare, mentions, readable, says, words
+from reportgen.table.guess.vocabulary import (
+    ILLNESS,
+    NEGATION,
+    PARTITION,
+    PLACE,
+    PLAIN_TOTAL,
+    RUNNING,
+    is_bare,
+    mentions,
+    readable,
+    says,
+    words,
+)
 from reportgen.table.readings import Readings
 
 MOST_NAMED = 5
@@ -73,7 +84,9 @@ def _pooled_kinds(readings: Readings, crowding: Crowding) -> Iterator[str]:
     for name in (
         crowding.pooled if not readings.trap and crowding.pooled and is_tabulated(readings, crowding.rows) else ()
     ):
-        if name not in (*roles.site, *roles.where, *readings.totals.found) and not mentions(name, PLACE):
+        # All ages leave nobody out, but a publisher's total of three illnesses is not all illness.
+        whole = name in readings.totals.found and mentions(name, PARTITION - ILLNESS)
+        if not (whole or name in (*roles.site, *roles.where) or mentions(name, PLACE)):
             labels = list(readings.rows[name].folded.counts(crowding.rows))
             # `Yes` and `No` name nothing without their column.
             answers = any(label.lower() in NEGATION | {"false", "n"} for label in labels)

@@ -28,7 +28,7 @@ def row_notices(readings: Readings, plan: Plan, rows: Ints, kept: Ints, visits: 
         yield from _counted("not_recorded", visits.not_recorded)
     yield from mixes(readings, plan, kept)
     if roles.value and plan.measure.aggregate != "count":
-        yield from _counted("repeats", repeats_within(readings.keys, readings.values, kept, readings.trap))
+        yield from _counted("repeats", _repeats(readings, kept))
     if roles.value and replaced is not None and replaced[rows].any():
         texts = readings.rows[roles.value].counts(rows[replaced[rows]])
         yield Notice("replaced", sum(texts.values()), roles.value, tuple(texts), tuple(texts.values()))
@@ -42,6 +42,16 @@ def row_notices(readings: Readings, plan: Plan, rows: Ints, kept: Ints, visits: 
         yield Notice("corrections", len(fell), names=tuple(dates))
     if plan.calendar.subdaily:
         yield from _clock_changes(readings, plan, kept)
+
+
+def _repeats(readings: Readings, kept: Ints) -> int:
+    """Where date and labels do not tell the rows apart, any other column may, so all must be seen to agree."""
+    rows, names = readings.rows, readings.source.names
+    if readings.trap or readings.keys.shape.keyed:
+        return repeats_within(readings.keys, readings.values, kept, readings.trap)
+    if not rows.columns.keys() >= set(names):
+        return 0
+    return len(kept) - count_distinct([rows.file[kept], *(rows[name].codes[kept] for name in names)], len(kept))
 
 
 def _uneven_days(plan: Plan, kept: Ints) -> Iterator[Notice]:

@@ -13,6 +13,7 @@ from reportgen.questions import setting
 from reportgen.series.measure import Measure
 from reportgen.table import spacing, timeline
 from reportgen.table.choosing import retrieval_day
+from reportgen.table.guess.changes import ask_about_changes
 from reportgen.table.guess.combining import Crowding, denominator_kind, refuse_without_evidence
 from reportgen.table.guess.kind import is_share
 from reportgen.table.guess.parts import is_panel
@@ -45,7 +46,7 @@ class Clock:
 @dataclass(frozen=True)
 class Plan(Clock):
     measure: Measure
-    gaps: Literal["keep", "zero", "interpolate"]
+    gaps: Literal["keep", "zero", "interpolate", "hold"]
     line_list: bool
     events: bool
     """Whether each row is something that happened, so that a period without one is an observed zero."""
@@ -122,6 +123,14 @@ def make_plan(readings: Readings, settings: SeriesConfig, clock: Clock, per: str
     if measure.additive and measure.kind == "amount" and not (settings.gaps or line_list or readings.trap):
         own = rows_calendar(readings, clock.moments) or clock.calendar
         ask_about_absent_periods(readings.keys, clock.crowding.rows, readings.values, own, clock.moments)
+    averaged = measure.aggregate == "mean" and measure.kind in ("level", "share") and not readings.trap
+    if settings.gaps == "hold" and not averaged:
+        raise InputError(
+            "series.gaps is hold, but only a level that is averaged can hold until the next row. "
+            f"Use {setting('series.kind', 'level')} {setting('series.aggregate', 'mean')}, or remove series.gaps."
+        )
+    if averaged and not settings.gaps:
+        ask_about_changes(readings, clock.crowding.rows)
     orders = measure.additive and lists_sales(readings.source.names)
     sales = (orders and not readings.keys.shape.keyed) or (measure.additive and _lists_payments(readings, clock))
     tally = measure.additive and readings.omits_zeros

@@ -121,7 +121,9 @@ def repeated_figures(keys: Keys, values: Floats, used: Bools) -> Bools:
         return repeated
     dates, figures = firsts(sample), firsts(sample, pd.factorize(values[sample])[0])
     again = np.setdiff1d(sample, figures)
-    if len(np.unique(values[again])) >= FEWEST_FIGURES and len(figures) - len(dates) <= 0.02 * len(again):
+    # Small counts from many traps also have few figures for their rows, but several on most dates.
+    slips = min(0.02 * len(again), 0.2 * len(dates))
+    if len(np.unique(values[again])) >= FEWEST_FIGURES and len(figures) - len(dates) <= slips:
         repeated[np.setdiff1d(rows, firsts(rows, pd.factorize(values[rows])[0]))] = True
     return repeated
 

@@ -25,6 +25,7 @@ from reportgen.table.guess.season_years import SEASON, after_new_year, calendar_
 from reportgen.table.guess.vocabulary import mentions, says
 from reportgen.table.readers.base import Cells, Table
 from reportgen.table.readers.names import distinct_names
+from reportgen.table.sections import SECTION, find_sections
 
 MOST_LEADING = 3
 """Columns of labels before the years."""
@@ -86,7 +87,9 @@ class LongTable:
             at for at, one in others.items() if at not in parts.values() and _is_label(one, at > first)
         ]
         values = list(headers.measures) if len(headers.measures) > 1 else ["value"]
-        names = distinct_names(["date", *values, *(table.names[at] for at in self._labels)])
+        self._sections = self._find_sections(others)
+        sections = [SECTION] * bool(self._sections)
+        names = distinct_names(["date", *values, *(table.names[at] for at in self._labels), *sections])
         self.names = (*names[1 + len(values) :], *names[: 1 + len(values)])
         self.file, self.settings = table.file, table.settings
         units = {table.heading.units.get(table.names[at], "") for at in headers.positions}
@@ -98,6 +101,16 @@ class LongTable:
             aliases={},
             descriptions={"value": words[0]} if words and says(words[0]) else {},
         )
+
+    def _find_sections(self, others: dict[int, Column]) -> Column | None:
+        """Every row is read only where the first ones repeat their labels."""
+        named = [*self._labels, *self._parts.values()]
+        rows = len(others[named[0]].codes) if named else 0
+        if count_distinct((others[at].codes for at in named), rows) == rows:
+            return None
+        columns, numbers, _ = self._table.read([*named, *self._measures[0]], preview=False)
+        filled = np.any([column.test(bool) for column in columns[len(named) :]], axis=0)
+        return find_sections(columns[: len(named)], filled, numbers)
 
     def read(self, positions: Sequence[int], preview: bool) -> Cells:
         columns, numbers, _ = self._melted
@@ -121,7 +134,7 @@ class LongTable:
         spread = {part: column.take(row) for part, column in parts.items()}
         date = self._date(spread, Column("", header.astype(np.int32), self._dates))
         kept = np.flatnonzero(~_are_padding(date, values[0], [self._part, *parts]))
-        labels = [column.take(row[kept]) for column in labels]
+        labels = [column.take(row[kept]) for column in (*labels, *filter(None, [self._sections]))]
         return [*labels, *(column.take(kept) for column in (date, *values))], numbers[row[kept]], True
 
     def _repeated_headers(self, labels: list[Column], values: Column, numbers: Codes) -> Bools:

@@ -1,5 +1,6 @@
 """Find which rows are one collection, and so share its effort or denominator."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -67,12 +68,13 @@ def ask_about_uneven_visits(source: Source, keys: Keys, settings: SeriesConfig, 
     caught = mentions(name, CATCH) or (roles.species and name and _may_count_specimens(keys, name, used))
     if not (caught and roles.value) or settings.per or settings.aggregate or settings.kind:
         return
-    places = keys.of(*(name for name in keys.shape.dimensions if name not in roles.catch))
-    visits = used[combine([keys.moment[used], *(codes[used] for codes in places)], len(used))[1]]
-    each_date = np.bincount(keys.moment[visits])
-    if len(set(each_date.tolist()) - {0}) > 1:
+    places = [name for name in keys.shape.dimensions if name not in roles.catch]
+    if np.ptp(_on_each_date(keys, places, used)):
+        sites = _on_each_date(keys, roles.site or places[: len(places) == 1], used)
+        rows = np.unique(keys.moment[used], return_counts=True)[1]
+        sizes, noun = (sites, "sites") if np.ptp(sites) else (rows, "rows")
         raise Question(
-            f"The dates have from {each_date[each_date > 0].min():,} to {each_date.max():,} sites, "
+            f"The dates have from {sizes.min():,} to {sizes.max():,} {noun}, "
             f"so the total of {name!r} rises and falls with the sampling.",
             [
                 *effort_answers(source, name),
@@ -81,6 +83,12 @@ def ask_about_uneven_visits(source: Source, keys: Keys, settings: SeriesConfig, 
                 *[COUNT_ROWS] * (not keys.shape.keyed),
             ],
         )
+
+
+def _on_each_date(keys: Keys, names: Sequence[str], used: Ints) -> Ints:
+    """How many combinations of these columns' labels each date has."""
+    visits = used[combine([codes[used] for codes in (keys.moment, *keys.of(*names))], len(used))[1]]
+    return np.unique(keys.moment[visits], return_counts=True)[1]
 
 
 def _may_count_specimens(keys: Keys, name: str, used: Ints) -> bool:

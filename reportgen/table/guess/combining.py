@@ -34,7 +34,7 @@ from reportgen.table.readings import Readings
 from reportgen.table.running import find_steps
 from reportgen.table.spacing import distinct, evenness, own_calendar
 
-MOST_CHOICES, MOST_KINDS, MOST_REPORTS = 6, 3, 200
+MOST_CHOICES, MOST_KINDS, MOST_REPORTS, FEWEST_AGAIN = 6, 3, 200, 6
 PLAIN_MEAN = Answer("their plain mean", {"series.aggregate": "mean"})
 MOVES = 0.05
 """The share of its periods in which a log that moves from place to place may have two."""
@@ -140,6 +140,8 @@ def refuse_without_evidence(crowding: Crowding, settings: SeriesConfig) -> None:
         _refuse_unlike_levels(crowding)
     elif readings.keys.shape.keyed and kind != "running_total":
         _refuse_repeats(crowding, kind)
+    elif not readings.keys.shape.keyed:
+        _refuse_second_run(crowding)
 
 
 def holds_quantities(readings: Readings, name: str) -> bool:
@@ -166,7 +168,8 @@ def _is_remark(readings: Readings, name: str) -> bool:
 def _which_rows(crowding: Crowding, name: str, adds: bool) -> Question:
     readings, pooled = crowding.readings, crowding.pooled
     labels, different = _labels(crowding, name), holds_quantities(readings, name)
-    answers = [_only(name, text) for text in labels[:MOST_CHOICES]]
+    # Nobody would guess that a blank can be chosen, and it often stands for all the rest.
+    answers = [_only(name, text) for at, text in enumerate(labels) if at < MOST_CHOICES or not text]
     answers += _reports_for_each(crowding, name, apart=not (different or adds))
     combined = _ways_to_combine(readings, adds, different)
     # Of a table that is divided in many ways, few want just one cell.
@@ -273,6 +276,26 @@ def _refuse_repeats(crowding: Crowding, kind: str | None) -> None:
                 Answer("the last row counts", {"series.duplicates": "latest"}),
                 Answer("they are to be added", added),
             ],
+        )
+
+
+def _refuse_second_run(crowding: Crowding) -> None:
+    """A table that runs through its dates and labels, and then through them again, is no list of events."""
+    readings, keys, rows = crowding.readings, crowding.readings.keys, crowding.rows
+    if keys.roles.one_row_a_case or lists_sales(readings.source.names):
+        return
+    if not (crowding.surplus and len(repeats := crowding.repeats) and crowding.regular):
+        return
+    firsts = np.setdiff1d(rows, repeats)
+    again = firsts[np.isin(keys.unit[firsts], keys.unit[repeats])]
+    below = (
+        len(repeats) >= FEWEST_AGAIN and readings.rows.number[repeats].min() > readings.rows.number[again].max()
+    )
+    if below or readings.source.reshaped:
+        raise Question(
+            f"{len(repeats):,} values have the date and labels of one above them. The first is "
+            f"{readings.rows.place(repeats[0])}. If they measure something else, give them a label of their own.",
+            [Answer("they are to be added", {"series.duplicates": "keep"})],
         )
 
 

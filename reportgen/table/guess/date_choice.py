@@ -43,6 +43,19 @@ def period_among_stamps(rows: Rows, names: list[str]) -> str | None:
     return regular[0] if len(regular) == 1 and list(filter(is_key, names)) == regular else None
 
 
+def one_a_day(rows: Rows, start: str, names: list[str]) -> str:
+    """Nights begin on either side of midnight, so their starts crowd some days, unlike their ends."""
+    times = {name: _times(rows[name])[rows[name].codes] for name in names}
+
+    def doubled(name: str) -> float:
+        days = distinct(times[name]).astype("datetime64[D]")
+        return 1 - len(np.unique(days)) / len(days) if len(days) >= FEWEST_PERIODS else 1.0
+
+    near = [name for name in names if np.mean(abs(times[name] - times[start]) < np.timedelta64(1, "D")) > 0.8]
+    best = min(near, key=doubled, default=start)
+    return best if doubled(best) <= 1 - REGULAR and doubled(start) > 2 * doubled(best) + 0.02 else start
+
+
 def sounder_weeks(rows: Rows, date: Column) -> str | None:
     """A column of codes such as `202415` that agrees with weekly dates, but for slips that put two in one week."""
     coded = [

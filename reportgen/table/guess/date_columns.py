@@ -11,7 +11,7 @@ from reportgen.questions import Answer, Question, setting
 from reportgen.table.cells import is_missing
 from reportgen.table.columns import Column, Rows, combine, count_distinct
 from reportgen.table.dates import EVEN, Glance, glance, without_affixes
-from reportgen.table.guess.date_choice import period_among_stamps, sounder_weeks
+from reportgen.table.guess.date_choice import one_a_day, period_among_stamps, sounder_weeks
 from reportgen.table.guess.date_parts import (
     SHIFTED_YEARS,
     TEMPLATES,
@@ -242,12 +242,12 @@ def _one_date(rows: Rows, names: list[str], parts: dict[str, str], title: str, k
     together = count_distinct((rows[name].codes for name in names), len(rows))
     paired = together == len(rows[names[0]].texts)
     if starts and ends and (paired or (len(names) == 2 and _rest(starts[0]) == _rest(ends[0]))):
-        return starts[0]
+        return one_a_day(rows, starts[0], names)
     if len(plain) == 1 or any(len(rows[name].texts) == together for name in plain):
         return max(plain, key=lambda name: len(rows[name].texts))
     # A change of the clocks repeats an hour in one column, or skips it.
     if together <= 1.01 * len(rows[names[0]].texts) + 1 and (first := _first_of_one_period(rows, names)):
-        return first
+        return one_a_day(rows, first, names)
     if period := period_among_stamps(rows, names):
         return period
     order = list(rows.columns)

@@ -10,6 +10,7 @@ from reportgen.table.columns import Rows
 from reportgen.table.guess.logarithms import are_logarithms
 from reportgen.table.guess.roles import Roles
 from reportgen.table.guess.shape import is_whole
+from reportgen.table.guess.value_column import is_sum_of_counts
 from reportgen.table.guess.vocabulary import (
     CHANGE,
     GENERIC,
@@ -106,6 +107,8 @@ def _by_words(source: Source, roles: Roles, name: str, rows: Rows, used: Ints, s
     if not said and mentions(name, GENERIC) and is_whole(rows[name]):
         # Whatever its column is called, a label that every row has may say what the value counts.
         said = "amount" if any(says(_only_text(rows, one, used)) == "amount" for one in roles.labels) else None
+    if not said and is_sum_of_counts(source.preview, name):
+        said = "tally"
     by_unit = next(filter(None, map(says, units)), None)
     # Sales in percent are no amount, but neither is a price that is stated in kWh.
     if by_unit in ("share", "level") or (by_unit == "amount" and said in (None, "tally")):

@@ -25,6 +25,7 @@ from reportgen.table.guess.vocabulary import (
     words,
 )
 from reportgen.table.readings import Readings
+from reportgen.table.sections import SECTION
 
 MANY_LABELS, MOST_LABELS, FEWEST_DATES = 8, 200, 8
 TOGETHER = 0.4
@@ -36,6 +37,8 @@ def are_parts(readings: Readings, name: str, rows: Ints) -> bool:
     keys, roles = readings.keys, readings.roles
     if name in (*roles.where, *roles.catch, *readings.totals.found) or not is_tabulated(readings, rows):
         return True
+    if name == SECTION and readings.source.reshaped:
+        return False
     others = [codes[rows] for codes in (keys.moment, *keys.of(*set(keys.shape.dimensions) - {name}))]
     # A source that changes within a period divides nothing.
     if depends(keys.of(name)[0][rows], others):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -111,8 +112,10 @@ def label_columns(preview: Rows, moment: np.ndarray, taken: Collection[str]) -> 
     cells, examples = combine([moment, *(column.codes for column in labels)], len(preview))
     for column in numeric:
         coded = is_whole(column) and not is_quantity(column.name)
-        if (coded and _makes_panel(column, cells, len(examples))) or _tells_repeats_apart(column, cells):
+        if (coded and _makes_panel(column, cells, len(examples))) or _tells_repeats_apart([column], cells):
             labels.append(column)
+    taken = {column.name for column in labels}
+    labels += _crossed_codes([column for column in numeric if column.name not in taken], labels, moment)
     return tuple(sorted({column.name for column in labels}))
 
 
@@ -126,12 +129,31 @@ def _makes_panel(column: Column, cells: Ints, count: int) -> bool:
     return distinct == len(cells) >= max(1.5 * count, 0.7 * count * len(column.texts))
 
 
-def _tells_repeats_apart(column: Column, cells: Ints) -> bool:
+def _crossed_codes(numeric: list[Column], labels: list[Column], moment: np.ndarray) -> tuple[Column, ...]:
+    """Treatment and replicate tell a date's rows apart only together. Each code is about as common as the next."""
+    few = (column for column in numeric if len(column.texts) <= MOST_CODES and not is_quantity(column.name))
+    even = [column for column in few if _agreement(column) * len(column.texts) < 1.5][:LASTING]
+    if len(even) < 2:
+        return ()
+    cells = combine([moment, *(column.codes for column in labels)], len(moment))[0]
+    sets = (some for size in (2, 3) for some in combinations(even, size))
+    return next((some for some in sets if _tells_repeats_apart(some, cells)), ())
+
+
+def _agreement(column: Column) -> float:
+    """The chance that two rows have the same text."""
+    return float(np.sum((np.bincount(column.codes) / len(column.codes)) ** 2))
+
+
+def _tells_repeats_apart(columns: Sequence[Column], cells: Ints) -> bool:
     """Whether rows that share a date hardly ever share one of a few numbers, as readings would by chance."""
-    if len(column.texts) > MOST_CODES or column.test(is_missing).any():
+    if any(len(column.texts) > MOST_CODES or column.test(is_missing).any() for column in columns):
         return False
-    by_chance = _pairs(cells) * np.sum((np.bincount(column.codes) / len(cells)) ** 2)
-    return bool(by_chance >= LASTING and 20 * _pairs(combine([cells, column.codes], len(cells))[0]) <= by_chance)
+    by_chance = _pairs(cells) * np.prod(list(map(_agreement, columns)))
+    # Among several sets of columns, one may do well by luck.
+    if by_chance < LASTING * len(columns):
+        return False
+    return bool(20 * _pairs(combine([cells, *(one.codes for one in columns)], len(cells))[0]) <= by_chance)
 
 
 def _pairs(cells: Ints) -> int:

@@ -17,12 +17,10 @@ from reportgen.table.filters import describe
 from reportgen.table.guess.shape import sample_moments
 from reportgen.table.guess.sums import MOSTLY, agree, are_independent, find_sums
 from reportgen.table.guess.territories import is_territory, may_contain
-from reportgen.table.guess.vocabulary import INDICATOR, mentions
+from reportgen.table.guess.vocabulary import INDICATOR, PLAIN_TOTAL, mentions
 from reportgen.table.keys import Keys
 from reportgen.table.ledger import Ledger
 
-PLAIN_TOTAL = re.compile(r"(?i)(grand )?totals?:?|all|overall|both( sexes)?|totale?|gesamt|insgesamt")
-"""Labels that can mean nothing else."""
 WHOLE = re.compile(rf"(?i){PLAIN_TOTAL.pattern}|(all|totals?)\b.*|.*\btotals?\W*|world|global|national|t")
 """Labels that may be the whole, or only `All Saints`."""
 SUBTOTAL = re.compile(r"(?i)sub-? ?totals?:?")
@@ -288,6 +286,10 @@ def _drop_whole_or_parts(
         return False
     # Without the whole, parts stand in for it only if they are known to add up to it.
     dropped[used] = copies | ~is_whole & (has_whole[cell] | (not (parts_add_up and amounts)))
+    # The whole of one thing measured says nothing of another that is not divided so.
+    held = (*division.fixed, *division.keys.roles.by)
+    for codes in division.keys.of(*(name for name in held if mentions(name, INDICATOR))):
+        dropped &= np.isin(codes, codes[used[is_whole]])
     ledger.drop("whole", dropped | (np.isnan(division.values) & ~division.rows_of(whole)), division.detail(whole))
     return True
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -168,8 +169,19 @@ def _is_serial(column: Column, people: bool, repeats: bool) -> bool:
     lengths, numbered = set(map(len, texts)), is_numbering(column.name)
     if len(lengths) == 1 and min(lengths) >= 6:
         padded = any(text[:1] == "0" and len(text) in lengths for text in column.texts)
-        return padded or (2 * len(column.texts) >= len(column.codes) and (people or numbered))
+        return (
+            padded
+            or (repeats and _is_dealt_out(column))
+            or (2 * len(column.texts) >= len(column.codes) and (people or numbered))
+        )
     return len(column.texts) == len(column.codes) and (numbered or (repeats and _counts_up(column)))
+
+
+def _is_dealt_out(column: Column) -> bool:
+    """Measurements that lay so close together would often be equal."""
+    if not 30 <= len(column.texts) == len(column.codes):
+        return False
+    return bool(np.mean(np.diff(np.sort(rough_numbers(column))) <= 2) > 0.5)
 
 
 def _numbers_records(column: Column, date: Column) -> bool:
@@ -278,14 +290,21 @@ def _without_asides(rows: Rows, numeric: list[Column], shape: Shape) -> list[Col
     numbers = {column.name: pd.Series(rough_numbers(column, own)) for column in numeric}
 
     per_head = any("per" in words(column.name) for column in numeric)
+    measured = any(len(column.texts) > 50 and "0" not in column.texts for column in numeric)
 
     def is_aside(column: Column) -> bool:
         if per_head and mentions(column.name, vocabulary.POPULATION) and "per" not in words(column.name):
             return True
         counts = {text: count for text, count in column.counts().items() if not is_missing(text)}
         usual = next(iter(counts))
-        # Rare events are mostly 0, and are no aside.
-        if len(rows) > 100 and len(counts) < 30 and usual != "0" and counts[usual] > 0.9 * sum(counts.values()):
+        # Rare events are mostly 0, and are no aside. Without a name, beside a measurement, they are its flags.
+        flag = measured and column.name.startswith("column ") and is_whole(column)
+        if (
+            len(rows) > 100
+            and len(counts) < 30
+            and (usual != "0" or flag)
+            and counts[usual] > 0.9 * sum(counts.values())
+        ):
             return True
         return any(
             _is_derived(numbers[column.name], base) for name, base in numbers.items() if name != column.name
@@ -327,12 +346,29 @@ def _total_of_others(columns: list[Column]) -> list[Column]:
         akin = [
             found for name, found in numbers.items() if called and name != column.name and mentions(name, shared)
         ]
-        sums = [everything - own] * (len(columns) > (2 if called else 3)) + [np.sum(akin, axis=0)] * (
-            len(akin) > 1
-        )
-        if own.any() and any(np.isclose(added, own, rtol=1e-9)[own != 0].mean() > 0.9 for added in sums):
+        # Of three columns that add up, any may be the subject, unless two are mere codes such as `m` and `f`.
+        coded = len(column.name) > 2 and all(len(name) <= 2 for name in numbers if name != column.name)
+        plain = called or coded or vocabulary.PLAIN_TOTAL.fullmatch(column.name)
+        sums = [everything - own] * (len(columns) > (2 if plain else 3)) + [np.sum(akin, axis=0)] * (len(akin) > 1)
+        # A rare count may equal the rest by chance.
+        often = np.count_nonzero(own) >= min(len(own) / 2, 8)
+        if often and any(np.isclose(added, own, rtol=1e-9)[own != 0].mean() > 0.9 for added in sums):
             totals.append(column)
     return totals
+
+
+def is_sum_of_counts(rows: Rows, name: str) -> bool:
+    """Whether a column is on every row the sum of the whole numbers that stand next to it."""
+    names, some = list(rows.columns), spread_rows(np.arange(len(rows)), 200)
+    if len(rows[name].texts) < 8 or not is_whole(rows[name]):
+        return False
+    at, own = names.index(name), rough_numbers(rows[name], some)
+    for side in (names[at + 1 :], names[:at][::-1]):
+        parts = [rough_numbers(rows[one], some) for one in takewhile(lambda one: is_whole(rows[one]), side[:30])]
+        varied = [part for part in parts if np.ptp(part) > 0]
+        if any((added == own).all() and (varied[0] != own).any() for added in np.cumsum(varied, axis=0)[1:]):
+            return True
+    return False
 
 
 def _grand_total(columns: list[Column]) -> Column | None:

@@ -88,6 +88,8 @@ AMOUNT = (
 COUNT = _set("count counts n number num individuals adults")
 TALLY = COUNT | _set("total totals sum quantity qty amount units")
 """Says that something was counted or added, but not what: beds are counted too, and do not add over time."""
+PLAIN_TOTAL = re.compile(r"(?i)(grand )?totals?:?|all|overall|both( sexes)?|totale?|gesamt|insgesamt")
+"""Labels that can mean nothing else."""
 
 Said = Literal["amount", "tally", "level", "share"]
 

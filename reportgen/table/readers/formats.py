@@ -23,7 +23,7 @@ from reportgen.table.readers.eurostat import unpacked
 from reportgen.table.readers.named_year import with_named_year
 from reportgen.table.readers.records import is_json, json_tables
 from reportgen.table.readers.sheet_column import NamedSheet
-from reportgen.table.readers.stacked import with_counted_days
+from reportgen.table.readers.stacked import stacked_texts, titled_texts, with_counted_days
 from reportgen.table.readers.text import Text, stacked_tables, text_table
 from reportgen.table.readers.typed import ParquetFile
 from reportgen.table.readers.workbook import StrayCell, sheets
@@ -73,9 +73,10 @@ def _tables(content: Content, sheet: str | None, delimiter: str | None, encoding
 
 
 def _text_tables(text: Text, sheet: str | None, delimiter: str | None) -> Tables:
-    """Of tables below one another the first with dates is read, unless another is named."""
-    if not (tables := stacked_tables(text, delimiter)):
-        return {"": lambda: with_counted_days(text_table(text, delimiter))}
+    """Tables with titles are like sheets. Of those parted by comments, the first with dates is the default."""
+    if not (tables := stacked_tables(text, delimiter, stacked_texts)):
+        titled = stacked_tables(text, delimiter, titled_texts)
+        return titled or {"": lambda: with_counted_days(text_table(text, delimiter))}
     if sheet:
         return tables
     if first := next((opener for opener in tables.values() if _merit(opener()) == 2), None):
@@ -114,7 +115,7 @@ def _chosen(tables: dict[str, Table], file: str, stacked: bool) -> list[Table]:
     undated = not any(map(YEAR.search, tables))
     if not others or (undated and not stacked and all(_is_copy(other, first) for other in others)):
         return [with_named_year(unpacked(first), next(iter(tables)))]
-    alike = len(set(map(_header, tables.values()))) == 1
+    alike = len({_header(table, name) for name, table in tables.items()}) == 1
     years = {name: year[0] for name in tables if (year := YEAR.search(name))}
     rests = [YEAR.sub("", name) for name in tables]
     yearly = len(set(years.values())) == len(tables) and all(
@@ -132,10 +133,13 @@ def _chosen(tables: dict[str, Table], file: str, stacked: bool) -> list[Table]:
     raise Question(f"{file} holds {len(tables)} tables.", answers)
 
 
-def _header(table: Table) -> tuple[str, ...]:
+def _header(table: Table, sheet: str) -> tuple[str, ...]:
     """A month's column is the same with a footnote's mark as without."""
     wide = date_headers(table.names)
     plain = wide.measures.get("", {}) if wide else {}
+    if wide and plain and (year := YEAR.search(sheet)) and all(year[0] in text for text in plain.values()):
+        # Each year's sheet has dates of its own, and sums after them that depend on how far the year has come.
+        return (*map(fold, table.names[: wide.positions[0]]), "")
     return tuple(fold(plain.get(at, name)) for at, name in enumerate(table.names) if not UNNAMED.fullmatch(name))
 
 

@@ -13,6 +13,8 @@ from reportgen.table.readers.base import Cells, Table
 from reportgen.table.readers.header import COMMENT
 
 _BREAK = re.compile(r"\n[ \t,;]*\r?\n(?=#)")
+_TITLE = r"[^,;\t|\r\n]+[ \t,;]*\r?\n"
+_TITLED_BREAK = re.compile(rf"\n[ \t,;]*\r?\n(?={_TITLE})")
 _DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?!\d)")
 FEWEST_ROWS = 3
 
@@ -29,6 +31,33 @@ def stacked_texts(text: str) -> dict[str, str]:
     # Rows under a title, or that go on below a remark, must not be lost.
     titled = _rows(parts[0]) and not _header(parts[0])
     return {} if titled or any(map(_goes_on, parts[1:])) else tables
+
+
+def titled_texts(text: str) -> dict[str, str]:
+    """Each table by its title, where a blank line and a title part tables of different columns."""
+    if len(parts := _TITLED_BREAK.split(text)) < 2:
+        return {}
+    tables: dict[str, str] = {}
+    headers: set[str] = set()
+    short: set[str] = set()
+    for at, part in enumerate(parts, 1):
+        title, body = _without_titles(part)
+        if header := _header(body):
+            name = title or header
+            tables[f"{name} ({at})" if name in tables else name] = part + "\n"
+            headers.add(header)
+        elif _goes_on(body):
+            return {}
+        else:
+            short.update(", ".join(row) for row in _rows(body)[:1])
+    # A few last rows under the same header go on with a table, and must not be lost.
+    return tables if len(headers) > 1 and not headers & short else {}
+
+
+def _without_titles(part: str) -> tuple[str, str]:
+    """The first of the lines of one cell with which a part begins, and what follows them."""
+    found = re.match(rf"\s*(?:{_TITLE}){{1,4}}", part)
+    return (found[0].strip().splitlines()[0].strip('" \t,;:'), part[found.end() :]) if found else ("", part)
 
 
 def _rows(part: str) -> list[list[str]]:

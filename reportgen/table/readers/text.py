@@ -19,7 +19,7 @@ from reportgen.table.readers.base import Table
 from reportgen.table.readers.content import Content
 from reportgen.table.readers.delimited import BLOCK, DelimitedFile, Dialect, unreadable
 from reportgen.table.readers.header import COMMENT, HEAD_ROWS
-from reportgen.table.readers.stacked import stacked_texts, with_counted_days
+from reportgen.table.readers.stacked import with_counted_days
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
 """Among all that exist, a table of figures gives too little to go on: `Muñoz` would become `Muńoz`."""
@@ -76,9 +76,11 @@ def text_table(text: Text, delimiter: str | None) -> DelimitedFile:
     return DelimitedFile(text.content.file, opener, _lines(tabbed[:BLOCK]), dialect, settings)
 
 
-def stacked_tables(text: Text, delimiter: str | None) -> dict[str, Callable[[], Table]]:
+def stacked_tables(
+    text: Text, delimiter: str | None, split: Callable[[str], dict[str, str]]
+) -> dict[str, Callable[[], Table]]:
     """Empty for a file of one table."""
-    parts = stacked_texts(text.start()) and stacked_texts(text.whole())
+    parts = split(text.start()) and split(text.whole())
     return {name: partial(_part_table, text, part, delimiter) for name, part in parts.items()}
 
 
