@@ -319,6 +319,8 @@ class Assembler:
         return value, np.select(list(cases.values()), list(map(int, cases)), int(Status.OBSERVED)), gap
 
     def _gap_notices(self, filled: Bools, status: Ints, covariates: dict[str, Floats]) -> Iterator[Notice]:
+        if self.plan.gaps == "hold":
+            yield Notice("held")
         if count := int(filled.sum()):
             if self.plan.gaps == "interpolate":
                 yield Notice("interpolated", count)

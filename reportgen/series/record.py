@@ -23,6 +23,7 @@ NoticeCode = Literal[
     "unlisted_zero",  # count: periods without a row in a table that lists no zeros, counted as zero
     "filled_zero",  # count: periods
     "interpolated",  # count: periods
+    "held",
     "clock_change",  # count: readings in an hour that the clocks repeated
     "rows_changed",  # the latest period of a panel has count rows; counts: the number that most have
     "covariate_gaps",  # column: the covariate; count: observed periods without it

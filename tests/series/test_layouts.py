@@ -77,6 +77,7 @@ def irregular(steps, name="date"):
 def test_a_level_holds_from_one_change_to_the_next(frame):
     assert answers(build_frame, frame[::-1])[0] == {"gaps": "hold"}
     held = only(frame[::-1], gaps="hold", every="month")
+    assert "held" in [notice.code for notice in held.about.notices]
     daily = frame.set_index(frame.columns[0])["level"]
     daily = daily.reindex(pd.date_range(daily.index[0], daily.index[-1] + pd.offsets.MonthEnd(0))).ffill()
     np.testing.assert_allclose(held.value, daily.resample("MS").mean())
