@@ -354,3 +354,9 @@ def test_a_long_spell_near_the_record_low_is_usual_yet_remarked_on():
     values = np.r_[6 + np.cos(np.arange(380) / 17), 4 + np.arange(20) % 5 / 50]
     latest = judge(np.r_[values, 4.03])
     assert (latest.status, latest.record.among, latest.record.rivals) == ("usual", "few", 8)
+
+
+def test_past_years_are_no_usual_total_for_a_window_that_grew():
+    latest = judge(np.random.default_rng(0).normal(1000 + np.arange(123), 40))
+    assert (latest.usual.cycle, latest.usual.values, latest.usual.growth > 0) == (None, 60, True)
+    assert latest.to_date.usual is None

@@ -114,16 +114,17 @@ def _judge(
 def _to_date(
     baseline: Baseline, band: Band | None, values: Floats, comparable: Floats, latest: int
 ) -> ToDate | None:
-    """Without a season the year still has a total, but past years are no guide to a level that wanders."""
+    """Without a season the year still has a total, but past years are no guide to a level that moves."""
     series = baseline.series
     if not series.calendar.cycles:
         return None
     carried = np.full(len(series), np.nan)
-    if band and baseline.cycle and band.growth[latest - band.positions[0]]:
+    grew = bool(band and band.growth[latest - band.positions[0]])
+    if band and baseline.cycle and grew:
         carried = take(band.median, series.positions - band.positions[0])
     turns = Baseline(series, baseline.cycle or series.calendar.cycles[-1])
     so_far = season_to_date(turns, values, comparable, carried, latest)
-    steady = not baseline.years_back and (baseline.cycle or baseline.skipped)
+    steady = not baseline.years_back and (baseline.cycle or (baseline.skipped and not grew))
     return so_far if steady else replace(so_far, usual=None)
 
 
