@@ -305,7 +305,7 @@ class Assembler:
         plan, gap = self.plan, np.isnan(value)
         known = np.flatnonzero(~gap & ~partial)
         if plan.gaps == "zero":
-            if plan.line_list:
+            if plan.events:
                 gap[grid.position(plan.times[seen[~self.readings.sampled[seen]]])] = False
             value = np.where(gap, 0.0, value)
         elif plan.gaps == "interpolate" and len(known):

@@ -135,7 +135,8 @@ def make_plan(readings: Readings, settings: SeriesConfig, clock: Clock, per: str
     sales = (orders and not readings.keys.shape.keyed) or (measure.additive and _lists_payments(readings, clock))
     tally = measure.additive and readings.omits_zeros
     sparse = tally or (orders and not is_panel(readings, clock.crowding.rows))
-    gaps = settings.gaps or ("zero" if sales or (line_list and not (per and readings.trap)) else "keep")
+    listed = sales or (measure.additive and _lists_ones(readings, clock))
+    gaps = settings.gaps or ("zero" if listed or (line_list and not (per and readings.trap)) else "keep")
     totalled = measure.additive or (measure.kind == "amount" and denominator == "level")
     spans = _spans(readings, clock, totalled and not line_list and not readings.trap)
     return Plan(
@@ -143,12 +144,21 @@ def make_plan(readings: Readings, settings: SeriesConfig, clock: Clock, per: str
         measure=measure,
         gaps=gaps,
         line_list=line_list,
-        events=line_list or sales,
+        events=line_list or listed,
         tally=tally,
         sparse=not readings.trap and (sparse or gaps == "zero"),
         denominator=denominator,
         spans=spans,
     )
+
+
+def _lists_ones(readings: Readings, clock: Clock) -> bool:
+    """A count that is 1 on every row only says that the row is one event. A blank may be a count that was lost."""
+    roles = readings.roles
+    if readings.trap or not roles.value or readings.ledger.left_at("no_value").any():
+        return False
+    ones = set(readings.rows[roles.value].texts) <= {"1", ""} and readings.ledger.kept.any()
+    return bool(ones and (roles.one_row_a_case or not clock.crowding.regular))
 
 
 def _lists_payments(readings: Readings, clock: Clock) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Bools
-from reportgen.calendars import DAY
+from reportgen.calendars import DAY, Calendar
 from reportgen.config.series import PerColumn, SeriesConfig
 from reportgen.table import timeline
 from reportgen.table.columns import Column, Rows
@@ -15,7 +15,7 @@ from reportgen.table.guess import collections
 from reportgen.table.guess.date_parts import join_date
 from reportgen.table.guess.roles import Roles
 from reportgen.table.guess.shape import Shape, find_shape
-from reportgen.table.guess.vocabulary import POPULATION, mentions
+from reportgen.table.guess.vocabulary import POPULATION, mentions, says
 from reportgen.table.guess.zeros import omits_zeros
 from reportgen.table.keys import Keys
 from reportgen.table.ledger import Ledger
@@ -58,7 +58,8 @@ def date_rows(
     spans, other_end = (None, None) if trap else find_spans(rows, dates, roles.other_dates, known)
     if spans and (spans.are_mixed(known) or (times == spans.end)[known].all()):
         times = spans.start
-    keys = Keys(rows, roles, times, pd.factorize(times.view(np.int64))[0])
+    moments = times.astype("datetime64[D]") if trap and _collected_by_day(roles, settings) else times
+    keys = Keys(rows, roles, times, pd.factorize(moments.view(np.int64))[0])
     if spans:
         keys = replace(keys, moment=keys.numbered(keys.moment, pd.factorize(spans.end.view(np.int64))[0]))
     if not roles.vecdyn and known.any():
@@ -70,6 +71,13 @@ def date_rows(
         else:
             collections.ask_about_uneven_visits(source, keys, settings, np.flatnonzero(known))
     return Dated(keys, date, dates, spans, unreadable, trap, not trap and omits_zeros(keys, known), unfinished)
+
+
+def _collected_by_day(roles: Roles, settings: SeriesConfig) -> bool:
+    """One catch is often entered row by row, each with a stamp of its own. But densities do not add up."""
+    if roles.effort or (settings.every and Calendar(settings.every).subdaily):
+        return False
+    return (settings.kind or says(roles.value or "")) not in ("level", "share", "running_total")
 
 
 def with_shape(keys: Keys, used: Bools) -> Keys:

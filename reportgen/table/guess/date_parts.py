@@ -80,6 +80,9 @@ def holds_years(column: Column) -> bool:
 def part_of(column: Column) -> str | None:
     """By the column's name if its cells agree, or by cells that can mean nothing else."""
     texts = sample(column)
+    # Among the names of months, the only figures are those of a note.
+    if texts and _are_month_names(column):
+        return "month"
     if _mostly(CLOCK, texts) or _mostly(_DOTTED_CLOCK, texts, 0.9):
         return "clock"
     part = date_part(column.name)
@@ -97,6 +100,12 @@ def part_of(column: Column) -> str | None:
     if about_time and not is_unnamed(column) and set(column.texts) - {""} in _HOURS:
         return "hour"
     return _coded_part([text for text in column.texts[:80] if not is_missing(text)], about_time)
+
+
+def _are_month_names(column: Column) -> bool:
+    names = [text for text in column.texts[:31] if text and not any(map(str.isdigit, text))]
+    worded = len(column.texts) <= 30 and len(names) >= max(3, 0.6 * len(column.texts))
+    return worded and names_months(names, is_unnamed(column) or mentions(column.name, DATE))
 
 
 def part_in_any_language(column: Column) -> str | None:

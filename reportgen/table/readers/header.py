@@ -176,6 +176,7 @@ class _Head:
         if rows_above >= 10 and self.numeric[0] == 0:
             return None
         headers = [at for at in headers if not self._heads_a_preamble(at, headers)]
+        headers = [at for at in headers if not self._is_cut_title(at, headers)]
         return max(headers, key=lambda at: self._merit(at, width), default=None)
 
     def _heads_a_preamble(self, at: int, headers: list[int]) -> bool:
@@ -190,6 +191,17 @@ class _Head:
             and all(self.cell(other, column) for column in self.figures[after])
             for other in headers
         )
+
+    def _is_cut_title(self, at: int, headers: list[int]) -> bool:
+        """Whether separators have cut a title into cells: more lines of title follow, and then the real names."""
+        first = next(row for row in self.body if row > at)
+        last = max(row for row in headers if row < first)
+        columns = [column for column in self.numeric if column]
+        names = {self.cell(last, column) for column in columns}
+        if "" in names or len(names) < len(columns) or is_unit_row(self.rows[last], True, self.numeric):
+            return False
+        titled = any(any(row[:1]) and not any(row[1:]) for row in self.rows[at + 1 : last])
+        return titled and (_begins_prose(self.cell(at, 0)) or not all(self.cell(at, one) for one in columns))
 
     def _merit(self, at: int, width: int) -> tuple[int, ...]:
         """Most of all, a header has a word of its own for each column. The rest settles ties."""

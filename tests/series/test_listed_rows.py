@@ -1,0 +1,78 @@
+"""Rows that are entered one by one, and the titles and notes around them. All simulated."""
+
+import pandas as pd
+import pytest
+
+from tests.series.helpers import crossed, days, only, statuses, table, values
+
+WEEKS = days("2020-01-06", 12, "7D")
+MONTHS = {
+    "de": "Januar Februar März April Mai Juni Juli August September Oktober November Dezember",
+    "fr": "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    "en": "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec",
+}
+
+
+def stamped(*clocks, dates=WEEKS):
+    frame = crossed(date=dates, trap=["A", "B"], clock=clocks)
+    return frame.assign(date=frame.date + " " + frame.pop("clock"), mosquitoes=5)
+
+
+@pytest.mark.parametrize("later", ["08:00:21", "08:07:00", "16:00:00"])
+def test_a_traps_rows_of_one_day_are_one_collection(later):
+    frame = stamped("08:00:00", later)
+    assert set(values(only(frame))) == {10}
+    assert set(values(only(frame.assign(species=["pipiens", "vexans"] * 24)))) == {10}
+
+
+def test_a_rotators_hours_stay_apart():
+    frame = stamped(*(f"{hour:02}:00" for hour in range(24)), dates=days("2020-06-01", 3))
+    assert values(only(frame, every="hour")) == [5] * 72
+    assert values(only(frame.assign(hours=1), every="day", per={"column": "hours"})) == [5] * 3
+
+
+def test_densities_of_one_day_are_not_added():
+    assert set(values(only(stamped("08:00", "16:00"), per="collection", kind="level"))) == {5}
+
+
+def ticks():
+    dates = days("2020-01-06", 140)
+    listed = [dates[at] for at in range(140) if at // 7 not in (4, 9) for _ in range(at * at % 5 % 3)]
+    return pd.DataFrame({"date": listed, "count": 1})
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+def test_a_list_of_ones_has_zeros_between_its_rows(copies):
+    series = only(pd.concat([ticks()] * copies), every="week")
+    assert (values(series)[4], statuses(series)[4]) == (0, "observed")
+    assert values(only(ticks(), every="week", gaps="keep"))[4] is None
+
+
+def test_a_week_that_was_not_sampled_is_no_zero():
+    frame = pd.concat(
+        [ticks().assign(desk="open"), pd.DataFrame([["2020-02-04", 1, "shut"]], columns=["date", "count", "desk"])]
+    )
+    found = values(only(frame, every="week", sampled={"desk": "open"}))
+    assert (found[4], found[9]) == (None, 0)
+
+
+def test_larger_counts_keep_their_gaps():
+    frame = ticks()
+    assert values(only(frame.assign(count=frame.index % 7 + 20), every="week"))[4] is None
+
+
+@pytest.mark.parametrize("language", MONTHS)
+@pytest.mark.parametrize(
+    "title", ["Births: Land, months;;;", "Births; months; sex;", "Births: Land; by; age; sex"]
+)
+@pytest.mark.parametrize("note", ["© Office;2022;;", "Issued;21:32;;"])
+def test_years_and_months_without_names_between_titles_and_notes(series, language, title, note):
+    frame = crossed(year=range(2015, 2019), month=MONTHS[language].split())
+    rows = table(";;boys;girls", frame.year, frame.month, range(300, 348), range(500, 548), separator=";")
+    found = series(f"Table 7;;;\n{title}\nLand;;;\n{rows}_____;;;\n{note}\n", value="girls")
+    assert (found.date(0), values(found)) == ("2015-01-01", list(range(500, 548)))
+
+
+def test_a_header_above_a_heading_and_units_is_no_title(series):
+    text = table("Start of the week,rain,flow\nNorth,,\n,mm,m3/s", WEEKS, range(12), range(20, 32))
+    assert values(series(text, value="flow")) == list(range(20, 32))
