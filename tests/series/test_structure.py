@@ -229,3 +229,13 @@ def test_whole_numbers_that_are_divided_in_many_ways_are_offered_added_first():
 def test_a_total_beside_a_share_is_not_offered_first():
     frame = pd.DataFrame({"date": DAYS, "% ill": smooth(300, 9), "total patients": counts(300, 900)})
     assert answers(build_frame, frame)[0] == {"value": "% ill"}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("lag", [1, 4, 12])
+def test_a_columns_growth_is_no_second_quantity(lag, order):
+    level, other = (pd.Series(smooth(60, 10, seed) * 10).round(1) for seed in (0, 1))
+    frame = pd.DataFrame({"date": days("2015-01-01", 60, "MS"), "Stand": level})
+    own, unrelated = (frame.assign(Zuwachs=(100 * one.pct_change(lag)).round(1)) for one in (level, other))
+    assert values(only(own[::order])) == list(level)
+    assert len(answers(build_frame, unrelated[::order])) == 2

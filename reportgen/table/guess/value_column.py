@@ -283,7 +283,7 @@ def _one_unit(rows: Rows, shape: Shape) -> Ints:
 
 
 def _without_asides(rows: Rows, numeric: list[Column], shape: Shape) -> list[Column]:
-    """Leave out another column's running total or moving average, a rate's population, and a steady code."""
+    """Leave out another's running total, moving average or growth, a rate's population, and a steady code."""
     if len(numeric) > FEW_COLUMNS:
         return numeric
     own = _one_unit(rows, shape)[-400:]
@@ -324,7 +324,16 @@ def _is_derived(column: "pd.Series[float]", base: "pd.Series[float]") -> bool:
         forms = [(own.diff(), source), *means * (base.nunique() >= 5)]
         if any(((one - other).abs() <= digit)[other > 0].mean() > 0.9 for one, other in forms):
             return True
+        if any(_is_growth(own, source, lag) for lag in (1, 4, 12)):
+            return True
     return False
+
+
+def _is_growth(column: "pd.Series[float]", base: "pd.Series[float]", lag: int) -> bool:
+    """Whether a column is the base's change in percent. Any two figures near zero agree, so those do not count."""
+    growth = 100 * (base / base.where(base > 0).shift(lag) - 1)
+    errors = (column - growth).abs()[column.abs() > 0.25].dropna()
+    return bool(len(errors) >= 10 and (errors <= 0.11).mean() > 0.9)
 
 
 def _counts_rows(column: Column) -> bool:
