@@ -109,6 +109,7 @@ def measure(job: str, path: Path, by: list[str]) -> dict[str, float]:
     config = Config.model_validate({"source": {"csv": str(path)}, "series": {"by": by}})
     began, cpu = time.perf_counter(), time.process_time()
     fetched = fetch(config, Path())
+    fetched.files[0].check_unchanged()  # Waits for the hash.
     if job != "hash":
         source = open_source(fetched, config.source, config.series)
         needed, optional = find_roles(source, config.series).columns(source)
