@@ -13,7 +13,7 @@ from reportgen.table.readers.base import Cells, Table
 from reportgen.table.readers.header import COMMENT
 
 _BREAK = re.compile(r"\n[ \t,;]*\r?\n(?=#)")
-_TITLE = r"[^,;\t|\r\n]+[ \t,;]*\r?\n"
+_TITLE = r" *+[^\s,;|][^,;\t|\r\n]*+[ \t,;]*\r?\n"
 _TITLED_BREAK = re.compile(rf"\n[ \t,;]*\r?\n(?={_TITLE})")
 _DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?!\d)")
 FEWEST_ROWS = 3
