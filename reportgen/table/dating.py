@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from reportgen.arrays import Bools
+from reportgen.arrays import Bools, Times
 from reportgen.calendars import DAY, Calendar
 from reportgen.config.series import PerColumn, SeriesConfig
 from reportgen.table import timeline
-from reportgen.table.columns import Column, Rows
+from reportgen.table.columns import Column, Rows, count_distinct
 from reportgen.table.dates import Dates, read_dates
 from reportgen.table.guess import collections
 from reportgen.table.guess.date_parts import join_date
@@ -21,8 +21,11 @@ from reportgen.table.keys import Keys
 from reportgen.table.ledger import Ledger
 from reportgen.table.registers import one_step_earlier
 from reportgen.table.source import Source
-from reportgen.table.spacing import distinct, evenness
+from reportgen.table.spacing import day_numbers, distinct, evenness
 from reportgen.table.spans import Spans, find_spans
+
+ENTRY_PAUSE = 600
+"""In seconds: the most that usually passes between two rows of one catch as they are typed in."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +61,9 @@ def date_rows(
     spans, other_end = (None, None) if trap else find_spans(rows, dates, roles.other_dates, known)
     if spans and (spans.are_mixed(known) or (times == spans.end)[known].all()):
         times = spans.start
-    moments = times.astype("datetime64[D]") if trap and _collected_by_day(roles, settings) else times
-    keys = Keys(rows, roles, times, pd.factorize(moments.view(np.int64))[0])
+    keys = Keys(rows, roles, times, pd.factorize(times.view(np.int64))[0])
+    if (trap or roles.effort) and not spans and _collected_by_day(keys, settings, known):
+        keys = replace(keys, moment=pd.factorize(day_numbers(times))[0])
     if spans:
         keys = replace(keys, moment=keys.numbered(keys.moment, pd.factorize(spans.end.view(np.int64))[0]))
     if not roles.vecdyn and known.any():
@@ -73,11 +77,25 @@ def date_rows(
     return Dated(keys, date, dates, spans, unreadable, trap, not trap and omits_zeros(keys, known), unfinished)
 
 
-def _collected_by_day(roles: Roles, settings: SeriesConfig) -> bool:
+def _collected_by_day(keys: Keys, settings: SeriesConfig, used: Bools) -> bool:
     """One catch is often entered row by row, each with a stamp of its own. But densities do not add up."""
-    if roles.effort or (settings.every and Calendar(settings.every).subdaily):
+    roles, times = keys.roles, distinct(keys.times[used])
+    if not (times.view(np.int64) % DAY).any() or (settings.every and Calendar(settings.every).subdaily):
         return False
-    return (settings.kind or says(roles.value or "")) not in ("level", "share", "running_total")
+    if (settings.kind or says(roles.value or "")) in ("level", "share", "running_total"):
+        return False
+    return not roles.effort or _stamped_on_entry(keys, times, used)
+
+
+def _stamped_on_entry(keys: Keys, times: Times, used: Bools) -> bool:
+    """Times that each had an effort of their own would be further apart, or would repeat a day's labels."""
+    pauses = np.diff(times.view(np.int64))[np.diff(day_numbers(times)) == 0]
+    logged = evenness(times, "hour") > 0.2
+    if logged or not len(pauses) or np.median(pauses) > ENTRY_PAUSE:
+        return False
+    names = (*keys.roles.site, *keys.roles.catch, *keys.roles.labels)
+    labels = [codes[used] for codes in (pd.factorize(day_numbers(keys.times))[0], *keys.of(*names))]
+    return count_distinct([*labels, keys.moment[used]], used.sum()) <= 1.05 * count_distinct(labels, used.sum())
 
 
 def with_shape(keys: Keys, used: Bools) -> Keys:

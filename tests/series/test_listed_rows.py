@@ -1,8 +1,10 @@
 """Rows that are entered one by one, and the titles and notes around them. All simulated."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
+from reportgen.questions import Question
 from tests.series.helpers import crossed, days, only, statuses, table, values
 
 WEEKS = days("2020-01-06", 12, "7D")
@@ -23,6 +25,26 @@ def test_a_traps_rows_of_one_day_are_one_collection(later):
     frame = stamped("08:00:00", later)
     assert set(values(only(frame))) == {10}
     assert set(values(only(frame.assign(species=["pipiens", "vexans"] * 24)))) == {10}
+
+
+def entered(seed, column):
+    """Each trap's two species, typed in a minute or two apart."""
+    frame = crossed(date=WEEKS, trap=["A", "B", "C"], **{column: ["pipiens", "vexans"]})
+    pauses = pd.Series(np.random.default_rng(seed).integers(5, 200, len(frame))).groupby(frame.date).cumsum()
+    stamps = pd.to_datetime(frame.date) + pd.to_timedelta(8 * 3600 + pauses, "s")
+    return frame.assign(date=stamps.astype(str), mosquitoes=5, trap_nights=2)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_stamped_as_they_were_entered_share_their_effort(seed):
+    assert values(only(entered(seed, "species"), per={"column": "trap_nights"})) == [5] * 12
+    with pytest.raises(Question, match="differ in 'zork'"):
+        only(entered(seed, "zork"), per={"column": "trap_nights"})
+
+
+def test_sweeps_minutes_apart_each_have_their_effort():
+    frame = entered(0, "species").assign(species="pipiens").rename(columns={"trap_nights": "sweeps"})
+    assert values(only(frame, per={"column": "sweeps"})) == [2.5] * 12
 
 
 def test_a_rotators_hours_stay_apart():
