@@ -318,3 +318,14 @@ def test_decades_of_monthly_readings_before_the_daily_ones_keep_their_peak():
     lake[(days < 16 * 365) & (days % 30 > 0)] = np.nan
     trend = trend_of(lake, "day")
     assert (trend.course, trend.path.turn.value) == ("rose, then fell", pytest.approx(110, abs=3))
+
+
+def test_a_level_that_swings_severalfold_after_a_step_is_not_drawn_flat():
+    since = np.interp(np.arange(150), [0, 15, 25, 110, 120, 132, 134, 149], [0.3, 0.3, 1, 0.8, 1.7, 1.7, 0.2, 0.2])
+    step = trend_of(np.r_[np.full(130, 4.0), since] + noise(280, 0.02), "month", transform="none").step
+    assert step.line[-1] < 0.5 and step.since.highest > 1.3
+
+
+def test_the_level_ends_within_the_last_half_years_values():
+    values = np.interp(np.arange(2600), [0, 1500, 2548, 2599], [0, 460, 300, 330]) + noise(2600)
+    assert values[-26:].min() <= trend_of(values, "week").path.end.value <= values[-26:].max()

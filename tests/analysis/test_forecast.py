@@ -196,6 +196,15 @@ def test_after_a_collapse_the_limits_are_near_the_present_level():
     assert 5 < lo95 < middle < hi95 < 300
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_crash_is_not_carried_on_to_nothing(seed):
+    moves = lfilter([1], [1, -0.4], np.random.default_rng(seed).normal(0, 0.05, 300))
+    prices = 50 * np.exp(np.r_[lfilter([1], [1, -0.98], moves)])
+    prices = np.r_[prices, prices[-1] * np.array([0.85, 0.5, 0.28])]
+    found = limits(ahead(prices))
+    assert (found[:, 2] > 0.55 * prices[-1]).all() and (np.diff(found) >= 0).all()
+
+
 @pytest.mark.parametrize("spike", ["is_month_start", "is_month_end"])
 def test_follows_a_day_of_the_month(spike):
     truth = 100 + 300 * getattr(pd.date_range("2000-01-03", periods=426), spike)

@@ -360,3 +360,10 @@ def test_past_years_are_no_usual_total_for_a_window_that_grew():
     latest = judge(np.random.default_rng(0).normal(1000 + np.arange(123), 40))
     assert (latest.usual.cycle, latest.usual.values, latest.usual.growth > 0) == (None, 60, True)
     assert latest.to_date.usual is None
+
+
+@pytest.mark.parametrize(("earlier", "years_back"), [(1.75, 2), (3.0, 0)])
+def test_a_rate_that_has_been_cut_before_is_in_no_slump(earlier, years_back):
+    level = np.repeat([earlier, 1.75, 0.2], [1500, 1500, 480])
+    latest = judge(level + np.random.default_rng(0).normal(0, 0.01, len(level)), "day")
+    assert (latest.usual.years_back, latest.status == "far below usual") == (years_back, bool(years_back))

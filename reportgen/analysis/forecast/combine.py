@@ -6,9 +6,9 @@ import numpy as np
 
 from reportgen.analysis.forecast.classical import classical
 from reportgen.analysis.forecast.direct import direct
-from reportgen.analysis.forecast.histories import LEVELS, longest_history, look_back
+from reportgen.analysis.forecast.histories import LEVELS, Histories, longest_history, look_back
 from reportgen.analysis.forecast.powers import FOURTH_ROOT, PLAIN, ROOT, Power
-from reportgen.analysis.nan_statistics import ratio
+from reportgen.analysis.nan_statistics import median, quantiles, ratio
 from reportgen.analysis.scale_choice import NARROW_RANGE
 from reportgen.analysis.study import Study
 from reportgen.arrays import Floats, Ints, take
@@ -27,6 +27,8 @@ DIRECT_START = 12
 """The direct regression's weight before there is a record, where each other member's is 1."""
 DIRECT_FROM, DIRECT_MOST_STEPS = 52, 60
 """It needs many periods to learn from, so it joins from this many a year, and for so many steps at most."""
+RARE_FALL, ANY_FALL = 0.1, 0.8
+"""The share of a history's changes that are too steep to be forecast, and a ratio that never is."""
 
 
 @dataclass(frozen=True)
@@ -59,9 +61,28 @@ def combine(study: Study, values: Floats, origins: Ints, horizon: int) -> Combin
     # On the log scale, one member's wild limit cannot carry off the mean.
     common = Power(0, smallest) if ratios else PLAIN
     blend = common.invert((weights[:, None] * common.apply(np.nan_to_num(each))).sum(axis=0))
-    quantiles = np.clip(blend, np.fmin.reduce(each), np.fmax.reduce(each))
+    limits = np.clip(blend, np.fmin.reduce(each), np.fmax.reduce(each))
+    if ratios and all(map(study.rules_out, study.series.calendar.cycles)):
+        limits = _without_free_fall(limits, look_back(study, values, origins, horizon))
     last = {name: weight for name, weight in zip(members, weights[:, -1, 0].tolist(), strict=True) if weight}
-    return Combined(quantiles, tuple(dict.fromkeys(models + ["direct"] * ("direct" in last))), last)
+    return Combined(limits, tuple(dict.fromkeys(models + ["direct"] * ("direct" in last))), last)
+
+
+def _without_free_fall(limits: Floats, histories: Histories) -> Floats:
+    """Momentum that was learnt in ordinary times would carry a crash on to nothing.
+
+    From a low level, the median falls no further than most falls of that length went. The lower limits stay.
+    """
+    values, steps = histories.values, min(histories.horizon, histories.width - 1)
+    low = np.fmin(values[:, -1], median(values)) * histories.size
+    # No history's own falls matter to a forecast that stays above this.
+    if not (limits[2] < ANY_FALL * low[:, None]).any():
+        return limits
+    floor = np.zeros(limits.shape[1:])
+    for step in range(1, steps + 1):
+        falls = ratio(values[:, step:], values[:, :-step], np.nan)
+        floor[:, step - 1] = low * np.minimum(quantiles(falls, RARE_FALL)[0], ANY_FALL)
+    return limits + (LEVELS >= 0.5)[:, None, None] * np.fmax(floor - limits[2], 0)
 
 
 def never_negative(study: Study, values: Floats) -> bool:
@@ -71,9 +92,9 @@ def never_negative(study: Study, values: Floats) -> bool:
 def _direct(study: Study, values: Floats, origins: Ints, horizon: int, power: Power) -> Floats:
     first = max(int(origins.min()) + 1 - longest_history(study.series), 0)
     on_scale, steps = power.apply(values[first : origins.max() + 1]), min(horizon, DIRECT_MOST_STEPS)
-    size, quantiles = np.nanmax(np.abs(on_scale)), np.full((len(LEVELS), len(origins), horizon), np.nan)
-    quantiles[..., :steps] = power.invert(direct(study, on_scale / size, origins - first, steps) * size)
-    return quantiles
+    size, limits = np.nanmax(np.abs(on_scale)), np.full((len(LEVELS), len(origins), horizon), np.nan)
+    limits[..., :steps] = power.invert(direct(study, on_scale / size, origins - first, steps) * size)
+    return limits
 
 
 def _weigh(each: Floats, values: Floats, origins: Ints, start: Floats) -> Floats:

@@ -203,10 +203,14 @@ def _handful(level: float, values: Floats) -> bool:
 
 
 def _stood(values: Floats, then: int, year: int) -> bool:
-    """Whether the years up to then had a level to fall from, as an epidemic has not. Of days, one weekday's."""
+    """Whether the years up to then had a level to fall from. An epidemic has not, nor has an interest rate that
+    fell as far before. Of days, one weekday's."""
     around = np.arange(then - 2 * year, then + year // 2, 7 if year > 53 else 1)
     low, high = quantiles(take(values, around), 0.25, 0.75)
-    return bool(high <= WAVE * low)
+    years = take(values, np.arange(then - SLUMP_YEARS * year, then).reshape(SLUMP_YEARS, year))
+    known = (~np.isnan(years)).sum(axis=1)
+    levels = median(years[known >= 0.9 * known.max()])
+    return bool(high <= WAVE * low and not (levels < SLUMP * np.fmax.accumulate(levels)).any())
 
 
 def _slumped(values: Floats, now: int, then: int, year: int) -> bool:

@@ -30,7 +30,7 @@ SWING = 3
 SETBACK = 0.3
 """The share of the range by which the level must go the other way for a while, for that to be told."""
 RESTLESS = 0.25
-"""The level after a step is drawn as flat unless its smooth has an SD of this share of the step."""
+"""The level after a step is drawn as flat unless it swings, or its smooth has an SD of this share of the step."""
 UNCHANGED: Course = "no clear change"
 TURNED: dict[bool, Course] = {True: "rose, then fell", False: "fell, then rose"}
 LEVELLED: dict[bool, Course] = {True: "rose, then levelled", False: "fell, then levelled"}
@@ -57,7 +57,9 @@ def _around_step(trend: Trend, step: Step, level: Level) -> Trend:
     reverses = before.course in (MOVED[not rose], LEVELLED[not rose], TURNED[not rose])
     undone = since.course != UNCHANGED and (since.end.value < step.before) == rose
     course = TURNED[not rose] if reverses else TURNED[rose] if undone else MOVED[rose]
-    restless = since.line[step.position :].std() > RESTLESS * abs(step.after - step.before)
+    size = abs(step.after - step.before)
+    swings = 0 < SWING * since.lowest < since.highest and since.highest - since.lowest > SETBACK * size
+    restless = swings or since.line[step.position :].std() > RESTLESS * size
     moved_since = since.course != UNCHANGED or (restless and not step.recent)
     earlier = before.line if step.recent or before.course != UNCHANGED else step.line
     line = np.where(

@@ -168,8 +168,9 @@ class Level:
         return np.r_[first, levels[1:-1], last]
 
     def within_last_values(self, levels: Floats) -> Floats:
-        """A smooth carries a climb on after it has stopped."""
-        last = self.study.series.usable[self.positions[-max(self.periods, FEWEST_NEIGHBOURS) :]]
+        """A smooth carries a climb on after it has stopped. A long block's earliest values are no excuse."""
+        half = self.positions > self.positions[-1] - self.periods / 2
+        last = self.study.series.usable[self.positions[-max(half.sum(), FEWEST_NEIGHBOURS) :]]
         return np.r_[levels[:-1], np.clip(levels[-1], last.min(), last.max())]
 
     def drawn(self, levels: Floats) -> Floats:
