@@ -17,6 +17,7 @@ from reportgen.report.look import Look
 from reportgen.report.render import render_bulletin, render_report
 from reportgen.report.sections import summary
 from reportgen.report.wording import Wording, catalogue
+from reportgen.series.measure import Measure
 from reportgen.series.series import Status
 from reportgen.table.ledger import LedgerStep
 from tests.report.bulletins import BULLETINS
@@ -135,3 +136,11 @@ def test_the_residual_check_is_not_called_ljung_box():
 def test_a_share_is_never_per_tested():
     words = " ".join(line for section in WRITTEN for line in words_of(section, varied(SHARE)))
     assert "stood at 62%" in words and "percentage points" in words and "per tested" not in words
+
+
+@pytest.mark.parametrize(
+    ("assumed", "rows", "verb"), [(False, 1, "stood at"), (False, 4, "averaged"), (True, 1, "came to")]
+)
+def test_only_one_reading_of_a_known_level_stood_at_its_value(assumed, rows, verb):
+    changes = {"series.measure": Measure(assumed=assumed), "series.rows": np.full(len(SUBJECT.series), rows)}
+    assert f" {verb} 112" in summary_text(changes)

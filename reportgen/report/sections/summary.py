@@ -81,14 +81,24 @@ def _headline(subject: Subject, latest: Latest, say: Wording) -> str:
             say("flat" if latest.value else "all_negative" if subject.series.pools else "all_zero"),
             uncertainty.pools(subject, latest.position),
         )
-    kind = "amount" if subject.units.measure.additive else "level"
+    additive = subject.units.measure.additive
     if not latest.day:
         driver = "" if subject.series.imprecise[latest.position] else _driver(latest, say)
         about = driver or _to_date(subject, latest, say)
-        return joined(_standing(subject, latest, subject.periods, kind, say), about)
-    day = _standing(subject, latest.day, DAYS, "amount" if kind == "amount" else "day", say)
+        return joined(_standing(subject, latest, subject.periods, _kind_of_figure(subject, latest), say), about)
+    day = _standing(subject, latest.day, DAYS, "amount" if additive else "mean", say)
     span = subject.usual and subject.units.between(subject.usual.low, subject.usual.high)
     return joined(day, say(f"reading.{'judged' if span else 'plain'}", span=span), _driver(latest, say))
+
+
+def _kind_of_figure(subject: Subject, latest: Latest) -> str:
+    """A mean may be a value at which nothing ever stood, and whole numbers of unknown kind may be no stock."""
+    series, measure = subject.series, subject.units.measure
+    if measure.additive or (measure.assumed and not (series.value % 1 > 0).any()):
+        return "amount"
+    held = any(notice.code == "held" for notice in series.about.notices)
+    averaged = measure.aggregate == "mean" and not measure.per and (held or series.rows[latest.position] > 1)
+    return "mean" if averaged else "level"
 
 
 def _standing(subject: Subject, latest: Latest, periods: Periods, kind: str, say: Wording) -> str:
