@@ -24,9 +24,13 @@ def off_season(series: Series) -> Bools:
     per_year, trapped = series.calendar.per_year, series.measure.from_fieldwork
     found = np.zeros(len(series), bool)
     if per_year > 1 and (trapped or len(series) > per_year):
-        shortest = per_year * (SHORTEST if trapped or len(series) > 2 * per_year else SHORTEST_ALONE)
-        for start, stop in seasonal_gaps(series.positions, series.status != Status.NOT_SAMPLED, per_year):
-            found[start:stop] = stop - start >= shortest
+        alone = not trapped and len(series) <= 2 * per_year
+        shortest, present = per_year * (SHORTEST_ALONE if alone else SHORTEST), series.status != Status.NOT_SAMPLED
+        slot = (series.positions % per_year).astype(int)
+        # A time of year that the only other year did sample makes the gap a lapse.
+        telling = (np.bincount(slot, present)[slot] == 0) | (not alone)
+        for start, stop in seasonal_gaps(series.positions, present, per_year):
+            found[start:stop] = telling[start:stop].sum() >= shortest
         found |= _around_skipped_years(series, shortest)
     return found
 

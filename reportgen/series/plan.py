@@ -13,7 +13,7 @@ from reportgen.questions import setting
 from reportgen.series.measure import Measure
 from reportgen.table import spacing, timeline
 from reportgen.table.choosing import retrieval_day
-from reportgen.table.guess.changes import ask_about_changes
+from reportgen.table.guess.changes import lists_changes
 from reportgen.table.guess.combining import Crowding, denominator_kind, refuse_without_evidence
 from reportgen.table.guess.kind import is_share
 from reportgen.table.guess.parts import is_panel
@@ -129,14 +129,14 @@ def make_plan(readings: Readings, settings: SeriesConfig, clock: Clock, per: str
             "series.gaps is hold, but only a level that is averaged can hold until the next row. "
             f"Use {setting('series.kind', 'level')} {setting('series.aggregate', 'mean')}, or remove series.gaps."
         )
-    if averaged and not settings.gaps:
-        ask_about_changes(readings, clock.crowding.rows)
+    held = averaged and not settings.gaps and lists_changes(readings, clock.crowding.rows)
     orders = measure.additive and lists_sales(readings.source.names)
     sales = (orders and not readings.keys.shape.keyed) or (measure.additive and _lists_payments(readings, clock))
     tally = measure.additive and readings.omits_zeros
     sparse = tally or (orders and not is_panel(readings, clock.crowding.rows))
     listed = sales or (measure.additive and _lists_ones(readings, clock))
-    gaps = settings.gaps or ("zero" if listed or (line_list and not (per and readings.trap)) else "keep")
+    zeros = listed or (line_list and not (per and readings.trap))
+    gaps = settings.gaps or ("hold" if held else "zero" if zeros else "keep")
     totalled = measure.additive or (measure.kind == "amount" and denominator == "level")
     spans = _spans(readings, clock, totalled and not line_list and not readings.trap)
     return Plan(

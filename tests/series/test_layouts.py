@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from reportgen.series.off_season import off_season
 from reportgen.series.series import Status
 from tests.series.helpers import (
     answers,
@@ -82,6 +83,30 @@ def test_a_level_holds_from_one_change_to_the_next(frame):
     daily = daily.reindex(pd.date_range(daily.index[0], daily.index[-1] + pd.offsets.MonthEnd(0))).ffill()
     np.testing.assert_allclose(held.value, daily.resample("MS").mean())
     assert (held.status[1:] == Status.OBSERVED).all()
+
+
+def test_even_steps_under_a_date_of_change_hold_unasked():
+    frame = irregular(np.random.default_rng(0).choice([-0.5, -0.25, 0.25, 0.5], 80), "Date Changed")
+    assert values(only(frame)) == values(only(frame, gaps="hold")) != values(only(frame, gaps="keep"))
+
+
+def test_a_code_is_no_denominator():
+    dust = np.random.default_rng(0).uniform(2, 12, 120).round(1)
+    frame = pd.DataFrame({"date": DAYS, "dust": dust, "air index": (dust / 0.24).round(2), "state_code": 24})
+    assert only(frame, value="air index", every="month").measure.per == ""
+
+
+def test_a_legend_spells_out_a_code_that_begins_like_a_mean(series):
+    legend = "id,label,description\nAVG.RP,Repo rate (%),Repo rate (%)\nVOL.RP,Repo volume,Repo volume\n\n"
+    text = legend + table("date,AVG.RP,VOL.RP", DAYS, counts(120) / 8, counts(120, 900))
+    assert series(text, value="AVG.RP").about.title.startswith("Repo rate")
+
+
+@pytest.mark.parametrize(("second_year", "paused"), [(52, True), (65, False)])
+def test_a_gap_at_a_time_that_the_next_year_sampled_is_a_lapse(second_year, paused):
+    weeks = pd.Series(days("2014-03-24", second_year + 2, "7D")).drop(range(2, 28))
+    frame = pd.DataFrame({"date": weeks, "level": counts(len(weeks)) / 8})
+    assert off_season(only(frame)).any() == paused
 
 
 @pytest.mark.parametrize("digits", [0, 1, 2])

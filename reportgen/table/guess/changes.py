@@ -13,15 +13,19 @@ IN_FORCE = frozenset({"change", "changed", "effective", "valid"})
 FEWEST_STEPS, FEWEST_ALIKE, LONG_PAUSE = 5, 10, 14
 
 
-def ask_about_changes(readings: Readings, rows: Ints) -> None:
+def lists_changes(readings: Readings, rows: Ints) -> bool:
+    """So it does if both the date's name and the steps say so. One of them alone raises a question."""
     if readings.trap or readings.spans or not readings.keys.shape.keyed or len(rows) <= FEWEST_STEPS:
-        return
+        return False
     steps = find_steps(readings.keys, readings.values, rows)
     later = ~steps.first[1:]
     pauses, changes = (np.diff(readings.times[steps.rows]) / ONE_DAY)[later], np.diff(steps.values)[later]
     if len(changes) < FEWEST_STEPS or np.mean(changes == 0) > 0.1 or not _are_irregular(pauses):
-        return
-    if mentions(readings.date.name, IN_FORCE) or _never_rests(changes):
+        return False
+    named, restless = mentions(readings.date.name, IN_FORCE), _never_rests(changes)
+    if named and restless and readings.nature.kind:
+        return True
+    if named or restless:
         level = {} if readings.nature.kind else {"series.kind": "level"}
         raise Question(
             f"The dates are irregular, and {readings.roles.value!r} is hardly ever the same twice running. "
@@ -31,6 +35,7 @@ def ask_about_changes(readings: Readings, rows: Ints) -> None:
                 Answer("readings, with nothing known between them", {"series.gaps": "keep"}),
             ],
         )
+    return False
 
 
 def _are_irregular(pauses: Floats) -> bool:

@@ -70,7 +70,8 @@ def name_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign: st
 def _spelt_out(source: Source, name: str) -> str:
     """What the heading says of a column that has only a code, such as `FIRMMCRT`."""
     described, unit = source.description_of(name), source.unit_of(name)
-    if not (re.fullmatch(r"[A-Z][A-Z\d_.]+", name) and not says(name) and 0 < len(described) <= LONGEST_LABEL):
+    telling = says(" ".join(word for word in words(name) if word not in STATISTIC))
+    if not (re.fullmatch(r"[A-Z][A-Z\d_.]+", name) and not telling and 0 < len(described) <= LONGEST_LABEL):
         return ""
     return f"{described} ({unit})" if unit and unit not in described else described
 

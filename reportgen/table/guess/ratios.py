@@ -43,6 +43,7 @@ def _find_parts(preview: Rows, name: str, whole_denominator: bool) -> tuple[str,
     if len(np.unique(values)) < 5 or (whole_denominator and not (values % 1).any()):
         return None
     columns = [column for column in preview.columns.values() if column.name != name and is_numeric(column)]
+    columns = [column for column in columns if not is_identifier(column.name)]
     numbers = {column.name: rough_numbers(column, rows) for column in columns[:MOST_COLUMNS]}
     slack = _last_digit(preview[name], rows) + 1e-6 * values
     for denominator, below in numbers.items():

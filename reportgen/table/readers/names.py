@@ -56,7 +56,8 @@ def descriptions_in(rows: list[list[str]], names: tuple[str, ...], numeric: list
         enough = [cells for cells in worded if len(set(cells.values())) == len(cells)][:1] or telling
         phrases = {at: re.split(r"\s*;\s*", ";".join(cells.get(at, "") for cells in enough)) for at in worded[0]}
         return {names[at]: ", ".join(filter(None, parts)) for at, parts in phrases.items()}
-    legend = (re.fullmatch(r"(\S+?)(?: +=|,) (\S+ .+|(?<== ).+)", ", ".join(filter(None, row))) for row in rows)
+    lines = (", ".join(dict.fromkeys(filter(None, row))) for row in rows)
+    legend = (re.fullmatch(r"(\S+?)(?: +=|,) (\S+ .+|(?<== ).+)", line) for line in lines)
     return {line[1]: line[2].rstrip("/:;. ") for line in legend if line and line[1] in names}
 
 
