@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from reportgen.questions import Question
-from tests.series.helpers import crossed, days, only, statuses, table, values
+from tests.series.helpers import answers, build_frame, counts, crossed, days, only, statuses, table, values
 
 WEEKS = days("2020-01-06", 12, "7D")
 MONTHS = {
@@ -98,3 +98,45 @@ def test_years_and_months_without_names_between_titles_and_notes(series, languag
 def test_a_header_above_a_heading_and_units_is_no_title(series):
     text = table("Start of the week,rain,flow\nNorth,,\n,mm,m3/s", WEEKS, range(12), range(20, 32))
     assert values(series(text, value="flow")) == list(range(20, 32))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_one_song_called_total_stands_for_no_other_row(seed):
+    rng = np.random.default_rng(seed)
+    minutes = np.sort(rng.integers(0, 60 * 1440, 900))
+    minutes[400] = minutes[401] if seed % 2 else minutes[400]
+    plays = pd.DataFrame({"end": pd.Timestamp("2020-01-06") + pd.to_timedelta(minutes, "min")})
+    plays = plays.assign(track=[f"Song {at}" for at in rng.integers(0, 40, 900)], played=rng.integers(5, 400, 900))
+    plays.loc[400, ["track", "played"]], plays.loc[401, "played"] = ("Total", 200), 9
+    found = only(plays, kind="amount", every="day")
+    assert values(found) == plays.resample("D", on="end").played.sum().tolist()
+
+
+def test_a_total_of_few_dates_that_is_no_sum_is_a_question():
+    parts = crossed(date=days("2020-01-06", 30, "7D"), region=["North", "South", "East"]).assign(cases=counts(90))
+    sums = parts.groupby("date").cases.sum()
+    frame = pd.concat([parts, (sums[:5] + 25).reset_index().assign(region="Total")])
+    first = answers(build_frame, frame)[0]
+    assert values(only(frame, **first)) == sums.tolist()
+
+
+def test_early_totals_and_later_parts_make_one_record():
+    parts = crossed(date=days("2020-01-06", 30, "7D"), region=["North", "South", "East"]).assign(cases=counts(90))
+    sums = parts.groupby("date").cases.sum().sort_index()
+    frame = pd.concat([(sums[:5] - 20).reset_index().assign(region="Total"), parts[15:]])
+    assert values(only(frame)) == [*(sums[:5] - 20), *sums[5:]]
+
+
+def test_the_day_of_an_import_is_not_taken_for_the_date():
+    seen = days("2018-01-01", 300, "3D")
+    frame = pd.DataFrame({"Date": [max(day, "2019-09-01") for day in seen], "Seen on": seen})
+    frame["Year"] = np.random.default_rng(0).integers(1915, 2018, 300)
+    assert {"date": "Seen on"}.items() <= answers(build_frame, frame, aggregate="count")[1].items()
+
+
+@pytest.mark.parametrize("spelling", ["%B %d", "%d %b"])
+def test_a_day_takes_the_year_beside_it(spelling):
+    dates = pd.date_range("2018-11-20", periods=70)
+    frame = pd.DataFrame({"year": dates.year, "date": dates.strftime(spelling), "steps": counts(70)})
+    found = only(frame)
+    assert (found.date(0), values(found)) == ("2018-11-20", frame.steps.tolist())

@@ -9,6 +9,7 @@ from reportgen.arrays import Times
 from reportgen.calendars import DAY
 from reportgen.errors import InputError
 from reportgen.table import spellings
+from reportgen.table.cells import is_missing
 from reportgen.table.columns import Column, Rows
 from reportgen.table.dates import read_dates
 from reportgen.table.guess.shape import find_shape, label_columns, spread_texts
@@ -24,6 +25,13 @@ def _times(column: Column) -> Times:
         return read_dates(replace(column, codes=np.arange(len(column.texts), dtype=np.int32)), None, None).times
     except InputError:
         return np.full(len(column.texts), spellings.NAT)
+
+
+def is_heaped(column: Column) -> bool:
+    """One day with a great share of the rows is the day on which old ones were entered."""
+    sizes = np.bincount(column.codes[~column.test(is_missing)])
+    sizes = sizes[sizes > 0]
+    return len(sizes) >= FEWEST_PERIODS and bool(sizes.max() > max(0.2 * sizes.sum(), 20 * np.median(sizes)))
 
 
 def period_among_stamps(rows: Rows, names: list[str]) -> str | None:

@@ -11,13 +11,14 @@ from reportgen.questions import Answer, Question, setting
 from reportgen.table.cells import is_missing
 from reportgen.table.columns import Column, Rows, combine, count_distinct
 from reportgen.table.dates import EVEN, Glance, glance, without_affixes
-from reportgen.table.guess.date_choice import one_a_day, period_among_stamps, sounder_weeks
+from reportgen.table.guess.date_choice import is_heaped, one_a_day, period_among_stamps, sounder_weeks
 from reportgen.table.guess.date_parts import (
     SHIFTED_YEARS,
     TEMPLATES,
     as_dates,
     holds_years,
     is_unnamed,
+    lacks_its_year,
     names_months,
     part_after_year,
     part_by_counting,
@@ -50,6 +51,8 @@ def guess_date(source: Source, key: str = "series.date") -> tuple[str, ...]:
     rows = source.preview
     columns = sorted(rows.columns.values(), key=lambda column: (len(column.name), column.name.lower()))
     parts = {part: column.name for column in columns[::-1] if (part := part_of(column))}
+    if "year" in parts and (days := [one.name for one in columns if lacks_its_year(one, rows[parts["year"]])]):
+        return parts["year"], days[0]
     split = max(_named_parts(rows, parts), _adjacent_parts(rows), key=_rank)
     whole = {column.name: seen for column in columns if (seen := as_dates(column))}
     # The day of an export, repeated on each row, dates nothing.
@@ -85,7 +88,8 @@ def _goes_by_year(rows: Rows, year: Column, date: Column, key: str) -> bool:
     apart = abs(times.astype("datetime64[Y]").astype(float) + 1970 - whole_numbers(year)[examples])[
         ~np.isnat(times)
     ]
-    if len(words(year.name)) == 1 and 2 <= np.sum(apart >= 90) < len(apart):
+    same_digits = np.mean(abs(apart - apart.round(-2)) <= 1) > 0.8 if len(apart) else False
+    if len(words(year.name)) == 1 and same_digits and 2 <= np.sum(apart >= 90) < len(apart):
         raise Question(
             f"In some rows {date.name!r} is a century away from {year.name!r}, as after saving two-digit years.",
             [Answer("go by the year", {key: year.name}), Answer("the dates are right", {key: date.name})],
@@ -236,6 +240,8 @@ def _one_date(rows: Rows, names: list[str], parts: dict[str, str], title: str, k
     if len(names) == 1:
         return names[0]
     plain = [name for name in names if words(name) in (("date",), ("datetime",), ("timestamp",))]
+    if not all(is_heaped(rows[name]) for name in names):
+        plain = [name for name in plain if not is_heaped(rows[name])]
     starts = [name for name in names if mentions(name, _START)]
     ends = [name for name in names if mentions(name, _END)]
     # A week's first and last day pair off one to one, and date the same period.

@@ -33,6 +33,7 @@ TEMPLATES = {
 """The parts that make a date, finest first."""
 SHIFTED_YEARS = frozenset({"fiscal", "financial", "academic", "school", "water", "season"})
 CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.IGNORECASE)
+_DAY_OF_MONTH = re.compile(r"(\d\d?\.?[ -])?([^\W\d]{3,})\.?(?(1)|[ -]\d\d?)")
 _DOTTED_CLOCK = re.compile(r"\d\d?\.[0-5][05]\.00")
 YEAR = re.compile(r"(1[5-9]|2[01])\d\d")
 _NUMBER = re.compile(r"-?\d*[.,]?\d*")
@@ -134,6 +135,15 @@ def names_months(texts: list[str], any_language: bool) -> bool:
     return sum(bare(text) in MONTHS for text in (in_english(short) if any_language else short)) > len(texts) / 2
 
 
+def lacks_its_year(column: Column, years: Column) -> bool:
+    """`June 22` beside 2018 is a day. Beside 2022 it may be a month, as is `06 June` in a list of twelve."""
+    found = [_DAY_OF_MONTH.fullmatch(text) for text in sample(column)]
+    if len(column.texts) <= 13 or not all(found) or not names_months([one[2] for one in found if one], False):
+        return False
+    rows = range(0, len(column.codes), max(1, len(column.codes) // 60))
+    return bool(np.mean([years.at(row)[-2:] in column.at(row) for row in rows]) < 0.5)
+
+
 def whole_numbers(column: Column) -> Floats:
     """For each row; NaN where the cell is anything else."""
     return np.array([float(text) if text.isdecimal() else np.nan for text in column.texts])[column.codes]
@@ -168,6 +178,9 @@ def join_date(rows: Rows, names: tuple[str, ...]) -> tuple[Column, str | None]:
         )
     if "year" in parts:
         parts["year"] = _year_filled_down(rows, parts)
+    if parts.keys() == {"year", "month"} and lacks_its_year(parts["month"], parts["year"]):
+        texts = [re.sub(r"^(\d+)\W+(\w+)\W*$", r"\2 \1", text) for text in parts["month"].texts]
+        parts["month"] = Column.of(parts["month"].name, parts["month"].codes, texts)
     within = next((parts[part] for part in ("month", "week", "quarter") if part in parts), None)
     if within and any(map(SEASON.fullmatch, parts["year"].texts)):
         parts["year"] = calendar_years(parts["year"], within, rows.files[0].name)

@@ -273,6 +273,12 @@ def _drop_whole_or_parts(
 ) -> bool:
     """The parts say more, so they are kept if they give the same series. True if the whole is kept instead."""
     used = division.used[ledger.kept[division.used]]
+    # The whole of one thing measured says nothing of another that is not divided so.
+    held, wholes = (*division.fixed, *division.keys.roles.by), used[division.rows_of(whole)[used]]
+    for codes in division.keys.of(*(name for name in held if mentions(name, INDICATOR))):
+        used = used[np.isin(codes[used], codes[wholes])]
+    if not len(wholes):
+        return False
     cell, is_whole = division.codes(used)[0], division.rows_of(whole)[used]
     copies = _copies(cell, division.values[used], is_whole)
     has_whole, has_parts = (np.bincount(cell, some) > 0 for some in (is_whole, ~is_whole))
@@ -280,16 +286,18 @@ def _drop_whole_or_parts(
     both, dropped = has_whole & has_parts, np.zeros(len(division.values), bool)
     exact = amounts and np.allclose(own[both], rest[both], rtol=1e-9)
     # A total that only a few dates have cannot stand for the record.
-    rare = parts_add_up and 2 * has_whole.sum() < has_parts.sum()
+    rare = 2 * has_whole.sum() < has_parts.sum()
+    if rare and not parts_add_up:
+        # Of an ordinary size, and far from the sum of any rows beside it, it holds nothing a second time.
+        undivided = np.median(np.bincount(cell)) == 1
+        if ((own < rest / 2) | (undivided & (own > 2 * rest)))[both].all() and own.max() <= rest.max():
+            return False
+        raise _seldom_there(division, whole)
     if (exact or rare) and not copies.any() and not (has_whole & ~has_parts).any():
         ledger.drop("total", division.rows_of(whole), division.detail(whole))
         return False
     # Without the whole, parts stand in for it only if they are known to add up to it.
     dropped[used] = copies | ~is_whole & (has_whole[cell] | (not (parts_add_up and amounts)))
-    # The whole of one thing measured says nothing of another that is not divided so.
-    held = (*division.fixed, *division.keys.roles.by)
-    for codes in division.keys.of(*(name for name in held if mentions(name, INDICATOR))):
-        dropped &= np.isin(codes, codes[used[is_whole]])
     ledger.drop("whole", dropped | (np.isnan(division.values) & ~division.rows_of(whole)), division.detail(whole))
     return True
 
@@ -300,6 +308,16 @@ def _copies(cell: Ints, values: Floats, is_whole: Bools) -> Bools:
     again[is_whole] = pd.DataFrame({"cell": cell[is_whole], "value": values[is_whole]}).duplicated()
     cells = len(np.unique(cell[is_whole]))
     return again & (cells == (is_whole & ~again).sum() and again.sum() >= cells > 3)
+
+
+def _seldom_there(division: Division, whole: int) -> Question:
+    texts = division.texts(whole)
+    without = Answer("leave it out", {f"series.exclude.{name}": text for name, text in texts.items()})
+    return Question(
+        f"In {division.names[0]!r}, {division.text(whole)!r} is not the sum of the other rows, "
+        "and most of them have no such row beside them.",
+        [*[without] * (len(texts) == 1), division.keep(whole), ADD_ALL],
+    )
 
 
 def _some_are_sums(division: Division, labels: list[int], example: int) -> Question:
