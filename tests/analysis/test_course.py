@@ -329,3 +329,10 @@ def test_a_level_that_swings_severalfold_after_a_step_is_not_drawn_flat():
 def test_the_level_ends_within_the_last_half_years_values():
     values = np.interp(np.arange(2600), [0, 1500, 2548, 2599], [0, 460, 300, 330]) + noise(2600)
     assert values[-26:].min() <= trend_of(values, "week").path.end.value <= values[-26:].max()
+
+
+def test_the_high_is_that_of_the_sharpest_wave():
+    days = np.arange(1000)
+    waves = sum(top * np.exp(-(((days - at) / width) ** 2)) for top, at, width in [(420, 30, 60), (700, 300, 22)])
+    path = trend_of(np.random.default_rng(0).poisson(60 + waves), "day").path
+    assert abs(path.line.argmax() - 300) < 16 and path.highest > 500

@@ -273,6 +273,7 @@ SUMMARY = {
     "one usual value at the same time": {"description.profiles": (), "latest.usual.low": 41},
     "beside the five-year mean": {"latest.past_mean": PastMean(5, 25, 448)},
     "an early alarm": NO_SEASON | {"latest.status": "far above usual", "latest.usual.ignores": "year"},
+    "an early alarm that has passed": UNJUDGED | {"latest.early_alert": 150, "latest.previous.value": 900},
     "no early alarm": UNJUDGED | {"latest.early_alert": 150, "latest.year_ago": Point("2006-09-01", 43)},
     **{
         f"{count} years back, {name}": NO_SEASON | {"latest.usual.years_back": count, "ignored": spans}

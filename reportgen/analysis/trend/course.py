@@ -44,7 +44,7 @@ def with_course(trend: Trend, level: Level) -> Trend:
     path = _traced(level)
     if path.course == UNCHANGED and (rose := steady_way(trend, level)) is not None:
         if path.drifted and rose == (path.end.value > path.start.value):
-            path = _one_way(level, level.ending_as_seen(_close(level)), rose)
+            path = _one_way(level, _shown(level), rose)
         else:
             path = replace(_path(level, MOVED[rose], level.in_units(level.straight())), straight=True)
     return replace(trend, course=path.course, path=path)
@@ -80,10 +80,11 @@ def _traced(level: Level) -> Path:
     if not has_shape(level, wide):
         way = way_of_ends(level, path := _wandering(level))
         # Only the ends are known to differ, so a peak between them may be one bad year.
-        return _one_way(level, level.ending_as_seen(_close(level)), way > 0) if way else path
-    shown = level.ending_as_seen(close := _close(level))
+        return _one_way(level, _shown(level), way > 0) if way else path
+    peaked = level.through_peak(close := _close(level))
+    shown = level.ending_as_seen(peaked)
     if course := _turned(level, wide, close):
-        turn = int(close.argmax() if course == TURNED[True] else close.argmin())
+        turn = int(peaked.argmax() if course == TURNED[True] else close.argmin())
         if shown[turn] not in (shown[0], shown[-1]) and turn < len(close) - 1:
             path = _path(level, course, shown, turn)
             fell_first = course == TURNED[False]
@@ -100,20 +101,26 @@ def _close(level: Level) -> Floats:
     return level.in_units(level.smooth(min(CLOSE, CLOSE_BLOCKS / len(level.means))), noisy=True)
 
 
+def _shown(level: Level) -> Floats:
+    return level.ending_as_seen(level.through_peak(_close(level)))
+
+
 def _wandering(level: Level) -> Path:
     smooth = level.moving_mean(CLOSE)
     shown, scatter = level.in_units(smooth, noisy=True), rms(level.means - smooth)
     # Taken to a first or last swing, it would seem to have ranged further than it did.
     shown = level.ending_as_seen(shown) if level.yearly else level.within_last_values(shown)
-    path = _path(level, UNCHANGED, shown)
     quarter = max(len(smooth) // 4, 1)
     moved = np.array([smooth[-1] - smooth[0], smooth[-quarter:].mean() - smooth[:quarter].mean()])
     lasting = moved[0] * moved[1] > 0 and abs(moved[1]) > np.ptp(smooth) / 3
-    path = replace(path, ends_apart=bool(lasting and abs(shown[-1] - shown[0]) > np.ptp(shown) / 2))
-    far = path.ends_apart and abs(moved[0]) > VISIBLE * scatter
-    extremes = _point(level, shown, shown.argmin()), _point(level, shown, shown.argmax())
+    apart = bool(lasting and abs(shown[-1] - shown[0]) > np.ptp(shown) / 2)
+    far = apart and abs(moved[0]) > VISIBLE * scatter
     swings = np.ptp(smooth) > VISIBLE * scatter or 0 < SWING * shown.min() < shown.max()
-    return replace(path, drifted=bool(far), extremes=extremes if swings else None)
+    shown = level.through_peak(shown)
+    extremes = _point(level, shown, shown.argmin()), _point(level, shown, shown.argmax())
+    return replace(
+        _path(level, UNCHANGED, shown), ends_apart=apart, drifted=bool(far), extremes=extremes if swings else None
+    )
 
 
 def _turned(level: Level, wide: Floats, close: Floats) -> Course | None:

@@ -23,6 +23,8 @@ WHOLE_YEARS = 2.5
 """From so many years on, a level without its season is told by the year."""
 PLAINLY, FAR = 3, 0.1
 """A smooth lags behind by so many typical moves from one period to the next, and by this share of its range."""
+LONG_BLOCK, WAVE = 7, 3
+"""A block of so many periods, at so many times the usual level, is a wave and no stray value."""
 
 
 @dataclass(frozen=True)
@@ -172,6 +174,19 @@ class Level:
         half = self.positions > self.positions[-1] - self.periods / 2
         last = self.study.series.usable[self.positions[-max(half.sum(), FEWEST_NEIGHBOURS) :]]
         return np.r_[levels[:-1], np.clip(levels[-1], last.min(), last.max())]
+
+    def through_peak(self, levels: Floats) -> Floats:
+        """A smooth flattens a sharp wave, and may then crest elsewhere. So it follows the highest's blocks."""
+        if self.yearly or self.by_years or self.periods < LONG_BLOCK:
+            return levels
+        values = self.study.series.usable[self.positions]
+        means = self.average(values)
+        top = int(means.argmax())
+        typical = np.median(np.split(values, self._starts[1:])[top])
+        if min(means[top], typical) <= max(levels.max() + FAR * np.ptp(levels), WAVE * abs(np.median(means))):
+            return levels
+        wave = np.cumsum(means <= levels)
+        return np.where((wave == wave[top]) & (means > levels), means, levels)
 
     def drawn(self, levels: Floats) -> Floats:
         """For each period of the series."""

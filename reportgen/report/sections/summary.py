@@ -132,8 +132,9 @@ def _against_range(subject: Subject, latest: Latest, say: Wording) -> str:
 def _may_be_late(subject: Subject, latest: Latest) -> bool:
     """Totals by date of onset or of order fall away at the end, unless the fall is known to have lasted."""
     lasted = subject.findings.trend.step or (isinstance(latest.usual, Usual) and latest.usual.years_back)
-    gathered = subject.series.measure.additive and subject.series.calendar.per_year >= 12
-    return latest.status == "far below usual" and gathered and not lasted
+    gathered = _kind_of_figure(subject, latest) == "amount" and subject.series.calendar.per_year >= 12
+    dropped = usual.fell_under_alarm(latest) and latest.previous and latest.previous.value > 3 * latest.value
+    return gathered and bool(dropped or (latest.status == "far below usual" and not lasted))
 
 
 def _record(latest: Latest, periods: Periods, say: Wording) -> str:

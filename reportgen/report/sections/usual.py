@@ -17,8 +17,8 @@ def brief(subject: Subject, latest: Latest, periods: Periods, say: Wording) -> s
     usual, year_ago = latest.usual, say.those({"brief.year_ago": latest.year_ago})
     if isinstance(usual, Skipped):
         by_years = usual.needed and usual.needed <= 3 and 1 < periods.calendar.per_year < 365
-        name = "brief.unjudged_until" if by_years else "brief.unjudged"
-        said = {name: True, "brief.early": _within_reach(subject, latest)}
+        name, reached = "brief.unjudged_until" if by_years else "brief.unjudged", _within_reach(subject, latest)
+        said = {name: True, f"brief.{'early_passed' if fell_under_alarm(latest) else 'early'}": reached}
         return joined(say.those(said, turns=say("earlier", count=usual.needed, turn="year")), year_ago)
     turn = "season" if usual.cycle == "year" and periods.season_start != 1 else usual.cycle
     basis = "recent" if not turn else "cycle" if usual.cycle in subject.evident_cycles else "same"
@@ -44,6 +44,10 @@ def brief(subject: Subject, latest: Latest, periods: Periods, say: Wording) -> s
     }
     say = say.about(nouns=f"{periods.noun}s")
     return joined(say.those(conditions, span=span, time=time, turns=turns, percent=percent), year_ago)
+
+
+def fell_under_alarm(latest: Latest) -> bool:
+    return bool(latest.early_alert is not None and latest.previous and latest.previous.value > latest.early_alert)
 
 
 def _within_reach(subject: Subject, latest: Latest) -> bool:
