@@ -218,3 +218,35 @@ def test_a_total_below_each_of_several_divisions_counts_once():
     frame = pd.DataFrame([*fares, total, first, total - first, total], columns=range(2010, 2018))
     frame.insert(0, "riders", ["Cash", "Pass", "Token", "Total", "Bus", "Rail", "Total"])
     assert values(only(frame, kind="amount")) == list(total)
+
+
+def listed_with_sums(seed, dates=WEEKS):
+    """A list with one to five rows a date, some of them refunds, and the same with each date's sum mixed in."""
+    rng = np.random.default_rng(seed)
+    parts = pd.DataFrame({"date": np.repeat(dates, rng.integers(1 + 2 * (len(dates) < 8), 6, len(dates)))})
+    parts["item"] = rng.choice(["Tea", "Cake", "Soup"], len(parts))
+    parts["sales"] = np.round(rng.uniform(-5, 90, len(parts)), 2)
+    sums = parts.groupby("date", as_index=False).sales.sum().round(2)
+    return parts, pd.concat([parts, sums.assign(item=rng.choice(["Till 1", "Z", ""], len(sums)))])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_sum_that_no_label_marks_counts_once(seed):
+    parts, frame = listed_with_sums(seed)
+    frame = frame.sample(frac=1, random_state=seed).drop(columns=["item"] * (seed % 2))
+    assert values(only(frame, every="week")) == pytest.approx(by_date(parts))
+    assert sum(values(only(frame, every="week", totals="keep"))) == pytest.approx(2 * parts.sales.sum())
+
+
+def test_unlabelled_sums_on_most_or_few_dates_are_a_question():
+    parts = panel(region="ABC")
+    nearly_all = with_total(parts, "region", "Total").drop(columns="region")[:-1]
+    for frame in (nearly_all, listed_with_sums(0, WEEKS[:6])[1].drop(columns="item")):
+        assert answers(build_frame, frame) == [{"totals": "keep"}]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_small_counts_that_add_up_by_chance_are_all_kept(seed):
+    frame = crossed(date=WEEKS[: 6 + seed], visit="ABC")[["date"]]
+    frame["cases"] = counts(len(frame), 1 + seed % 4, seed)
+    assert values(only(frame, gaps="keep")) == by_date(frame)

@@ -60,7 +60,7 @@ def _is_partial_sum(total: Floats, parts: Floats) -> bool:
         choices.append(np.flatnonzero(np.linalg.lstsq(parts, total)[0] > 0.5))
     # Among many labels some match a few small counts by chance, so the total must say more than the choice does.
     distinct = np.unique(total)
-    bits = np.log2(1 + abs(distinct) / np.maximum(2 * _slack(distinct, 2), 1 * (distinct % 1 == 0))).sum()
+    bits = np.log2(1 + abs(distinct) / np.maximum(2 * slack(distinct, 2), 1 * (distinct % 1 == 0))).sum()
     return any(
         bits > 12 + len(some) * np.log2(parts.shape[1]) and _adds_up(total, parts[:, some]) for some in choices
     )
@@ -78,7 +78,7 @@ def _best_pair(total: Floats, parts: Floats) -> Ints:
 
 def _largest_that_fit(total: Floats, parts: Floats) -> Ints:
     """With more labels than dates nothing can be solved for, so take the largest part that fits, and go on."""
-    left, fitting = total + _slack(total, 4), np.arange(parts.shape[1])
+    left, fitting = total + slack(total, 4), np.arange(parts.shape[1])
     taken: list[int] = []
     while len(fitting := fitting[(parts[:, fitting] <= left[:, None]).all(0)]) and len(taken) < MOST_SOLVED:
         taken.append(fitting[-1])
@@ -86,14 +86,14 @@ def _largest_that_fit(total: Floats, parts: Floats) -> Ints:
     return np.array(taken, np.int64)
 
 
-def _slack(total: Floats, parts: int) -> Floats:
+def slack(total: Floats, parts: int) -> Floats:
     """Publishers round each figure on its own. Small counts have nothing to round."""
     last_digit = next((step for step in (1, 0.1, 0.01) if np.allclose(total / step, np.rint(total / step), 0)), 0)
     return np.maximum(1e-4 * abs(total), np.minimum(last_digit * np.sqrt(parts), 0.01 * abs(total))) + 1e-9
 
 
 def agree(total: Floats, parts: Floats) -> Bools:
-    return abs(parts.sum(1) - total) <= _slack(total, parts.shape[1])
+    return abs(parts.sum(1) - total) <= slack(total, parts.shape[1])
 
 
 def _adds_up(total: Floats, parts: Floats) -> bool:

@@ -17,6 +17,7 @@ from reportgen.table.filters import describe
 from reportgen.table.guess.shape import sample_moments
 from reportgen.table.guess.sums import MOSTLY, agree, are_independent, find_sums
 from reportgen.table.guess.territories import is_territory, may_contain
+from reportgen.table.guess.unlabelled_totals import ADD_ALL, drop_unlabelled_totals
 from reportgen.table.guess.vocabulary import INDICATOR, PLAIN_TOTAL, mentions
 from reportgen.table.keys import Keys
 from reportgen.table.ledger import Ledger
@@ -26,7 +27,6 @@ WHOLE = re.compile(rf"(?i){PLAIN_TOTAL.pattern}|(all|totals?)\b.*|.*\btotals?\W*
 SUBTOTAL = re.compile(r"(?i)sub-? ?totals?:?")
 MOST_CELLS, MOST_ENTRIES, MOST_LAYERS = 400, 2_000_000, 12
 MANY_PARTS = 6
-ADD_ALL = Answer("none is a total, so add them all", {"series.totals": "keep"})
 
 
 @dataclass(frozen=True)
@@ -128,6 +128,7 @@ def count_once(keys: Keys, values: Floats, ledger: Ledger, amounts: bool | None,
             chosen += division.texts(whole).items()
         found += names if sums or parts_add_up else ()
     if amounts is not False:
+        drop_unlabelled_totals(keys, values, ledger)
         _refuse_equal_layers(keys, values, np.flatnonzero(ledger.kept & ~np.isnan(values)))
     return Totals(tuple(found), tuple(chosen))
 
