@@ -15,13 +15,13 @@ from reportgen.table import spacing, timeline
 from reportgen.table.choosing import retrieval_day
 from reportgen.table.guess.changes import lists_changes
 from reportgen.table.guess.combining import Crowding, denominator_kind, refuse_without_evidence
+from reportgen.table.guess.events import lists_ones, lists_payments
 from reportgen.table.guess.kind import is_share
 from reportgen.table.guess.parts import is_panel
 from reportgen.table.guess.period import find_calendar, in_nearest_weeks, rows_calendar, steady_spans
 from reportgen.table.guess.ratios import whole_of
-from reportgen.table.guess.shape import is_free_text
 from reportgen.table.guess.value_column import lists_individuals
-from reportgen.table.guess.vocabulary import CATCH, FALLEN, TEMPERATURE, lists_sales, mentions
+from reportgen.table.guess.vocabulary import TEMPERATURE, lists_sales, mentions
 from reportgen.table.guess.zeros import ask_about_absent_periods
 from reportgen.table.readings import Readings
 from reportgen.table.spans import ONE_DAY, Spans
@@ -131,10 +131,11 @@ def make_plan(readings: Readings, settings: SeriesConfig, clock: Clock, per: str
         )
     held = averaged and not settings.gaps and lists_changes(readings, clock.crowding.rows)
     orders = measure.additive and lists_sales(readings.source.names)
-    sales = (orders and not readings.keys.shape.keyed) or (measure.additive and _lists_payments(readings, clock))
+    payments = measure.additive and lists_payments(readings, clock.crowding.rows, clock.moments)
+    sales = payments or (orders and not readings.keys.shape.keyed)
     tally = measure.additive and readings.omits_zeros
     sparse = tally or (orders and not is_panel(readings, clock.crowding.rows))
-    listed = sales or (measure.additive and _lists_ones(readings, clock))
+    listed = sales or (measure.additive and lists_ones(clock.crowding))
     zeros = listed or (line_list and not (per and readings.trap))
     gaps = settings.gaps or ("hold" if held else "zero" if zeros else "keep")
     totalled = measure.additive or (measure.kind == "amount" and denominator == "level")
@@ -150,28 +151,6 @@ def make_plan(readings: Readings, settings: SeriesConfig, clock: Clock, per: str
         denominator=denominator,
         spans=spans,
     )
-
-
-def _lists_ones(readings: Readings, clock: Clock) -> bool:
-    """A count that is 1 on every row only says that the row is one event. A blank may be a count that was lost."""
-    roles = readings.roles
-    if readings.trap or not roles.value or readings.ledger.left_at("no_value").any():
-        return False
-    ones = set(readings.rows[roles.value].texts) <= {"1", ""} and readings.ledger.kept.any()
-    return bool(ones and (roles.one_row_a_case or not clock.crowding.regular))
-
-
-def _lists_payments(readings: Readings, clock: Clock) -> bool:
-    """Sums that come at no set times, each with a description of its own. Samples have notes too, but are counts
-    or are taken somewhere."""
-    roles, values = readings.roles, readings.values[clock.crowding.rows]
-    if readings.trap or readings.since is not None or roles.site or roles.species or not roles.value:
-        return False
-    if readings.keys.shape.keyed and spacing.own_calendar(clock.moments):
-        return False
-    if mentions(readings.naming.text, CATCH | FALLEN) or not ((values % 1 > 0) | (values < 0)).any():
-        return False
-    return any(map(is_free_text, readings.source.preview.columns.values()))
 
 
 def _measure(readings: Readings, settings: SeriesConfig, per: str, denominator: str | None) -> Measure:

@@ -111,6 +111,10 @@ class Crowding:
         alike = combine(self._of([keys.moment, keys.unit, keys.dataset]), len(self.rows))[0]
         return np.delete(self.rows, np.unique(alike, return_index=True)[1])
 
+    @property
+    def repeats_in_regular_rows(self) -> bool:
+        return bool(self.surplus and len(self.repeats) and self.regular)
+
 
 def refuse_without_evidence(crowding: Crowding, settings: SeriesConfig) -> None:
     readings, kind = crowding.readings, crowding.readings.nature.kind
@@ -265,7 +269,8 @@ def _refuse_repeats(crowding: Crowding, kind: str | None) -> None:
         and not readings.spans
     ):
         _refuse_doubled_period(crowding)
-    if crowding.surplus and len(repeats := crowding.repeats) and crowding.regular:
+    if crowding.repeats_in_regular_rows:
+        repeats = crowding.repeats
         added = {"series.duplicates": "keep"} | ({} if kind else ANSWERS["amount"].settings)
         labels = " and ".join(map(repr, readings.keys.shape.dimensions))
         raise Question(
@@ -282,10 +287,9 @@ def _refuse_repeats(crowding: Crowding, kind: str | None) -> None:
 def _refuse_second_run(crowding: Crowding) -> None:
     """A table that runs through its dates and labels, and then through them again, is no list of events."""
     readings, keys, rows = crowding.readings, crowding.readings.keys, crowding.rows
-    if keys.roles.one_row_a_case or lists_sales(readings.source.names):
+    if keys.roles.one_row_a_case or lists_sales(readings.source.names) or not crowding.repeats_in_regular_rows:
         return
-    if not (crowding.surplus and len(repeats := crowding.repeats) and crowding.regular):
-        return
+    repeats = crowding.repeats
     firsts = np.setdiff1d(rows, repeats)
     again = firsts[np.isin(keys.unit[firsts], keys.unit[repeats])]
     below = (
@@ -301,9 +305,9 @@ def _refuse_second_run(crowding: Crowding) -> None:
 
 def _refuse_unlike_levels(crowding: Crowding) -> None:
     """A second reading of one thing is about as near to the first as the next date's is."""
-    readings = crowding.readings
-    if not (crowding.surplus and len(repeats := crowding.repeats) and crowding.regular):
+    if not crowding.repeats_in_regular_rows:
         return
+    readings, repeats = crowding.readings, crowding.repeats
     gaps, steps = _gaps_and_steps(crowding)
     # A few repeats may lie far apart by chance.
     if np.median(gaps) > FAR * (1 + FAR / len(gaps)) * (np.median(steps) or steps.mean()):

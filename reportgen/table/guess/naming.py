@@ -7,10 +7,10 @@ from pathlib import PurePosixPath
 from reportgen.arrays import Ints
 from reportgen.table.cells import is_missing, is_words
 from reportgen.table.columns import Rows
+from reportgen.table.guess.derived_columns import is_sum_of_counts
 from reportgen.table.guess.logarithms import are_logarithms
 from reportgen.table.guess.roles import Roles
 from reportgen.table.guess.shape import is_whole
-from reportgen.table.guess.value_column import is_sum_of_counts
 from reportgen.table.guess.vocabulary import (
     CHANGE,
     GENERIC,

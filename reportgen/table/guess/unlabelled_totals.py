@@ -23,7 +23,8 @@ def drop_unlabelled_totals(keys: Keys, values: Floats, ledger: Ledger) -> None:
         return
     sample = sample_moments(keys.moment, rows)
     # A list's labels describe single rows, so its total may run across them.
-    for labels in dict.fromkeys([keys.shape.dimensions, keys.shape.dimensions * keys.shape.keyed]):
+    dimensions = keys.shape.dimensions
+    for labels in [dimensions, ()] if dimensions and not keys.shape.keyed else [dimensions]:
         cells = [keys.moment, *keys.groups, *keys.of(*labels)]
         sums, without, figures = _sums_in_cells(cells, values, sample, kept)
         if figures < FEWEST_TO_ASK or len(sums) < MOSTLY * (len(sums) + len(without)):

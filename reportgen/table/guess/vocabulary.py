@@ -85,6 +85,7 @@ AMOUNT = (
     )
 )
 """Things that happen, and so add over time."""
+DENOMINATORS = EFFORT | POPULATION
 COUNT = _set("count counts n number num individuals adults")
 TALLY = COUNT | _set("total totals sum quantity qty amount units")
 """Says that something was counted or added, but not what: beds are counted too, and do not add over time."""
