@@ -126,7 +126,7 @@ class SeriesConfig(Block):
     """For pooled tests, with a row for each pool. The value is then the infection rate per 1,000."""
     gaps: Literal["keep", "zero", "interpolate", "hold"] | None = None
     """What a period without rows becomes. With `hold`, each row's level lasts until the next.
-    Default: `keep` it as not sampled; `zero` for a line list."""
+    Default: `keep` it as not sampled; `zero` for a line list; `hold` for a list of changes."""
     duplicates: Literal["once", "keep", "latest"] = "once"
     """Whether a row that is in two files or datasets counts `once` or each time. With `latest`, a later file's
     rows replace the earlier ones of the same date and site."""
