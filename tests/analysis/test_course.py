@@ -336,3 +336,11 @@ def test_the_high_is_that_of_the_sharpest_wave():
     waves = sum(top * np.exp(-(((days - at) / width) ** 2)) for top, at, width in [(420, 30, 60), (700, 300, 22)])
     path = trend_of(np.random.default_rng(0).poisson(60 + waves), "day").path
     assert abs(path.line.argmax() - 300) < 16 and path.highest > 500
+
+
+@pytest.mark.parametrize("seed", [5, 13])
+def test_a_line_that_misses_the_last_century_is_not_quoted(seed):
+    level = 105 - 0.075 * np.clip(np.arange(800) - 680, 0, None)
+    trend = assess_trend(make_study(level + noise(800, 6, seed), "year", "1200-01-01"))
+    assert trend.course == "fell"
+    assert trend.path.end.value == pytest.approx(level[-1], abs=2)

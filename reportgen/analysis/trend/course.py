@@ -43,10 +43,13 @@ def with_course(trend: Trend, level: Level) -> Trend:
         return _around_step(trend, trend.step, level)
     path = _traced(level)
     if path.course == UNCHANGED and (rose := steady_way(trend, level)) is not None:
-        if path.drifted and rose == (path.end.value > path.start.value):
-            path = _one_way(level, _shown(level), rose)
+        shown, line = _shown(level), level.in_units(level.straight())
+        # A line through centuries can miss their last decades by more than it moves in all.
+        missed = (shown[-1] - line[-1]) / ((line[-1] - line[0]) or np.inf) > 1 and rose == (shown[-1] > shown[0])
+        if missed or (path.drifted and rose == (path.end.value > path.start.value)):
+            path = _one_way(level, shown, rose)
         else:
-            path = replace(_path(level, MOVED[rose], level.in_units(level.straight())), straight=True)
+            path = replace(_path(level, MOVED[rose], line), straight=True)
     return replace(trend, course=path.course, path=path)
 
 
