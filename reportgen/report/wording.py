@@ -92,7 +92,8 @@ def wording_for(units: numbers.Quantity, periods: Periods, stale: Stale | None =
     formats |= {"either": partial(numbers.listing, conjunction="or"), "rows": lambda n: numbers.counted(n, "row")}
     say = Wording(formats, {"noun": periods.noun, "nouns": f"{periods.noun}s", "stale": stale, "version": VERSION})
     label = re.sub(r"[,:;]$|(?<=[a-z)]{2})\.$", "", units.label)  # A title row may end as a sentence does.
-    say = say.about(label=numbers.first_upper(label), axis=units.axis, efforts=units.efforts())
+    subject = say("nameless") if label == "Value" else numbers.first_upper(label)
+    say = say.about(subject=subject, label=numbers.first_upper(label), axis=units.axis, efforts=units.efforts())
     return say.about(newest=say("newest.stale" if stale else "newest.current"))
 
 

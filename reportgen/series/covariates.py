@@ -15,7 +15,7 @@ from reportgen.table.columns import Rows, combine
 from reportgen.table.dates import read_dates
 from reportgen.table.filters import matching
 from reportgen.table.guess.date_columns import guess_date
-from reportgen.table.guess.date_parts import join_date
+from reportgen.table.guess.joined_dates import join_date
 from reportgen.table.ledger import Ledger
 from reportgen.table.numbers import read_numbers
 from reportgen.table.readings import Readings

@@ -116,7 +116,7 @@ class Interview:
             if not isinstance(found, Question):
                 break
             self._met += [(found, settings)] * note
-            answers = sorted(found.answers, key=lambda answer: note or not answer.whole)
+            answers = sorted(found.answers, key=lambda answer: answer.whole == note)
             tried = ((more, self._try(more)) for more in (settings | answer.settings for answer in answers))
             settings, found = next((one for one in tried if type(one[1]) is not InputError), (settings, None))
         return found

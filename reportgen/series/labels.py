@@ -71,6 +71,8 @@ def default_title(readings: Readings, crowding: Crowding, label: str, own_label:
         if len(texts) <= MOST_NAMED and all(texts) and not PLAIN_TOTAL.fullmatch(texts[0])
     ]
     covers += [readings.naming.code] * bool(readings.naming.code and not own_label)
+    places = [] if own_label or readings.roles.vecdyn else readings.source.stated(frozenset({"station", "site"}))
+    covers += [place for place in places if is_words(place)][:1]
     heading = "" if own_label or readings.roles.vecdyn else readings.naming.heading
     for kinds in _pooled_kinds(readings, crowding):
         # Page one names what is pooled too, so a title need not break off in the middle of it.

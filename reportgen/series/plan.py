@@ -193,7 +193,11 @@ def _whole(readings: Readings, unit: str, times: float | None) -> float:
 def _one_row_a_period(readings: Readings, clock: Clock) -> bool:
     """Cases do not come one a period, so such a table has lost its column of values."""
     alone = 4 < len(clock.moments) == readings.covered.sum()
-    return alone and spacing.evenness(clock.moments) > 0.95 and not lists_individuals(readings.source)
+    return (
+        alone
+        and spacing.evenness(clock.moments) > 0.95
+        and not lists_individuals(readings.source, readings.roles.date)
+    )
 
 
 def _spans(readings: Readings, clock: Clock, totalled: bool) -> Spans | None:

@@ -1,7 +1,7 @@
 """Read a column of dates: one format for the whole column, and the local time as it is written."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product, takewhile
 
 import numpy as np
@@ -12,6 +12,7 @@ from reportgen.errors import InputError
 from reportgen.questions import Answer, Question
 from reportgen.table import spellings
 from reportgen.table.cells import QUARTER_WORD
+from reportgen.table.centuries import with_centuries_carried
 from reportgen.table.clocks import Split, split_clock
 from reportgen.table.columns import Codes, Column
 from reportgen.table.guess.vocabulary import DATE_PARTS, mentions
@@ -63,6 +64,8 @@ def read_dates(column: Column, given: str | None, every: str | None, key: str = 
     if own and others:
         days[rest] = spellings.read_days(others, own)
         _refuse_half_converted(column.name, np.delete(days, rest), days[rest], own)
+    if own == "%Y":
+        days = np.where(np.isnat(days), spellings.read_early_years(texts), days)
     if given == "week52":
         days = np.where(np.isnat(days), spellings.last_days_of_weeks_53(texts), days)
     days, ends = _with_other_periods(texts, days, own)
@@ -71,7 +74,8 @@ def read_dates(column: Column, given: str | None, every: str | None, key: str = 
         unread = np.flatnonzero(np.isnat(times))
         times[unread] = _follow_exactly([column.texts[at] for at in unread], given, key)
     spelling = ISO if spelling in _ISO_NAMES else spelling
-    return Dates(times, spelling, split.offsets, None if ends is None else ends[split.day]).take(column.codes)
+    dates = Dates(times, spelling, split.offsets, None if ends is None else ends[split.day]).take(column.codes)
+    return replace(dates, times=with_centuries_carried(column, dates.times))
 
 
 def _standard(split: Split) -> list[str]:
@@ -310,7 +314,7 @@ def _week_system(readings: dict[str, Times], name: str, every: str | None) -> st
         if calendar == every:
             return system
     # The Americas' `semana epidemiológica` begins on Sunday too.
-    american = re.search("(?i)epidemiol[oó]gicas?(?![a-z])", name)
+    american = re.search("(?i)epidemiol[oó]gicas?(?![a-z])|semana epi", name)
     if (
         american or mentions(name, frozenset({"mmwr", "epi", "epiweek", "mmwrweek", "cdc"}))
     ) and "mmwr-week" in readings:

@@ -12,7 +12,7 @@ from reportgen.table import timeline
 from reportgen.table.columns import Column, Rows, count_distinct
 from reportgen.table.dates import Dates, read_dates
 from reportgen.table.guess import collections
-from reportgen.table.guess.date_parts import join_date
+from reportgen.table.guess.joined_dates import join_date
 from reportgen.table.guess.roles import Roles
 from reportgen.table.guess.shape import Shape, find_shape
 from reportgen.table.guess.vocabulary import POPULATION, mentions, says

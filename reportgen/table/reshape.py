@@ -19,8 +19,8 @@ from reportgen.table.guess.date_parts import (
     SHIFTED_YEARS,
     holds_years,
     is_unnamed,
-    join_parts,
 )
+from reportgen.table.guess.joined_dates import join_parts
 from reportgen.table.guess.season_years import SEASON, after_new_year, calendar_years
 from reportgen.table.guess.vocabulary import mentions, says
 from reportgen.table.readers.base import Cells, Table

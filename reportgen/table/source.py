@@ -15,6 +15,7 @@ from reportgen.sources import limits
 from reportgen.sources.fetched import Fetched, Origin
 from reportgen.table.cells import is_missing, name_key
 from reportgen.table.columns import Codes, Column, Rows, stack
+from reportgen.table.guess.vocabulary import UNIT_WORDS, is_bare, mentions, words
 from reportgen.table.numbers import Hand
 from reportgen.table.readers.base import PREVIEW_ROWS, Table
 from reportgen.table.readers.formats import open_tables
@@ -61,6 +62,15 @@ class Source:
         """The titles, comments and export details above the first file's header, a line each."""
         return self.tables[0].heading.captions
 
+    def stated(self, keys: frozenset[str]) -> list[str]:
+        """What captions such as `Station: Rees` give under a key that has one of these words."""
+        pairs = (line.partition(":") for line in self.captions)
+        return [
+            text.strip()
+            for key, _, text in pairs
+            if len(words(key)) <= 3 and mentions(key, keys) and any(map(str.isalpha, text))
+        ]
+
     @property
     def has_header(self) -> bool:
         return self.tables[0].heading.has_header
@@ -71,8 +81,9 @@ class Source:
         return isinstance(self.tables[0], LongTable)
 
     def unit_of(self, name: str) -> str:
-        """What a row of units says of a column."""
-        return self.tables[0].heading.units.get(self.find(name) or name, "")
+        """What a row of units says of a column, or a caption of one that is called just `value`."""
+        stated = self.stated(UNIT_WORDS) if is_bare(name) and sum(map(is_bare, self.names)) == 1 else []
+        return self.tables[0].heading.units.get(self.find(name) or name, stated[0] if len(stated) == 1 else "")
 
     def description_of(self, name: str) -> str:
         return self.tables[0].heading.descriptions.get(name, "")

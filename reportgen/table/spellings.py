@@ -99,6 +99,13 @@ def read_iso(texts: list[str]) -> Times:
     return strptime(shaped, ISO)
 
 
+def read_early_years(texts: list[str]) -> Times:
+    """Years of three digits, which only the longer ones beside them show to be years."""
+    return np.array(
+        [f"0{text}" if re.fullmatch("[1-9][0-9]{2}", text) else "NaT" for text in texts], "datetime64[s]"
+    )
+
+
 def strptime(texts: list[str], spelling: str) -> Times:
     # pandas would read the words `now` and `today` from the clock.
     texts = [text if text not in ("now", "today") else "" for text in texts]

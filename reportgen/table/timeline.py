@@ -14,6 +14,7 @@ from reportgen.questions import Answer, Question, setting
 from reportgen.table.cells import DATE_WORD, fold, is_missing, is_words
 from reportgen.table.columns import Column, Rows
 from reportgen.table.dates import Dates, read_dates
+from reportgen.table.guess.footers import sum_the_rest
 from reportgen.table.ledger import Ledger
 from reportgen.table.numbers import split_number
 from reportgen.table.spacing import distinct
@@ -116,8 +117,12 @@ def drop_undated(
     below = holds(date, _names_no_time) & last
     # A block of words below the last date names statistics: `Max.`, `St. Dev.` A lone one may be a slip.
     totals |= below & (below.sum() > 1 and not undated.all())
+    totals |= sum_the_rest(rows, rows[value], holds(date, _names_no_time) & counted, ~undated) if value else False
     ledger.drop("total", totals | ((holds(date, is_words) | (last & ~empty & ~undated.all())) & ~counted))
     ledger.drop("no_date", empty)
+    if value and not undated.all():
+        # Without a value, as on the 29 February of a table with one for every year, no date needs mending.
+        ledger.drop("blank", holds(rows[value], is_missing))
     if value and dates.format in WEEK_SYSTEMS:
         # A table with 53 rows for every year pads the shorter years.
         padding = holds(rows[value], _is_padding)

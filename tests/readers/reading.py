@@ -7,7 +7,7 @@ from reportgen.config.schema import Config
 from reportgen.sources.fetch import fetch
 from reportgen.table.dates import read_dates
 from reportgen.table.guess.date_columns import guess_date
-from reportgen.table.guess.date_parts import join_date
+from reportgen.table.guess.joined_dates import join_date
 from reportgen.table.numbers import split_number, to_float
 from reportgen.table.source import open_source
 

@@ -234,6 +234,7 @@ SUMMARY = {
     "a rate for 100,000 people": RATE,
     "a share": SHARE,
     "a label that says what it is per": RATE | {"series.about.label": "Cases per 100,000 population"},
+    "a quantity without a name": {"series.about.label": "Value"},
     "a title row as the label": {"series.about.label": "pH of the river, monthly (filtered)."},
     "a label that is per something else": RATE | {"series.about.label": "Cases per county"},
     **{

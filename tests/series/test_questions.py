@@ -79,3 +79,10 @@ def test_a_title_says_what_the_report_covers(cli, tmp_path, file, heading, name,
 
 def test_a_title_names_the_chosen_rows(table):
     assert only(table, value="humidity", where={"logger": "Hill"}).about.title == "Humidity: Hill"
+
+
+def test_each_label_of_a_table_divided_in_many_ways_is_asked_about_at_once(cli, tmp_path):
+    frame = crossed(date=WEEKS, alder=["ung", "eldre"], sykdom=["ARE", "ILI"], omrade=["nord", "sør"])
+    frame.assign(insidens=counts(240)).to_csv(tmp_path / "flu.csv", index=False)
+    asked = cli("run", "flu.csv", "--format", "json").output
+    assert [f"series.where.{name}=" in asked for name in frame.columns[1:]] == [True] * 3

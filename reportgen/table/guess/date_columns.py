@@ -27,8 +27,10 @@ from reportgen.table.guess.date_parts import (
     sample,
     whole_numbers,
 )
+from reportgen.table.guess.joined_dates import join_date
 from reportgen.table.guess.season_years import SEASON
 from reportgen.table.guess.shape import is_stamp
+from reportgen.table.guess.slots import slot_column
 from reportgen.table.guess.vocabulary import is_identifier, is_quantity, mentions, words
 from reportgen.table.source import Source
 from reportgen.table.spacing import distinct, evenness
@@ -42,6 +44,7 @@ _RANGES = {"month": (1, 13), "day": (1, 31), "hour": (0, 24), "minute": (0, 59)}
 _OTHER_RANGES = {"quarter": (1, 4), "week": (1, 53), "doy": (1, 366)}
 LONGEST_SEASON = 40
 """In weeks."""
+MOST_A_YEAR = 4
 
 
 def guess_date(source: Source, key: str = "series.date") -> tuple[str, ...]:
@@ -68,7 +71,9 @@ def guess_date(source: Source, key: str = "series.date") -> tuple[str, ...]:
         _refuse_shifted_years(split["year"], mentions(split["year"], SHIFTED_YEARS), key)
         if "week" in split:
             _refuse_weeks_of_a_season(rows[split["year"]], rows[split["week"]], key)
-        return tuple(split.values())
+        names = list(split.values())
+        slot = split.keys() == {"year", "month", "day"} and slot_column(rows, join_date(rows, tuple(names))[0])
+        return (*names, slot) if slot else tuple(names)
     names = [name for name, seen in whole.items() if seen.fineness == finest]
     name = _one_date(rows, names or _unnamed_dates(columns, source, key), parts, source.title, key)
     yearly = glance(without_affixes(sample(rows[name])), name).fineness == 0
@@ -222,6 +227,7 @@ def _unnamed_dates(columns: list[Column], source: Source, key: str) -> list[str]
 
 def _with_clock(rows: Rows, name: str, parts: dict[str, str]) -> tuple[str, ...]:
     clock = parts.get("clock") or parts.get("hour")
+    clock = clock or slot_column(rows, rows[name])
     if not clock or len(sample(rows[clock])) < 2:
         return (name,)
     if (rows[clock].test(is_missing) & ~rows[name].test(is_missing)).mean() >= 0.01:
@@ -260,6 +266,9 @@ def _one_date(rows: Rows, names: list[str], parts: dict[str, str], title: str, k
     likeliest = sorted(names, key=lambda name: (round(rows[name].test(is_missing).mean(), 1), order.index(name)))
     dates = [_with_clock(rows, name, parts) for name in likeliest]
     answers = [Answer("", {key: date if len(date) > 1 else date[0]}) for date in dates]
+    # The days of a yearly event, such as a lake's freezing and thaw, are details of its year.
+    if (year := parts.get("year")) and len(rows) < MOST_A_YEAR * len(rows[year].texts):
+        answers.append(Answer("go by the year", {key: year}))
     raise Question(f"{title} has {len(names)} columns of dates.", answers)
 
 

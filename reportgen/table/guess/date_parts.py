@@ -1,17 +1,13 @@
-"""Tell which part of a date a column holds, and join a date that is split over several columns."""
+"""Tell which part of a date a column holds."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.errors import InputError
-from reportgen.table.cells import MONTHS, bare, is_missing, is_words
-from reportgen.table.columns import Column, Rows, combine
+from reportgen.table.cells import MONTHS, WEEK_WORD, bare, is_missing, is_words
+from reportgen.table.columns import Column
 from reportgen.table.dates import Glance, glance, without_affixes
-from reportgen.table.guess.season_years import SEASON, calendar_years, places_in_year
 from reportgen.table.guess.vocabulary import DATE, DATE_PARTS, date_part, is_place, is_quantity, mentions, words
 from reportgen.table.month_names import date_part_names, in_english
 from reportgen.table.numbers import split_number, to_float
@@ -39,10 +35,7 @@ YEAR = re.compile(r"(1[5-9]|2[01])\d\d")
 _NUMBER = re.compile(r"-?\d*[.,]?\d*")
 _HOURS = [{str(hour + first) for hour in range(24)} for first in (0, 1)]
 UNNAMED = re.compile(r"column \d+|index")
-_UNKNOWN_WEEK = re.compile(r"\d{4}-?W99")
-"""Eurostat's code for events whose week is not known."""
 _WEEK_STEMS = tuple(word for word in DATE_PARTS["week"] if len(word) > 3)
-_DAYS_TO_1904 = 1462
 
 
 def sample(column: Column, most: int = 60) -> list[str]:
@@ -87,7 +80,7 @@ def part_of(column: Column) -> str | None:
     if _mostly(CLOCK, texts) or _mostly(_DOTTED_CLOCK, texts, 0.9):
         return "clock"
     part = date_part(column.name)
-    digits = [sum(map(str.isdigit, _bare_part(part, text))) for text in texts] or [0]
+    digits = [sum(map(str.isdigit, bare_part(part, text))) for text in texts] or [0]
     fits = float(np.median(digits)) <= {"year": 4, "doy": 3}.get(part or "", 2)
     # `Snow (mm)` is no month.
     fits = fits and not (part == "month" and _mostly(r"-?\d*[.,]\d*[1-9]\d*|1[4-9]|[2-9]\d|0[.,]0+", texts, 0.2))
@@ -123,7 +116,7 @@ def _coded_part(texts: list[str], about_time: bool) -> str | None:
     """`Q1` may be a quintile and `S1` a site, unless the column is about time. `M01` to `M12` are months."""
     if _mostly(r"M(0[1-9]|1[0-3])", texts) and len(texts) >= 12:
         return "month"
-    if about_time and _mostly(r"(?i)(w|wk|week|kw) ?\d\d?", texts):
+    if about_time and _mostly(rf"(?i)({WEEK_WORD}) ?\d\d?", texts):
         return "week"
     if about_time and _mostly(r"(?i)(mm?|[qsha]) ?\d\d?|[1-4]\W* (quart|kwart|trim)\w*", texts):
         return "month"
@@ -157,53 +150,7 @@ def part_after_year(years: Column, column: Column) -> str:
     return "month" if highest <= 13 else "week" if highest <= 53 else "doy"
 
 
-def join_date(rows: Rows, names: tuple[str, ...]) -> tuple[Column, str | None]:
-    """The date as one column of text, and its format where only the columns' names can tell it."""
-    columns = [_from_1900(rows, rows[name]) if rows.from_1904 else rows[name] for name in names]
-    if len(columns) == 1:
-        return _without_unknown_weeks(columns[0]), None
-    found = [part_in_any_language(column) for column in columns]
-    if found == ["year", None] or (found == [None, None] and holds_years(columns[0])):
-        found[1] = (
-            part_after_year(*columns) if is_unnamed(columns[1]) else part_by_counting(columns[0], columns[1])
-        )
-    usual = ("date", "clock") if {"clock", "hour"} & {*found} and len(found) == 2 else ("year", "month", "day")
-    spare = iter([part for part in (*usual, "hour", "minute") if part not in found])
-    parts = dict(zip((part or next(spare, "") for part in found), columns, strict=True))
-    if len(parts) < len(columns) or not any(parts.keys() == set(key) for key in TEMPLATES):
-        raise InputError(
-            f"series.date: the columns {', '.join(names)} do not make a date. "
-            "Give a year with a quarter, a month, a week or a day of the year; a year, a month and a day; "
-            "or a date and a time."
-        )
-    if "year" in parts:
-        parts["year"] = _year_filled_down(rows, parts)
-    if parts.keys() == {"year", "month"} and lacks_its_year(parts["month"], parts["year"]):
-        texts = [re.sub(r"^(\d+)\W+(\w+)\W*$", r"\2 \1", text) for text in parts["month"].texts]
-        parts["month"] = Column.of(parts["month"].name, parts["month"].codes, texts)
-    within = next((parts[part] for part in ("month", "week", "quarter") if part in parts), None)
-    if within and any(map(SEASON.fullmatch, parts["year"].texts)):
-        parts["year"] = calendar_years(parts["year"], within, rows.files[0].name)
-    elif "week" in parts:
-        parts["year"] = _years_of_weeks(parts["year"], parts["week"])
-    return join_parts(" + ".join(names), parts), "%Y %j" if "doy" in parts else None
-
-
-def join_parts(name: str, parts: Mapping[str, Column]) -> Column:
-    template = next(text for key, text in TEMPLATES.items() if parts.keys() == set(key))
-    codes, examples = combine((column.codes for column in parts.values()), len(next(iter(parts.values())).codes))
-    cleaned = {part: [_bare_part(part, text) for text in column.texts] for part, column in parts.items()}
-    texts = []
-    for row in examples:
-        cells = {part: cleaned[part][column.codes[row]] for part, column in parts.items()}
-        known = [cell for cell in cells.values() if not is_missing(cell)]
-        # A total's label, or a note in the first column, stays whole so that it is known for one.
-        worded = [cell for cell in known if "total" in cell.lower() or (len(known) == 1 and " " in cell)]
-        texts.append(worded[0] if worded else template.format(**cells) if len(known) == len(cells) else "")
-    return Column.of(name, codes, texts)
-
-
-def _bare_part(part: str | None, text: str) -> str:
+def bare_part(part: str | None, text: str) -> str:
     if part in ("week", "quarter"):
         text = re.sub(r"^[A-Za-z ]+(?=\d)|(?<=^\d)\W* [A-Za-z]+$", "", text)
     if part == "year":
@@ -215,43 +162,6 @@ def _bare_part(part: str | None, text: str) -> str:
     number = None if part in ("date", "clock") else split_number(text)
     value = to_float(*number[:2], ".") if number else np.nan
     return str(int(value)) if abs(value) < 1e9 and value.is_integer() else text
-
-
-def _year_filled_down(rows: Rows, parts: Mapping[str, Column]) -> Column:
-    """A year that is written once holds for the rows below it, as long as their months or weeks run one way."""
-    year, finer = parts["year"], next(parts[part] for part in ("month", "week", "quarter", "doy") if part in parts)
-    written = year.test(bool)
-    if written.all():
-        return year
-    place = places_in_year(finer.texts)[finer.codes]
-    order = np.lexsort((rows.number, rows.file))
-    order = order[~np.isnan(place[order])]
-    steps = np.diff(place[order])[~written[order[1:]]]
-    above = order[np.maximum.accumulate(np.where(written[order], np.arange(len(order)), 0))]
-    if (
-        2 * len(steps) < len(order)
-        or steps.min(initial=0) < 0 < steps.max()
-        or (rows.file[above] != rows.file[order]).any()
-    ):
-        return year
-    codes = year.codes.copy()
-    codes[order] = year.codes[above]
-    return replace(year, codes=codes)
-
-
-def _years_of_weeks(year: Column, week: Column) -> Column:
-    """An export may pair a day's calendar year with its ISO week: `2020 52`, `2021 53`, `2021 1`."""
-    years, weeks = whole_numbers(year), whole_numbers(week)
-    fresh = np.r_[True, (years[1:] != years[:-1]) | (weeks[1:] != weeks[:-1])]
-    years, weeks = years[fresh], weeks[fresh]
-    turning = (weeks[:-2] >= 51) & (weeks[2:] <= 2) & (years[2:] == years[:-2] + 1)
-    late = turning & (weeks[1:-1] >= 52) & (years[1:-1] == years[2:])
-    early = turning & (weeks[1:-1] == 1) & (years[1:-1] == years[:-2])
-    if not (late | early).any():
-        return year
-    shift = np.r_[1, 1 - late + early, 1][np.cumsum(fresh) - 1]
-    texts = [str(int(text) + step) if text.isdecimal() else text for step in (-1, 0, 1) for text in year.texts]
-    return Column.of(year.name, year.codes + len(year.texts) * shift, texts)
 
 
 def part_by_counting(years: Column, column: Column, beside_days: bool = False) -> str | None:
@@ -276,22 +186,3 @@ def part_by_counting(years: Column, column: Column, beside_days: bool = False) -
     ragged = places[0] % length > 0 or places[-1] % length < length - 1
     unbroken = len(np.unique(year[dated])) > 1 and len(places) >= 0.97 * (np.ptp(places) + 1)
     return part if unbroken and (ragged or beside_days or highest == 53 or part in column.name.lower()) else None
-
-
-def _without_unknown_weeks(column: Column) -> Column:
-    if not any(text.endswith("W99") for text in column.texts):
-        return column
-    return Column.of(
-        column.name, column.codes, ["" if _UNKNOWN_WEEK.fullmatch(text) else text for text in column.texts]
-    )
-
-
-def _from_1900(rows: Rows, column: Column) -> Column:
-    """Bare serials from a workbook in the 1904 system, counted as all others are."""
-    moved = [
-        re.sub(r"^\d{5}(?=$|\.)", lambda days: str(int(days[0]) + _DAYS_TO_1904), text) for text in column.texts
-    ]
-    codes = column.codes + len(moved) * np.isin(rows.file, rows.from_1904)
-    used, codes = np.unique(codes, return_inverse=True)
-    both = column.texts + moved
-    return Column.of(column.name, codes, [both[code] for code in used])

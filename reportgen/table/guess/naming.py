@@ -12,12 +12,14 @@ from reportgen.table.guess.logarithms import are_logarithms
 from reportgen.table.guess.roles import Roles
 from reportgen.table.guess.shape import is_whole
 from reportgen.table.guess.vocabulary import (
+    ABOUT_THE_FILE,
     CHANGE,
     GENERIC,
     ILLNESS,
     INDICATOR,
     STATISTIC,
     TALLY,
+    UNIT_WORDS,
     Said,
     is_bare,
     lists_people,
@@ -36,9 +38,7 @@ _PLACEHOLDER_FILE = (
 )
 _SAVED_AS = re.compile(r"([ _-]20\d{6}[ _-]?\d{6,})?( ?\(\d\d?\))?$")
 """What a download adds to a name: its time, or the number of the copy."""
-_ABOUT_THE_FILE = re.compile(
-    r"(?i)https?:|www\.|@|\d:\d\d|^\W*(source|notes?|created|retrieved|contact|last update|this (file|table|data))"
-)
+_FOOTNOTES = r" 1 2( \d)*$"
 
 
 @dataclass(frozen=True)
@@ -121,6 +121,7 @@ def _by_words(source: Source, roles: Roles, name: str, rows: Rows, used: Ints, s
         said = "amount"
     # Among several columns, even `Q` or `L06` says which one this is.
     coded = (len(source.names) > 2 or re.match(r"[A-Z]+\d", name)) and GENERIC.isdisjoint(words(name)[:1])
+    coded = coded and name.isascii()
     if text != own or (not nameless and _stands_alone(name)):
         text += f", {name}" * bool(text == title and coded and not says(name) and name not in text)
         vague = len(words(text)) < 3 or (text == name and not source.captions and _names_no_subject(name))
@@ -166,13 +167,16 @@ def _indicator(roles: Roles, rows: Rows, used: Ints) -> str:
 
 def _title_row(source: Source) -> str:
     """A row called the title, or else a line of a short heading, best one that names a quantity."""
-    lines = [line for line in source.captions if is_words(line) and not _ABOUT_THE_FILE.search(line)]
+    contents = set(filter(says, source.stated(INDICATOR | {"content"}))) - set(source.stated(UNIT_WORDS))
+    if len(contents) == 1:
+        return contents.pop()
+    lines = [line for line in source.captions if is_words(line) and not ABOUT_THE_FILE.search(line)]
     for line in lines:
         called = re.match(r"(?i)(?:series )?(?:title|titre|titel|título|libellé): (.+)", line)
         # A row with a title over each of several columns does not name the table.
         if called and called[1].count(": ") < max(len(source.names) - 2, 2):
             return called[1]
-    lines = [re.sub(r": \(.*\)$", "", line) for line in lines]
+    lines = [re.sub(rf": \(.*\)$|{_FOOTNOTES}", "", line) for line in lines]
     titles = [line.rstrip(":. ") for line in lines[:6] if len(source.captions) <= 15 and _reads_as_title(line)]
     return next((line for line in titles if says(line)), titles[0] if titles else "")
 

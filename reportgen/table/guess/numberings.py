@@ -24,12 +24,25 @@ from reportgen.table.guess.vocabulary import (
 def is_date(column: Column, date: Column) -> bool:
     """Whether a column restates the date, or holds years: it is called so, or agrees with the date."""
     texts = spread_texts(column)
-    if _numbers_the_days(column, date):
+    if _numbers_the_days(column, date) or _begins_with_the_year(column, date):
         return True
     if not (texts and all(re.fullmatch(r"[12]\d{3}(\.\d+)?", text) for text in texts)):
         return False
     agrees = all(column.at(row)[:4] in date.at(row) for row in range(len(date.codes))[:50])
     return agrees or ("year" in words(column.name) and not is_quantity(column.name))
+
+
+def _begins_with_the_year(column: Column, date: Column) -> bool:
+    """Codes such as `202415` or `1855352` are a year and a week or a day. No count keeps pace with the years."""
+    texts = spread_texts(column)
+    if len(texts) < 8 or is_quantity(column.name) or not all(re.fullmatch(r"[12]\d{4,7}", one) for one in texts):
+        return False
+    rows = [row for row in spread_rows(np.arange(len(date.codes)), 40) if column.at(row).isdecimal()]
+    years = glance([date.at(row) for row in rows]).times.astype("datetime64[Y]").view(np.int64) + 1970
+    own = np.array([int(column.at(row)[:4]) for row in rows])
+    # Two-digit years may be a century out, and a winter's dates lie in two years.
+    agrees = np.mean((own - years + 1) % 100 <= 2) >= 0.9
+    return bool(agrees and (len(set(own)) > 3 or all(len(one) == 6 and one[4:] <= "53" for one in texts)))
 
 
 def _numbers_the_days(column: Column, date: Column) -> bool:

@@ -71,7 +71,7 @@ def is_tabulated(readings: Readings, rows: Ints) -> bool:
     if is_panel(readings, rows):
         return True
     keys, source = readings.keys, readings.source
-    if keys.roles.one_row_a_case or lists_sales(source.names) or lists_individuals(source):
+    if keys.roles.one_row_a_case or lists_sales(source.names) or lists_individuals(source, keys.roles.date):
         return False
     rows = sample_moments(keys.moment, rows)
     days, date = np.unique(keys.times[rows].view(np.int64), return_inverse=True)

@@ -11,7 +11,7 @@ from reportgen.table.cells import fold, name_key
 from reportgen.table.columns import Column, Rows, count_distinct
 from reportgen.table.credits import CREDIT_COLUMNS
 from reportgen.table.guess.date_columns import guess_date
-from reportgen.table.guess.date_parts import join_date
+from reportgen.table.guess.joined_dates import join_date
 from reportgen.table.guess.shape import depends, is_numeric, is_whole, label_columns, spread_texts
 from reportgen.table.guess.value_column import guess_value
 from reportgen.table.guess.vocabulary import (

@@ -12,13 +12,15 @@ from reportgen.table.columns import Column
 from reportgen.table.month_names import in_english
 
 SEASON = re.compile(r"\d{4} ?[-/–] ?(\d\d){1,2}\W*")
+_NUMBERED = re.compile(r"\D{0,24}(\d{1,3})\D{0,24}")
 
 
 def places_in_year(texts: list[str]) -> Floats:
     """The number of each month, week or quarter; NaN for any other text."""
-    words = map(bare, in_english(texts))
+    words = list(map(bare, in_english(texts)))
+    numbers = (found[1] if (found := _NUMBERED.fullmatch(one)) else "nan" for one in words)
     return np.array(
-        [MONTHS.index(one) + 1 if one in MONTHS else re.sub(r"\D", "", one) or "nan" for one in words], float
+        [MONTHS.index(one) + 1 if one in MONTHS else n for one, n in zip(words, numbers, strict=True)], float
     )
 
 

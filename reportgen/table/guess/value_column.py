@@ -49,7 +49,7 @@ COUNT_ROWS = Answer("count the rows", {"series.aggregate": "count"})
 def guess_value(source: Source, taken: Collection[str], date: Column) -> str | None:
     """The one column that could be the quantity; None for a line list, whose rows are counted."""
     rows = source.preview
-    repeats, people = len(date.texts) < len(rows), lists_individuals(source)
+    repeats, people = len(date.texts) < len(rows), lists_individuals(source, date.name.split(" + "))
     moment = date.codes.astype(np.int64)
     labels = label_columns(rows, moment, [date.name])
     shape = find_shape(rows, labels, moment, np.arange(len(rows)))
@@ -132,9 +132,9 @@ def _may_be_personal(column: Column) -> bool:
     return says(column.name) not in ("amount", "tally")
 
 
-def lists_individuals(source: Source) -> bool:
+def lists_individuals(source: Source, dating: Collection[str]) -> bool:
     """Whether rows are people, orders or incidents, each with a name or a number of its own."""
-    columns = source.preview.columns.values()
+    columns = [one for one in source.preview.columns.values() if one.name not in dating]
     return vocabulary.lists_people(source.names) or (len(source.preview) > 4 and any(map(_is_name, columns)))
 
 

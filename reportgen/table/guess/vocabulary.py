@@ -49,6 +49,7 @@ PARTITION = (
 """Labels that divide one quantity into parts."""
 INDICATOR = _set("indicator measure metric variable statistic statistics series parameter element")
 """Labels that tell different quantities apart."""
+UNIT_WORDS = _set("unit units uom")
 NEGATION = _set("not non no un in nicht não nao niet ikke inte ej nie")
 ADJUSTED = _set("adjusted weighted corrected smoothed revised deflated")
 """Says how a figure was worked over, and not what it covers."""
@@ -91,6 +92,12 @@ TALLY = COUNT | _set("total totals sum quantity qty amount units")
 """Says that something was counted or added, but not what: beds are counted too, and do not add over time."""
 PLAIN_TOTAL = re.compile(r"(?i)(grand )?totals?:?|all|overall|both( sexes)?|totale?|gesamt|insgesamt")
 """Labels that can mean nothing else."""
+ABOUT_THE_FILE = re.compile(
+    r"(?i)https?:|www\.|[@©]|\d:\d\d"
+    r"|^\W*(source|notes?|created|retrieved|released?|published|copyright|contact|last update)"
+    r"|^\W*this (file|table|data)"
+)
+"""A line above a table that says where or when it was issued, and not what it holds."""
 
 Said = Literal["amount", "tally", "level", "share"]
 
@@ -131,8 +138,11 @@ def is_numbering(name: str) -> bool:
 
 
 def is_bare(name: str) -> bool:
-    """Whether a name such as `value`, `count` or `column 4` leaves open what is measured."""
-    return all(word in GENERIC | TALLY or len(word) < 2 or word.isdigit() for word in words(name))
+    """Whether a name such as `value`, `count`, `metric value` or `column 4` leaves open what is measured."""
+    # In a header of two languages, as in `數值/Value`, one says the same as the other.
+    name = re.sub(r"^[^\x00-\u024f]+ ?/", "", name)
+    empty = GENERIC | TALLY | (INDICATOR if mentions(name, GENERIC) else frozenset())
+    return all(word in empty or len(word) < 2 or word.isdigit() for word in words(name))
 
 
 def date_part(name: str) -> str | None:
@@ -200,6 +210,8 @@ def readable(name: str) -> str:
     """`total_cases` becomes `Total cases`. Spellings such as `CO2` and `pH` are left alone."""
     if re.fullmatch(r"[a-z]{2,}(?:[A-Z][a-z]{2,})+", name):
         name = " ".join(words(name))
+    if re.fullmatch(r"[a-z]+(-[a-z]+){2,}", name):
+        name = name.replace("-", " ")
     first, *rest = re.sub(r"_|(?<=[a-z]{2})\.(?=[a-z]{2})", " ", name).split() or [name]
     if re.fullmatch(r"[a-z]{1,2}\d+", first):
         first = first.upper()

@@ -1,4 +1,4 @@
-"""Date a table that has its months, weeks or days, but its year only in the name of its sheet or file."""
+"""Date a table that has its months, weeks or days, but its year only in its title or its name."""
 
 import re
 from collections.abc import Sequence
@@ -14,18 +14,19 @@ from reportgen.table.dates import turns
 from reportgen.table.guess.date_headers import date_headers
 from reportgen.table.guess.date_parts import as_dates, holds_years, part_of
 from reportgen.table.guess.season_years import places_in_year
-from reportgen.table.guess.vocabulary import DATE, date_part, mentions
+from reportgen.table.guess.vocabulary import ABOUT_THE_FILE, DATE, date_part, mentions
 from reportgen.table.readers.base import Cells, Table, first_columns
 from reportgen.table.readers.sheet_column import NamedSheet
 
 _LONE_YEAR = re.compile(r"(?<![^\W_])(?<!\d[-_./])(?:19|20)\d\d(?![^\W_]|[-_./]\d)")
 """Not part of the day of a download, nor of a season or a fiscal year."""
+_STATED_YEAR = re.compile(r"\D+(?:[:,(–-]| in| for) ?(\d{4})\)?")
 _WITHIN_YEAR = ("month", "week", "quarter")
 
 
 def with_named_year(table: Table, sheet: str) -> Table:
     """Only where the rows never turn back, as they would at a New Year."""
-    year = _year_in(sheet) or _year_in(table.file.name)
+    year = _year_in(sheet) or _year_in(table.file.name) or _year_above(table.heading.captions)
     if not year or any(date_part(name) == "year" for name in table.names):
         return table
     headers = date_headers(table.names)
@@ -50,6 +51,13 @@ def with_named_year(table: Table, sheet: str) -> Table:
 def _year_in(name: str) -> str | None:
     years = set(_LONE_YEAR.findall(PurePosixPath(name).name))
     return years.pop() if len(years) == 1 else None
+
+
+def _year_above(captions: Sequence[str]) -> str | None:
+    """As in `Period: 2025` or `Cases by week, 2025`, and not the year of a release or of an index's base."""
+    lines = [line for line in captions if _LONE_YEAR.search(line) and not ABOUT_THE_FILE.search(line)]
+    stated = {found[1] if (found := _STATED_YEAR.fullmatch(line)) else None for line in lines}
+    return stated.pop() if len(stated) == 1 else None
 
 
 def _in_order(column: Column) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from reportgen.errors import InputError
+from reportgen.table.cells import is_words
 from reportgen.table.guess.vocabulary import DATE, is_bare, mentions, says
 from reportgen.table.readers.base import Table
 from reportgen.table.readers.content import Content
@@ -100,12 +101,18 @@ def _of_list(node: Any, text: Text) -> Opener | None:
     return None
 
 
+def _heads(names: Any, rows: list[list[Any]]) -> bool:
+    return _is_column(names) and {len(names)} == set(map(len, rows)) and any(is_words(str(name)) for name in names)
+
+
 def _of_object(node: Any, text: Text) -> Opener | None:
     """Rows beside their names, a list for each column, or a record for each date."""
     file, values = text.content.file, list(node.values())
-    names = next((node[key] for key in ("columns", "fields", "column_names") if _is_column(node.get(key))), None)
-    if names and isinstance(node.get("data"), list) and all(map(_is_column, node["data"])):
-        return _of_list([names, *node["data"]], text)
+    # Whatever their keys, the one list of names that is as long as every row heads the rows.
+    tables = [rows for rows in values if isinstance(rows, list) and rows and all(map(_is_column, rows))]
+    headed = [[names, *rows] for rows in tables for names in values if _heads(names, rows)]
+    if len(headed) == 1:
+        return _of_list(headed[0], text)
     if len(values) > 1 and all(map(_is_column, values)) and len(set(map(len, values))) == 1:
         return lambda: Frame(pd.DataFrame(node), file)
     if len(node) > 2 and all(key[:1].isdigit() for key in node):
