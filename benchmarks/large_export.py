@@ -109,8 +109,9 @@ def measure(job: str, path: Path, by: list[str]) -> dict[str, float]:
     config = Config.model_validate({"source": {"csv": str(path)}, "series": {"by": by}})
     began, cpu = time.perf_counter(), time.process_time()
     fetched = fetch(config, Path())
-    fetched.files[0].check_unchanged()  # Waits for the hash.
-    if job != "hash":
+    if job == "hash":
+        assert fetched.files[0].sha256
+    else:
         source = open_source(fetched, config.source, config.series)
         needed, optional = find_roles(source, config.series).columns(source)
         began, cpu = time.perf_counter(), time.process_time()

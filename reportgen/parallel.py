@@ -4,6 +4,7 @@ Workers are plain subprocesses. `multiprocessing` would either fork, which is un
 or run the caller's script again, which needs a `__main__` guard.
 """
 
+import atexit
 import gc
 import logging
 import os
@@ -53,6 +54,13 @@ def attempt(function: Callable[..., Value], *arguments: Any) -> Value | Exceptio
         return function(*arguments)
     except Exception as error:
         return error
+
+
+def meanwhile(function: Callable[..., Value], *arguments: Any) -> Future[Value]:
+    thread = ThreadPoolExecutor(1)
+    result = thread.submit(function, *arguments)
+    thread.shutdown(wait=False)
+    return result
 
 
 def in_threads(
@@ -228,6 +236,7 @@ def own_process() -> None:
 def serve() -> None:
     """A worker's life: answer each call, until it is stopped or the run's end of the pipe closes."""
     own_process()
+    atexit.register(os._exit, 0)  # Runs last, and spares the run the wait for every module to be taken apart.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     nowhere, calls, answers = os.open(os.devnull, os.O_WRONLY), sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
@@ -245,7 +254,6 @@ def serve() -> None:
     finally:
         with suppress(OSError):
             answers.close()
-        gc.freeze()  # Spares the exit a scan of all that was imported.
 
 
 def _answer(function: Callable[..., Value], *arguments: Any) -> Value | Exception:

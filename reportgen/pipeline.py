@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from reportgen.config.load import Job
 from reportgen.config.schema import Config
 from reportgen.config.series import SeriesConfig
-from reportgen.parallel import Workers, here, in_threads, in_turn
+from reportgen.parallel import Workers, here, in_threads, in_turn, meanwhile
 from reportgen.questions import Question
 from reportgen.report.assets import gather_assets
 from reportgen.sources.fetched import Fetched
@@ -64,14 +64,14 @@ def run_job(job: Job, options: Options, workers: Workers) -> Outcome:
                     return folder.outcome()
         make = _share_out(workers, config, options, supply.size)
         measures = build_all(config, supply, asking=options.asking)
-        made_from = fingerprint(job, supply, assets)
+        made_from = meanwhile(fingerprint, job, supply, assets)
 
         from reportgen.store.draft import Draft
 
         with folder.open():
             draft = Draft(folder, supply, assets, measures)
             if not force:
-                if folder.holds(made_from):  # Another run has published meanwhile.
+                if folder.latest and folder.holds(made_from.result()):  # Another run has published meanwhile.
                     return folder.outcome()
                 draft.refuse_shrinkage(partial(_build_again, config, supply))
                 draft.keep_unchanged()
@@ -81,7 +81,7 @@ def run_job(job: Job, options: Options, workers: Workers) -> Outcome:
             draft.gather(in_threads(make, draft.recipes(), at_once), shown=not options.batch)
             if measures.is_bulletin:
                 draft.add(workers.call(make_bulletin, draft.edition))
-            draft.publish(made_from, even_if_same=force)
+            draft.publish(made_from.result(), even_if_same=force)
             return folder.outcome()
 
 

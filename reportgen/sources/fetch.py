@@ -6,10 +6,9 @@ This runs before a run decides that nothing has changed, so it imports no heavy 
 import glob
 import hashlib
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, date, datetime
-from io import FileIO
+from functools import partial
 from pathlib import Path
 
 from reportgen.config.schema import Config
@@ -83,17 +82,12 @@ def _hashed(path: Path, name: str, held: int) -> LocalFile:
         if stamp.size <= held:
             content = path.read_bytes()
             return LocalFile(path, name, hashlib.sha256(content).hexdigest(), content=content, saved=saved)
-        stream = path.open("rb", buffering=0)
-    if stamp.size <= HELD_BYTES:
-        return LocalFile(path, name, _digest(stream, name), stamp=stamp, saved=saved)
-    thread = ThreadPoolExecutor(1)
-    digest = thread.submit(_digest, stream, name)
-    thread.shutdown(wait=False)
-    return LocalFile(path, name, digest, stamp=stamp, saved=saved)
+        path.open("rb").close()  # A file that cannot be opened is reported here, by its name.
+    return LocalFile(path, name, partial(_digest, path, name), stamp=stamp, saved=saved)
 
 
-def _digest(stream: FileIO, name: str) -> str:
-    with _reading(name), stream:
+def _digest(path: Path, name: str) -> str:
+    with _reading(name), path.open("rb", buffering=0) as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 

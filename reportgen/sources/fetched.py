@@ -1,11 +1,11 @@
 """What fetching gives: files on this disk, and where they came from. Imports no heavy library."""
 
 import io
-from collections.abc import Iterator
-from concurrent.futures import Future
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple
 
@@ -29,28 +29,30 @@ class LocalFile:
     path: Path
     name: str
     """As messages and reports show it: never an absolute path, a password or a URL's query."""
-    digest: str | Future[str]
-    """A large file is hashed while the run goes on."""
+    digest: str | Callable[[], str]
+    """A large file is hashed when that is first needed, which a first run can leave until a core is free."""
     dataset: int | None = None
     """The VecDyn id. Such a file is Parquet, with lower-case column names and only text in its columns."""
     content: bytes | None = field(default=None, repr=False)
     """Of a small file: the very bytes that were hashed."""
     stamp: Stamp | None = None
-    """Of a large one: its stamp from before it was hashed. VecDyn's files never change, and need neither."""
+    """Of a large one: its stamp from before it was read. VecDyn's files never change, and need neither."""
     saved: date | None = None
     """The day on which it was last written."""
 
-    @property
+    @cached_property
     def sha256(self) -> str:
-        return self.digest if isinstance(self.digest, str) else self.digest.result()
+        if isinstance(self.digest, str):
+            return self.digest
+        digest = self.digest()
+        self.check_unchanged()
+        return digest
 
     def open(self) -> BinaryIO:
         """A stream that can seek. Readers use this and never the path; see `Fetched.reading`."""
         return self.path.open("rb") if self.content is None else io.BytesIO(self.content)
 
     def check_unchanged(self) -> None:
-        if isinstance(self.digest, Future):
-            self.digest.result()
         with suppress(OSError):
             if self.stamp is None or self.stamp == Stamp.of(self.path):
                 return
@@ -98,7 +100,7 @@ class Fetched:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Raise if what the block read may not be what was hashed. That explains any error of its own, too."""
+        """Raise if what the block read may not be what is hashed. That explains any error of its own, too."""
         try:
             yield
         finally:

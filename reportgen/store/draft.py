@@ -39,7 +39,7 @@ class Draft:
         self._config = config = portable_config(
             job, supply, {name: one.settings for name, one in measures.built.items()}
         )
-        self._sources, self._read = source_digests(job, supply), job.config.read_measures()
+        self._sources, self._read = partial(source_digests, job, supply), job.config.read_measures()
         self._failed = {name: without_folders(str(error), job) for name, error in measures.failed.items()}
         listed = list_entries(measures, config, assets)
         self._entries, self._series = [entry for entry, _ in listed], [series for _, series in listed]
@@ -49,7 +49,9 @@ class Draft:
         if self._last:
             for name, built in measures.built.items():
                 with suppress(InputError, KeyError):
-                    self._previous[name] = PreviousRun(self._last, name, job, config, built.groups, self._sources)
+                    self._previous[name] = PreviousRun(
+                        self._last, name, job, config, built.groups, self._sources()
+                    )
         self._cards: dict[int, Card] = {}
         self._pack: Files = {}
         self.due = list(range(len(listed)))
@@ -118,7 +120,7 @@ class Draft:
             fingerprint=fingerprint,
             config=config,
             versions=versions(),
-            sources=self._sources,
+            sources=self._sources(),
             reports=entries,
             files=self._folder.staged,
             place=place_digest(self._folder.job),

@@ -48,6 +48,21 @@ def test_a_missing_file_suggests_its_neighbour(tmp_path):
     assert "rain.csv" in refusal(fetch, config("traps.csv", covariates={"rain": {"file": "rain.csv"}}), tmp_path)
 
 
+def test_a_large_file_that_is_rewritten_before_it_is_hashed_is_not_published(tmp_path, monkeypatch):
+    config, real = write_project(tmp_path, monthly_frame(12)), pipeline.build
+
+    def build_and_rewrite(*arguments):
+        built = real(*arguments)
+        (tmp_path / "demo.csv").write_text("date,cases\n")
+        return built
+
+    monkeypatch.setattr(pipeline, "build", build_and_rewrite)
+    monkeypatch.setattr("reportgen.sources.fetch.HELD_BYTES", 10)
+    with pytest.raises(RunError, match=r"demo\.csv changed while it was being read"):
+        reportgen.run(config, out=tmp_path / "out", jobs=1)
+    assert not list((tmp_path / "out").rglob("results.json"))
+
+
 def test_fetching_a_file_imports_no_heavy_library():
     heavy = "{'numpy', 'pandas', 'pyarrow', 'requests'}"
     code = f"import sys, reportgen.sources.fetch; sys.exit(bool({heavy} & set(sys.modules)))"
