@@ -129,7 +129,7 @@ def make_plan(readings: Readings, settings: SeriesConfig, clock: Clock, per: str
             "series.gaps is hold, but only a level that is averaged can hold until the next row. "
             f"Use {setting('series.kind', 'level')} {setting('series.aggregate', 'mean')}, or remove series.gaps."
         )
-    held = averaged and not settings.gaps and lists_changes(readings, clock.crowding.rows)
+    held = averaged and not settings.gaps and (readings.held or lists_changes(readings, clock.crowding.rows))
     orders = measure.additive and lists_sales(readings.source.names)
     payments = measure.additive and lists_payments(readings, clock.crowding.rows, clock.moments)
     sales = payments or (orders and not readings.keys.shape.keyed)

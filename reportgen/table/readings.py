@@ -28,7 +28,7 @@ from reportgen.table.numbers import Numbers, read_numbers
 from reportgen.table.registers import is_read_at_its_stamp
 from reportgen.table.running import difference, find_steps
 from reportgen.table.source import Source
-from reportgen.table.spans import choose_grain, keep_fitting, spans_by_spacing
+from reportgen.table.spans import choose_grain, hold_a_level, keep_fitting, spans_by_spacing
 
 _NINES = re.compile(r"-9{3,}([.,]0+|[.,]9+)?|-99[.,]9+")
 
@@ -49,6 +49,8 @@ class Readings(Dated, Chosen):
     """The config's period, or the one chosen among the several that the rows have."""
     since: Times | None
     """For running totals: the time of the row that each was differenced from."""
+    held: bool
+    """Whether each row's level is stated to last until the next row's begins."""
 
     @property
     def rows(self) -> Rows:
@@ -112,6 +114,8 @@ def _read(source: Source, roles: Roles, settings: SeriesConfig, register: bool) 
     numbers = _read_value(source, keys, settings, ledger.kept)
     if not (dated.spans or trap) and keys.roles.value and keys.shape.keyed:
         dated = replace(dated, spans=spans_by_spacing(keys.times, numbers.values, ~np.isnan(numbers.values)))
+    if held := _hold_levels(dated, numbers.values, settings, ledger):
+        dated = replace(dated, spans=None)
     every = _fit_spans(dated, settings.every, ledger, ~np.isnan(numbers.values))
     _drop_duplicates(dated, numbers.values, settings, ledger)
     if (
@@ -127,6 +131,7 @@ def _read(source: Source, roles: Roles, settings: SeriesConfig, register: bool) 
     effort, since = _read_effort(source, keys, settings, chosen.visited & chosen.sampled), None
     if effort is not None and isinstance(settings.per, PerColumn) and settings.per.divided:
         numbers = replace(numbers, values=numbers.values * effort / settings.per.times, unit="")
+    naming = replace(naming, says="level") if held and naming.says != "share" else naming
     amounts, totals = adds_up(settings, naming, trap), Totals()
     if keys.roles.value and settings.aggregate != "count" and settings.totals == "once":
         totals = count_once(keys, numbers.values, ledger, amounts, bool(settings.aggregate))
@@ -155,6 +160,7 @@ def _read(source: Source, roles: Roles, settings: SeriesConfig, register: bool) 
         totals=totals,
         every=every,
         since=since,
+        held=held,
     )
 
 
@@ -172,6 +178,13 @@ def _words_for_no_catch(keys: Keys, chosen: Chosen, settings: SeriesConfig, ledg
     found = placeholders.find_no_catch(keys, values, used, settings.sampled is not None)
     ledger.drop("empty_trap", found)
     return found
+
+
+def _hold_levels(dated: Dated, values: Floats, settings: SeriesConfig, ledger: Ledger) -> bool:
+    added = settings.kind in ("amount", "running_total") or settings.aggregate not in (None, "mean")
+    if not dated.spans or added or settings.gaps not in (None, "hold") or dated.keys.roles.effort:
+        return False
+    return hold_a_level(dated.spans, values, dated.keys.unit, ledger.kept & ~np.isnan(values))
 
 
 def _fit_spans(dated: Dated, every: str | None, ledger: Ledger, valued: Bools) -> str | None:

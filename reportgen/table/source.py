@@ -64,7 +64,7 @@ class Source:
 
     def stated(self, keys: frozenset[str]) -> list[str]:
         """What captions such as `Station: Rees` give under a key that has one of these words."""
-        pairs = (line.partition(":") for line in self.captions)
+        pairs = (line.rpartition(": ") for line in self.captions)
         return [
             text.strip()
             for key, _, text in pairs
@@ -82,7 +82,7 @@ class Source:
 
     def unit_of(self, name: str) -> str:
         """What a row of units says of a column, or a caption of one that is called just `value`."""
-        stated = self.stated(UNIT_WORDS) if is_bare(name) and sum(map(is_bare, self.names)) == 1 else []
+        stated = self.stated(UNIT_WORDS) if is_bare(name) and sum(map(is_bare, self.names[1:])) == 1 else []
         return self.tables[0].heading.units.get(self.find(name) or name, stated[0] if len(stated) == 1 else "")
 
     def description_of(self, name: str) -> str:

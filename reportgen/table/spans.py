@@ -18,7 +18,7 @@ from reportgen.table.spacing import distinct
 GRAINS = tuple(map(Calendar, ("day", "week", "fortnight", "month", "quarter", "year")))
 SLACK = 1.3
 """A row may be this much longer than a period, as a bill for 35 days is a month's."""
-ENOUGH_PERIODS = 100
+ENOUGH_PERIODS, FEWEST_LONG = 100, 8
 ONE_DAY = np.timedelta64(DAY, "s")
 
 
@@ -88,6 +88,25 @@ def spans_by_spacing(times: Times, values: Floats, used: Bools) -> Spans | None:
     lengths, end = np.where(longer | (steps < SLACK * short), steps, short), times.copy()
     end[used] += (lengths[moment] * DAY).astype("timedelta64[s]")
     return Spans(times, end)
+
+
+def hold_a_level(spans: Spans, values: Floats, unit: Ints, used: Bools) -> bool:
+    """Rows that follow on without a break, of which a long one is much the same as the short one before it.
+
+    A rate that is set on Friday holds until Monday. An amount for those days would be larger.
+    """
+    rows = np.flatnonzero(used)
+    rows = rows[np.lexsort((spans.start[rows], unit[rows]))]
+    same = unit[rows[1:]] == unit[rows[:-1]]
+    before, after = rows[:-1][same], rows[1:][same]
+    longer = spans.days[after] >= 2 * spans.days[before]
+    if (
+        longer.sum() < FEWEST_LONG
+        or (spans.end[before] != spans.start[after]).any()
+        or not (values[rows] % 1).any()
+    ):
+        return False
+    return bool(np.mean(np.isclose(values[after], values[before], rtol=0.05)[longer]) > 0.9)
 
 
 def choose_grain(spans: Spans, unit: Ints, used: Bools) -> str:

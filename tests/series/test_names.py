@@ -36,3 +36,14 @@ def test_json_rows_take_the_names_beside_them_under_any_key(series):
     rows = list(zip(DAYS, counts(59).tolist(), strict=True))
     read = series(json.dumps({"HEAD": ["day", "fish-past-the-weir"], "BODY": rows}))
     assert (read.about.label, values(read)) == ("Fish past the weir", counts(59).tolist())
+
+
+def test_a_series_code_goes_into_the_title_and_begins_no_sentence(series):
+    title = "Tipo de cambio de las principales monedas, como promedio del período en soles"
+    about = series(f',PN01234PM\n,"{title}"' + table("", DAYS, counts(59) / 10)).about
+    assert (about.label, about.title) == ("Value", f"{title}: PN01234PM")
+
+
+def test_an_address_names_no_quantity():
+    frame = pd.DataFrame({"date": DAYS, "measure": "http://example.org/id/flow-86400", "value": counts(59)})
+    assert "http" not in only(frame).about.title

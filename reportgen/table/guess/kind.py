@@ -88,13 +88,16 @@ def _are_scattered_counts(steps: Steps, keys: Keys) -> bool:
 
 def _are_spot_readings(steps: Steps, keys: Keys) -> bool:
     """An amount grows with the time that it covers. A level is much the same after a short pause or a long one."""
-    if not keys.shape.keyed or len(steps.ordinary) < 24 or not (steps.values % 1).any():
+    below_zero = np.mean(steps.values < 0) > 0.2
+    if not keys.shape.keyed or len(steps.ordinary) < 24 or not (below_zero or (steps.values % 1).any()):
         return False
     later = ~steps.first[1:]
     pauses = np.diff(keys.times[steps.rows])[later] / ONE_DAY
     short, long = np.quantile(pauses, [0.18, 0.82], method="nearest")
     sizes = abs(steps.values[1:][later])
-    smooth = abs(steps.ordinary).mean() < 0.1 * sizes.mean() and steps.ordinary.std() < steps.values.std()
+    # Heights about a datum have no size to hold their steps against.
+    small = below_zero or abs(steps.ordinary).mean() < 0.1 * sizes.mean()
+    smooth = small and steps.ordinary.std() < steps.values.std()
     if not (smooth and 0 < 1.1 * short < long):
         return False
     brief, lengthy = sorted([sizes[pauses <= short].mean(), sizes[pauses >= long].mean()])

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from pathlib import PurePosixPath
 
 from reportgen.arrays import Ints
@@ -38,6 +39,8 @@ _PLACEHOLDER_FILE = (
 )
 _SAVED_AS = re.compile(r"([ _-]20\d{6}[ _-]?\d{6,})?( ?\(\d\d?\))?$")
 """What a download adds to a name: its time, or the number of the copy."""
+_SERIES_CODE = re.compile(r"(?=.*\d)(?!.*[A-Z]{5})[A-Z][A-Z\d.]{7,}")
+"""Such as `PN01234PM`, which no reader knows. `PM2.5` and `COVID19` are names."""
 _FOOTNOTES = r" 1 2( \d)*$"
 
 
@@ -60,6 +63,8 @@ def name_quantity(source: Source, roles: Roles, rows: Rows, used: Ints, sign: st
     naming = _by_words(source, roles, roles.value, rows, used, sign)
     if naming.text == roles.value and (text := _spelt_out(source, roles.value)):
         naming = replace(naming, text=text, heading="", code=roles.value)
+    elif naming.text == roles.value and naming.heading and _SERIES_CODE.fullmatch(roles.value):
+        naming = replace(naming, text="Value", code=roles.value)
     elif text := _cell_of_title(source, roles.value):
         naming = replace(naming, text=text, heading="")
     elif sum(REPEATED.sub("", name) == REPEATED.sub("", roles.value) for name in source.names) == 1:
@@ -162,22 +167,27 @@ def _explained(source: Source, name: str) -> str:
 def _indicator(roles: Roles, rows: Rows, used: Ints) -> str:
     """A long table names its quantity in a column of its own. Its code, if it has one, is the shorter in words."""
     texts = [_only_text(rows, name, used) for name in roles.labels if mentions(name, INDICATOR | {"description"})]
-    return max(texts, key=lambda text: text.count(" "), default="")
+    return max(filterfalse(ABOUT_THE_FILE.search, texts), key=lambda text: text.count(" "), default="")
 
 
 def _title_row(source: Source) -> str:
     """A row called the title, or else a line of a short heading, best one that names a quantity."""
-    contents = set(filter(says, source.stated(INDICATOR | {"content"}))) - set(source.stated(UNIT_WORDS))
-    if len(contents) == 1:
-        return contents.pop()
+    contents = [one for one in source.stated(INDICATOR | {"content"}) if one not in source.stated(UNIT_WORDS)]
+    if len(contents) == 1 and (says(contents[0]) or not source.has_header):
+        return contents[0]
     lines = [line for line in source.captions if is_words(line) and not ABOUT_THE_FILE.search(line)]
+    lines = [line for line in lines if line.rpartition(": ")[2] not in source.stated(UNIT_WORDS)]
     for line in lines:
         called = re.match(r"(?i)(?:series )?(?:title|titre|titel|título|libellé): (.+)", line)
         # A row with a title over each of several columns does not name the table.
         if called and called[1].count(": ") < max(len(source.names) - 2, 2):
             return called[1]
     lines = [re.sub(rf": \(.*\)$|{_FOOTNOTES}", "", line) for line in lines]
-    titles = [line.rstrip(":. ") for line in lines[:6] if len(source.captions) <= 15 and _reads_as_title(line)]
+    titles = [
+        line.rstrip(":. ").lstrip("\\")
+        for line in lines[:6]
+        if len(source.captions) <= 15 and _reads_as_title(line)
+    ]
     return next((line for line in titles if says(line)), titles[0] if titles else "")
 
 

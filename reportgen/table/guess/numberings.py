@@ -28,7 +28,9 @@ def is_date(column: Column, date: Column) -> bool:
         return True
     if not (texts and all(re.fullmatch(r"[12]\d{3}(\.\d+)?", text) for text in texts)):
         return False
-    agrees = all(column.at(row)[:4] in date.at(row) for row in range(len(date.codes))[:50])
+    rows = range(len(date.codes))[:50]
+    years = np.datetime_as_string(glance([date.at(row) for row in rows]).times, "Y")
+    agrees = all(column.at(row)[:4] in f"{date.at(row)} {years[row]}" for row in rows)
     return agrees or ("year" in words(column.name) and not is_quantity(column.name))
 
 
@@ -46,16 +48,16 @@ def _begins_with_the_year(column: Column, date: Column) -> bool:
 
 
 def _numbers_the_days(column: Column, date: Column) -> bool:
-    """Whether a column gives each date's day or week of the year."""
+    """Whether a column gives each date's day, week or month of the year."""
     if not (8 < len(column.texts) <= 367 and is_numeric(column) and is_whole(column)) or is_quantity(column.name):
         return False
     rows = spread_rows(np.arange(len(date.codes)), 40)
     numbers = rough_numbers(column, rows)
     times = glance([date.at(row) for row in rows]).times
     days = (times - times.astype("datetime64[Y]")) / np.timedelta64(1, "D") + 1
-    return len(np.unique(numbers)) > 8 and any(
-        np.mean(abs(numbers - own) <= 1.5) >= 0.95 for own in (days, days / 7)
-    )
+    months = times.astype("datetime64[M]").view(np.int64) % 12 + 1
+    near = any(np.mean(abs(numbers - own) <= 1.5) >= 0.95 for own in (days, days / 7))
+    return bool((near and len(np.unique(numbers)) > 8) or np.mean(numbers == months) >= 0.95)
 
 
 def is_serial(column: Column, people: bool, repeats: bool) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.arrays import Times
+from reportgen.arrays import Ints, Times, true_runs
 from reportgen.calendars import DAY, FIRST_MONDAY, FIRST_SUNDAY, Calendar
 from reportgen.errors import InputError
 from reportgen.questions import setting
@@ -125,9 +125,17 @@ def _guess_every(readings: Readings, moments: Times, own: Calendar | None, line_
     # Amounts for every eight or ten days are no week's.
     if adds and len(days) > 4 and 7 < np.quantile(np.diff(days), 0.1) <= np.median(np.diff(days)) < 13:
         return "month"
+    if own is None and readings.keys.shape.keyed and not (line_list or readings.trap) and _is_a_diary(days):
+        return "day"
     if own is None or (line_list and dense):
         return "day" if days[-1] - days[0] < 14 else spacing.gathering_period(moments, "week")
     return own.every
+
+
+def _is_a_diary(days: Ints) -> bool:
+    """Kept daily for weeks on end, and then not at all. Longer totals would show only how often it was kept."""
+    next_day = np.diff(days) == 1
+    return bool(np.diff(true_runs(next_day)).max(initial=0) >= 28 and next_day.mean() > 0.6)
 
 
 def _refuse_finer_than_rows(readings: Readings, calendar: Calendar, moments: Times, own: Calendar | None) -> None:

@@ -20,7 +20,7 @@ def stated_unit(source: Source, roles: Roles, label: str) -> str:
     name = roles.value or ""
     unit = source.unit_of(name) or _beside(source, name) or _in_captions(source, name)
     shown = re.search(rf"(?i)(?<!\w){re.escape(unit)}(?!\w)", label)
-    return "" if shown or (is_bare(unit) and len(unit) > 2) else unit
+    return "" if shown or (is_bare(unit) and len(unit) > 2 and "/" not in unit) else unit
 
 
 def _in_captions(source: Source, name: str) -> str:

@@ -43,6 +43,8 @@ from reportgen.table.guess.vocabulary import (
 from reportgen.table.source import Source
 
 LONGEST_MEANING = 100
+LONGEST_NAME = 6
+"""In words."""
 COUNT_ROWS = Answer("count the rows", {"series.aggregate": "count"})
 
 
@@ -53,6 +55,7 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
     moment = date.codes.astype(np.int64)
     labels = label_columns(rows, moment, [date.name])
     shape = find_shape(rows, labels, moment, np.arange(len(rows)))
+    people = people and not _is_panel_with_remarks(source, shape)
     free = [column for name, column in rows.columns.items() if name not in taken]
     free = [column for column in free if not is_identifier(column.name) or _is_measured(rows, column, shape)]
     serials = [
@@ -94,6 +97,13 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
     efforts = [one.name for one in numeric if len(words(one.name)) < 3 and mentions(one.name, DENOMINATORS)]
     hint = f" For a rate, add {setting('series.per', {'column': efforts[0]})} to the answer." if efforts else ""
     raise Question(f"Which column of {source.title} is the report about?{hint}", answers)
+
+
+def _is_panel_with_remarks(source: Source, shape: Shape) -> bool:
+    """Where each date has one row for each place, a sentence beside it is a remark, and names nobody."""
+    unique = (spread_texts(column) for column in source.preview.columns.values() if _is_name(column))
+    remarks = all(np.median([len(text.split()) for text in texts]) > LONGEST_NAME for texts in unique)
+    return shape.keyed and bool(shape.dimensions) and remarks and not vocabulary.lists_people(source.names)
 
 
 def _is_measured(rows: Rows, column: Column, shape: Shape) -> bool:

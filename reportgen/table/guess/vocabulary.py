@@ -49,7 +49,7 @@ PARTITION = (
 """Labels that divide one quantity into parts."""
 INDICATOR = _set("indicator measure metric variable statistic statistics series parameter element")
 """Labels that tell different quantities apart."""
-UNIT_WORDS = _set("unit units uom")
+UNIT_WORDS = _set("unit units uom einheit unité unidad")
 NEGATION = _set("not non no un in nicht não nao niet ikke inte ej nie")
 ADJUSTED = _set("adjusted weighted corrected smoothed revised deflated")
 """Says how a figure was worked over, and not what it covers."""

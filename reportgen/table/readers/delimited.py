@@ -170,7 +170,11 @@ class DelimitedFile:
                 f"{self.file.name}, row {number}: a row with another number of cells than the header has a cell "
                 f"of over {csv.field_size_limit():,} characters, the limit. Save the file again as CSV."
             ) from None
-        if any(map(tidy, cells[len(self.names) :])):
+        own, further = (list(map(tidy, some)) for some in (cells[: len(self.names)], cells[len(self.names) :]))
+        # Only words can be cut in two, so a flag after figures has shifted nothing.
+        if any(map(is_figure, own)) and not any(map(is_words, own)) and not re.search(r"\d", "".join(further)):
+            cells = cells[: len(self.names)]
+        elif any(further):
             worded = is_words(cells[0]) and not any(map(is_figure, cells[1 : len(self.names)]))
             if not worded and not _NOTE.match(text):
                 raise self._too_wide(number)

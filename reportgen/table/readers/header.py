@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
 from statistics import mode
 
@@ -28,7 +29,7 @@ from reportgen.table.readers.names import (
 HEAD_ROWS = 200
 """The header is looked for among this many rows, besides comments."""
 COMMENT = re.compile(r"#+(?![\d,;\t]|N/A)|%+(?= |$)|//")
-NAME_WORDS = 3
+NAME_WORDS, MANY_FACTS, PARAGRAPH = 3, 5, 3
 _HEAD_CELLS = 20_000
 _ABOUT_TIME = re.compile(r"date|time|year|month|week|day|period|quarter", re.IGNORECASE)
 _DATED = re.compile(
@@ -175,9 +176,34 @@ class _Head:
         # Words below many rows of data are a note, and the table has no header.
         if rows_above >= 10 and self.numeric[0] == 0:
             return None
+        headers = [at for at in headers if at not in self.facts]
         headers = [at for at in headers if not self._heads_a_preamble(at, headers)]
         headers = [at for at in headers if not self._is_cut_title(at, headers)]
+        headers = [at for at in headers if not self._lies_in_prose(at, headers)]
         return max(headers, key=lambda at: self._merit(at, width), default=None)
+
+    @cached_property
+    def facts(self) -> list[int]:
+        """Above a lone column of values, a list of keys and what they say, such as `Station:` or `data,first`."""
+        if len(self.numeric) != 2:
+            return []
+        width = mode(len(self.rows[at]) for at in self.body)
+        keyed = [at for at in range(self.body[len(self.body) // 2]) if self.is_labelled(at)]
+        found = [at for at in keyed if self.rows[at][0].endswith(":") or any(self.rows[at][width:])]
+        # Names that touch the data are a header, also where most rows lack their last cells.
+        named = keyed[-1:] == found[-1:] != [] and _ABOUT_TIME.search(self.rows[keyed[-1]][0])
+        return found[: -1 if named else None] if len(found) >= MANY_FACTS else []
+
+    def _lies_in_prose(self, at: int, headers: list[int]) -> bool:
+        """Whether a paragraph goes on below this row, and ends above names for all of the columns."""
+        first = next(row for row in self.body if row > at)
+        prose = [row for row in range(at + 1, first) if len(self.rows[row]) == 1 and self.rows[row][0]]
+        return len(prose) >= PARAGRAPH and any(
+            prose[-1] < other < first
+            and all(self.cell(other, column) for column in self.numeric)
+            and not is_unit_row(self.rows[other], True, self.numeric)
+            for other in headers
+        )
 
     def _heads_a_preamble(self, at: int, headers: list[int]) -> bool:
         """Whether a few rows, such as a station's position, are followed by a longer table with its own header."""
@@ -238,7 +264,8 @@ class _Head:
 
     def first_row(self) -> int:
         """Of a table without a header."""
-        return next((at for at in self.body if any(self.rows[at][1:])), self.body[0])
+        below = [at for at in self.body if at > max(self.facts, default=-1)]
+        return next((at for at in below if any(self.rows[at][1:])), below[0])
 
     def end_of_header(self, header: int) -> int:
         """Pass the rows of units, formats and details between the names and the data."""

@@ -21,7 +21,7 @@ FEWEST_ROWS = 3
 
 def stacked_texts(text: str) -> dict[str, str]:
     """Each table by its header, where a blank line and a comment part tables of different columns."""
-    parts = _BREAK.split(text)
+    parts = _parted(text, _BREAK)
     headed = [(header, part) for part in parts if (header := _header(part))] if len(parts) > 1 else []
     if len({header for header, _ in headed}) < 2:
         return {}
@@ -35,7 +35,7 @@ def stacked_texts(text: str) -> dict[str, str]:
 
 def titled_texts(text: str) -> dict[str, str]:
     """Each table by its title, where a blank line and a title part tables of different columns."""
-    if len(parts := _TITLED_BREAK.split(text)) < 2:
+    if len(parts := _parted(text, _TITLED_BREAK)) < 2:
         return {}
     tables: dict[str, str] = {}
     headers: set[str] = set()
@@ -52,6 +52,18 @@ def titled_texts(text: str) -> dict[str, str]:
             short.update(", ".join(row) for row in _rows(body)[:1])
     # A few last rows under the same header go on with a table, and must not be lost.
     return tables if len(headers) > 1 and not headers & short else {}
+
+
+def _parted(text: str, at: re.Pattern[str]) -> list[str]:
+    """A blank line within quotation marks is part of a cell."""
+    parts, start, searched, quoted = [], 0, 0, False
+    for found in at.finditer(text):
+        quoted ^= bool(text.count('"', searched, found.start()) % 2)
+        searched = found.start()
+        if not quoted:
+            parts.append(text[start : found.start()])
+            start = found.end()
+    return [*parts, text[start:]]
 
 
 def _without_titles(part: str) -> tuple[str, str]:

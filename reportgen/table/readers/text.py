@@ -28,6 +28,7 @@ DELIMITERS = {",": "commas", "|": "bars", ";": "semicolons", "\t": "tabs"}
 _PRINTABLE = b"\t\r\n" + bytes(range(32, 127))
 _SAMPLE = 20_000
 """Characters from which the separator is found."""
+_QUOTED = re.compile(r'(?<![^,;\t|\n])"(?:[^"]++|"")*+"(?![^,;\t|\r\n])')
 
 
 class Text:
@@ -98,12 +99,17 @@ def _lines(start: str) -> list[str]:
 
 
 def _sample(lines: list[str]) -> list[str]:
-    """The first whole lines of the table. Comments and notes are prose, whose commas separate nothing."""
+    """The first whole lines of the table. Comments, notes and quoted sentences are prose, and separate nothing."""
+    lines = _lines(_QUOTED.sub(_without_prose, "".join(lines[: 5 * HEAD_ROWS])))
     rows = [line for line in lines if not COMMENT.match(line)] or lines
     rows = [line.replace("\0", "") for line in rows[:HEAD_ROWS] if len(line) < 5 * _SAMPLE]
     end = len(rows) - len(list(takewhile(_is_prose, reversed(rows))))
     rows = rows[:end] if end > 2 else rows
     return rows[: max(5, sum(length < _SAMPLE for length in accumulate(map(len, rows))))]
+
+
+def _without_prose(cell: re.Match[str]) -> str:
+    return '"…"' if re.search('["\n]|, ', cell[0][1:-1]) else cell[0]
 
 
 def _detect_delimiter(sample: list[str], name: str) -> str:
