@@ -1,6 +1,5 @@
 """The command line: parse, call and print. Each command imports what it needs, which keeps `--help` quick."""
 
-import gc
 import logging
 import sys
 import traceback
@@ -14,7 +13,7 @@ import click
 
 from reportgen.config.urls import shown_target, shown_within
 from reportgen.errors import ReportgenError
-from reportgen.parallel import all_cores, attempt, own_process
+from reportgen.parallel import all_cores, attempt, end_abruptly, own_process
 from reportgen.version import VERSION
 
 if TYPE_CHECKING:
@@ -273,7 +272,10 @@ def main() -> None:
     streams: list[Any] = [stream for stream in (sys.stdout, sys.stderr) if stream]
     for stream in streams:
         stream.reconfigure(errors="replace", line_buffering=True)
+    code = 1
+    end_abruptly(lambda: code)
     try:
         commands(prog_name="reportgen")
-    finally:
-        gc.freeze()  # Spares the exit a scan of all that was imported.
+    except SystemExit as stop:
+        code = int(stop.code or 0)
+        raise

@@ -233,10 +233,22 @@ def own_process() -> None:
     gc.set_threshold(500_000, 5, 5)
 
 
+def end_abruptly(code: Callable[[], int]) -> None:
+    """Exit without taking every module apart. Clean-ups that are registered later still run first."""
+
+    def end() -> None:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            with suppress(OSError, ValueError):
+                stream.flush()
+        os._exit(code())
+
+    atexit.register(end)
+
+
 def serve() -> None:
     """A worker's life: answer each call, until it is stopped or the run's end of the pipe closes."""
     own_process()
-    atexit.register(os._exit, 0)  # Runs last, and spares the run the wait for every module to be taken apart.
+    end_abruptly(lambda: 0)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     nowhere, calls, answers = os.open(os.devnull, os.O_WRONLY), sys.stdin.buffer, os.fdopen(os.dup(1), "wb")

@@ -182,5 +182,6 @@ def _share_out(workers: Workers, config: Config, options: Options, size: int = 0
 
 def _warm_up(formats: Sequence[str], *, analysis: bool) -> None:
     if analysis:
-        import_module("reportgen.analysis.analyse")
+        import_module("reportgen.store.inputs")
+        import_module("reportgen.analysis.analyse").find_libraries()
     import_module("reportgen.report.render").prepare_rendering(formats)

@@ -24,7 +24,7 @@ from reportgen.analysis.trend.verdict import assess_trend
 from reportgen.config.analysis import AnalysisConfig
 from reportgen.series.series import Series
 
-_libraries = cache(ThreadpoolController)
+find_libraries = cache(ThreadpoolController)
 _one_at_a_time = threading.Lock()
 
 
@@ -33,7 +33,7 @@ def analyse(series: Series, settings: AnalysisConfig, *, brief: bool = False) ->
 
     That limit holds for the whole process while this runs. The lock lets each call restore what it found.
     """
-    with _one_at_a_time, _libraries().limit(limits=1):
+    with _one_at_a_time, find_libraries().limit(limits=1):
         return (_in_brief if brief else _find)(study_of(series, settings))
 
 
