@@ -287,6 +287,9 @@ def _refuse_february_to_january(times: Times, name: str, key: str) -> None:
 def _likeliest(readings: dict[str, Times], name: str) -> dict[str, Times]:
     """Of formats that fit equally, drop those that nobody means when a commoner one fits."""
     weeks = {spelling: times for spelling, times in readings.items() if spelling in WEEK_SYSTEMS}
+    # `160422` fits a week of 1604 too, but then the years are a century apart.
+    if weeks and "%y%m%d" in readings and evenness(readings["%y%m%d"]) > 2 * max(map(evenness, weeks.values())):
+        return {"%y%m%d": readings["%y%m%d"]}
     if weeks and mentions(name, DATE_PARTS["week"] | {"yearweek"}):
         return weeks
     if "season" in readings and len(readings["season"]) > 1:

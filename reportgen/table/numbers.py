@@ -16,7 +16,7 @@ from reportgen.table.columns import Codes, Column, Rows
 
 LARGEST = 1e100
 """Beyond this, sums of squares overflow."""
-MISSING_CODES = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999, 999.9, 9999, 9999.9, 99999, 999999)
+NINES = [float(f"{'9' * whole}.{'9' * decimals}0") for whole in range(2, 10) for decimals in range(5)]
 MOST_TEXTS, RECURRING = 30, 3
 _SIGN = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫₱₦¢%‰]|°[CF]?|USD|EUR|GBP|CHF|CAD|AUD|JPY|SEK|NOK|DKK|PLN|INR|kr\.?|zł|Kč"
 _WRITTEN = re.compile(
@@ -242,7 +242,7 @@ def _missing_codes(
 
 def _far_codes(values: Floats, cells: Codes) -> Bools:
     """Of the distinct values: the usual codes, and any negative whole number that recurs far below the rest."""
-    coded = np.isin(values, MISSING_CODES)
+    coded = np.isin(abs(values), NINES)
     lowest = np.min(values, where=~coded & ~np.isnan(values), initial=0)
     if lowest < 0 and lowest % 1 == 0 and (values == lowest)[cells].sum() >= RECURRING:
         coded |= values == lowest
@@ -255,7 +255,12 @@ def _far_codes(values: Floats, cells: Codes) -> Bools:
     # Unless it is the only correction that there ever is, to counts that pile up at zero.
     lone, none, few = ((values == number)[cells].sum() for number in (-1, 0, 3))
     floor = 0 if others[0] == 0 and lone >= 3 * RECURRING and none > few else floor
-    return coded & np.where(values < 0, values < floor, values > 10 * abs(others).max())
+    ceiling = np.full(len(values), 10 * abs(others).max())
+    # 99.9 again and again among temperatures is nearer, unless it is one more price that ends in nines.
+    if len(others) >= MOST_TEXTS and np.mean(np.isclose(others % 1, 0.99)) < 0.1:
+        recurs = np.bincount(cells, minlength=len(values)) >= RECURRING
+        ceiling[recurs] = min(ceiling[0], max(others[-1] + 2 * np.ptp(others), 3 * others[-1]))
+    return coded & np.where(values < 0, values < floor, values > ceiling)
 
 
 def _one_unit(rows: Rows, column: Column, written: dict[int, tuple[int, str, str]]) -> str:

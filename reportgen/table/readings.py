@@ -30,7 +30,7 @@ from reportgen.table.running import difference, find_steps
 from reportgen.table.source import Source
 from reportgen.table.spans import choose_grain, hold_a_level, keep_fitting, spans_by_spacing
 
-_NINES = re.compile(r"-9{3,}([.,]0+|[.,]9+)?|-99[.,]9+")
+_NINES = re.compile(r"-9{3,}([.,]0+)?|-?9{2,}[.,]9+")
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,9 @@ class Readings(Dated, Chosen):
     @cached_property
     def zeros(self) -> Bools:
         """The rows that state a zero, whether or not they were chosen."""
-        name = self.roles.value
-        return self.rows[name].test(ZERO.fullmatch) if name else np.zeros(len(self.rows), bool)
+        name, replaced = self.roles.value, self.numbers.replaced
+        written = self.rows[name].test(ZERO.fullmatch) if name else np.zeros(len(self.rows), bool)
+        return written if replaced is None else written | (replaced & (self.values == 0))
 
     @cached_property
     def empty_visits(self) -> int:
@@ -174,6 +175,8 @@ def _words_for_no_catch(keys: Keys, chosen: Chosen, settings: SeriesConfig, ledg
     """Judged on all species' rows, since a failed trap is no effort for any of them."""
     column = keys.rows[str(keys.roles.value)]
     values = np.where(column.test(is_missing), np.nan, column.test(is_positive))
+    if settings.sampled is None and not settings.replace:
+        placeholders.refuse_blank_visits(keys, values, np.flatnonzero(chosen.visited))
     used = np.flatnonzero(chosen.visited & chosen.sampled & ~np.isnan(values))
     found = placeholders.find_no_catch(keys, values, used, settings.sampled is not None)
     ledger.drop("empty_trap", found)
@@ -221,6 +224,8 @@ def _refuse_placeholders(
         zero, times = values[used] == 0, keys.times[used]
         padded = not nature.kind and zero.any() and not (times[~zero] >= times[zero].min()).any()
         placeholders.refuse_zeros_without_effort(source.preview, keys.roles, values[used], level or padded)
+        if level or not nature.kind:
+            placeholders.refuse_holes(keys, values, used)
 
 
 def _numbers(source: Source, keys: Keys, name: str, settings: SeriesConfig, used: Bools) -> Numbers:

@@ -1,4 +1,4 @@
-"""A meter's register is read at a moment, so each rise belongs to the time before its stamp."""
+"""Stamps that close their step, as a meter's do: each rise belongs to the time before its reading."""
 
 import re
 
@@ -31,6 +31,15 @@ def is_read_at_its_stamp(date: Column, times: Times, names: str) -> bool:
     if late[:-1].any():
         return metered and bool((own := own_calendar(moments)) and own.subdaily)
     return metered or bool(late[-1])
+
+
+def from_step_ends(times: Times) -> Times:
+    """Whole days that run from one step past midnight to midnight are stamped at the end of each step."""
+    first, last = (end.reduce(times).view(np.int64) for end in (np.fmin, np.fmax)) if len(times) else (0, 0)
+    if last % DAY or not 0 < first % DAY <= 3600 or last - first < DAY:
+        return times
+    own = own_calendar(distinct(times))
+    return times - np.timedelta64(own.seconds, "s") if own and own.seconds == first % DAY else times
 
 
 def one_step_earlier(times: Times) -> tuple[Times, Bools]:

@@ -52,7 +52,7 @@ def test_details_below_the_names_are_captions(tmp_path):
     top = [",Employed,Jobless", "Unit,000s,Percent", "Collection Month,1,1", "Frequency,Month,Month"]
     source = opened(saved(tmp_path, lines(*top, *((*row, 5) for row in monthly("2020-01", range(9))))))
     assert (source.names[1:], source.unit_of("Jobless")) == (("Employed", "Jobless"), "Percent")
-    assert (len(source.preview), source.captions[-1]) == (9, "Frequency: Month: Month")
+    assert (len(source.preview), source.captions[-1]) == (9, "Frequency: Month")
 
 
 def test_two_rows_name_the_columns_that_one_does_not_tell_apart(tmp_path):

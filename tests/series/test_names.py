@@ -44,6 +44,11 @@ def test_a_series_code_goes_into_the_title_and_begins_no_sentence(series):
     assert (about.label, about.title) == ("Value", f"{title}: PN01234PM")
 
 
+def test_a_flag_s_description_names_no_quantity():
+    frame = pd.DataFrame({"date": DAYS, "Element": "Yield", "Flag Description": "Official figure"})
+    assert only(frame.assign(Value=counts(59))).about.label == "Yield"
+
+
 def test_an_address_names_no_quantity():
     frame = pd.DataFrame({"date": DAYS, "measure": "http://example.org/id/flow-86400", "value": counts(59)})
     assert "http" not in only(frame).about.title

@@ -128,3 +128,22 @@ def test_a_caption_may_give_the_year(series, caption):
 )
 def test_the_year_of_a_release_or_a_base_dates_nothing(series, caption):
     assert "looks like dates" in refusal(series, weekly_cases("Dengue", caption))
+
+
+def test_days_with_two_digit_years_are_no_weeks_of_other_centuries():
+    frame = pd.DataFrame({"fecha": days("2016-04-22", 900, spelling="%y%m%d"), "rain": counts(900)})
+    series = only(frame)
+    assert (series.date(0), values(series)) == ("2016-04-22", counts(900).tolist())
+
+
+def test_ranges_of_the_clock_may_head_the_columns():
+    names = [f"{hour:02}:00-{(hour + 1) % 24:02}:00" for hour in range(24)]
+    frame = pd.DataFrame(counts(240).reshape(10, 24), days("2024-09-01", 10), names).reset_index(names="day")
+    assert values(only(frame)) == counts(240).tolist()
+
+
+@pytest.mark.parametrize("first", ["00:00", "00:15"])
+def test_whole_days_that_end_at_midnight_are_stamped_at_the_end_of_each_step(first):
+    frame = pd.DataFrame({"time": pd.date_range(f"2024-09-01 {first}", periods=960, freq="15min")})
+    series = only(frame.assign(kWh=counts(960)), every="day")
+    assert (series.date(0), values(series)) == ("2024-09-01", counts(960).reshape(10, 96).sum(1).tolist())

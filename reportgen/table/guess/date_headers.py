@@ -29,6 +29,8 @@ _DATE_IN_NAME = re.compile(
     rf"|(?:(?:{MONTH_NAME}|Q[1-4])[ _-]?)?(?<!\d)(?:19|20)\d\d"
     rf"(?:[ _-]?(?:{MONTH_NAME}|[MQW]\d\d?)(?![a-z])|(?:[./_-]?\d\d){{1,2}})?)(?!\d)(?P<after>.*)"
 )
+_CLOCK = re.compile(r"(\d\d?:\d\d(?::00)?)(?: ?[-–] ?\d\d?:\d\d(?::00)?)?")
+"""A time, or a range that is dated by its start."""
 _PARTS = {
     "month": (re.compile(rf"(?P<n>{'|'.join(MONTHS)})|m (?P<n2>0[1-9]|1[0-2])"), 3),
     "quarter": (re.compile(r"(?:q|qtr|quarter) (?P<n>\d+)|(?P<n2>\d+) (?:q|qtr|quarter)"), 4),
@@ -87,7 +89,7 @@ def _later_dates(others: dict[int, str], seen: Glance) -> dict[int, str]:
 
 
 def _parts(names: Sequence[str]) -> DateHeaders | None:
-    if len(clocks := {at: name for at, name in enumerate(names) if re.fullmatch(r"\d\d?:\d\d(:00)?", name)}) >= 8:
+    if len(clocks := {at: time[1] for at, name in enumerate(names) if (time := _CLOCK.fullmatch(name))}) >= 8:
         return DateHeaders("clock", {"": clocks})
     plain = [at for at, name in enumerate(names) if name.rstrip(".").isalpha() and len(name) < 13]
     # Only twelve short names in a row, and few besides, are worth a search through other languages.

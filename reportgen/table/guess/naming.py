@@ -166,7 +166,8 @@ def _explained(source: Source, name: str) -> str:
 
 def _indicator(roles: Roles, rows: Rows, used: Ints) -> str:
     """A long table names its quantity in a column of its own. Its code, if it has one, is the shorter in words."""
-    texts = [_only_text(rows, name, used) for name in roles.labels if mentions(name, INDICATOR | {"description"})]
+    names = (name for name in roles.labels if mentions(name, INDICATOR | {"description"}))
+    texts = [_only_text(rows, name, used) for name in names if not mentions(name, frozenset({"flag", "status"}))]
     return max(filterfalse(ABOUT_THE_FILE.search, texts), key=lambda text: text.count(" "), default="")
 
 

@@ -102,6 +102,15 @@ def is_code(column: Column) -> bool:
     )
 
 
+def positions(columns: list[Column]) -> list[Column]:
+    """An `X` and a `Y` that each lie close about a figure far from zero are a place on a map."""
+    axes = [one for one in columns if re.search(r"(?i)(?<![a-z])[xy]$", one.name) and len(one.texts) > 20]
+    numbers = [rough_numbers(one, spread_rows(np.arange(len(one.codes)), 200)) for one in axes]
+    close = (np.nanquantile(abs(some), [0.1, 0.9]) for some in numbers if np.isfinite(some).any())
+    paired = {one.name[-1].lower() for one in axes} == {"x", "y"} and len(axes) == 2
+    return axes if paired and all(high < 1.05 * low for low, high in close) else []
+
+
 def _counts_up(column: Column) -> bool:
     values = np.sort(rough_numbers(column))
     return len(values) > 3 and bool((np.diff(values) == 1).all())

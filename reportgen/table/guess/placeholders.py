@@ -10,16 +10,17 @@ from reportgen.table.cells import fold, is_missing
 from reportgen.table.columns import Column, Rows
 from reportgen.table.filters import describe
 from reportgen.table.guess.roles import Roles
-from reportgen.table.guess.shape import depends, is_numeric, rough_numbers
+from reportgen.table.guess.shape import SAMPLE_ROWS, depends, is_numeric, rough_numbers
 from reportgen.table.guess.vocabulary import CATCH, EFFORT, is_identifier, mentions
 from reportgen.table.keys import Keys
+from reportgen.table.running import find_steps
 from reportgen.table.spacing import day_numbers, weekday
 
 YES_AND_NO = ({"y", "n"}, {"yes", "no"}, {"true", "false"}, {"t", "f"}, {"1", "0"})
 _CAUGHT = "|".join(sorted(CATCH | {"specimens", "insects"}))
 NOTHING_CAUGHT = re.compile(rf"(?i)|blank|none|nil|empty( trap)?|(nothing|(no|zero) ({_CAUGHT}))( \w+ed| caught)?")
 TRUE_ZEROS = Answer("they are true zeros", {"series.sampled": {}})
-FEWEST, MOST_STATES = 3, 8
+FEWEST, MOST_STATES, GLIDE = 3, 8, 0.1
 
 
 def refuse_zeros_of_a_status(keys: Keys, values: Floats, used: Ints, plain_sum: bool) -> None:
@@ -101,6 +102,38 @@ def refuse_zeros_without_effort(preview: Rows, roles: Roles, values: Floats, lev
         raise Question(
             f"{name!r} is 0 in {(values == 0).sum():,} rows{beside}, but otherwise never under {others.min():g}.",
             [Answer("nothing was measured there", {f"series.exclude.{name}": texts}), TRUE_ZEROS],
+        )
+
+
+def refuse_holes(keys: Keys, values: Floats, used: Ints) -> None:
+    """Stop if a measure that moves by a few percent at a time drops to nothing and comes back where it was."""
+    zero = values[used] == 0
+    if not keys.shape.keyed or zero.sum() < FEWEST or (~zero).sum() < 30 or (values[used] < 0).any():
+        return
+    steps = find_steps(keys, values, used[~zero], SAMPLE_ROWS)
+    moves = abs(steps.change / steps.values)[~steps.first]
+    if len(np.unique(steps.values)) > 20 and len(moves) and np.quantile(moves, 0.98) < GLIDE:
+        name = str(keys.roles.value)
+        texts = list(keys.rows[name].counts(used[zero]))
+        raise Question(
+            f"{name!r} is 0 in {zero.sum():,} rows, but otherwise changes little from one date to the next. "
+            f"The first is {keys.rows.place(used[zero][0])}.",
+            [Answer("nothing was measured there", {f"series.exclude.{name}": texts}), TRUE_ZEROS],
+        )
+
+
+def refuse_blank_visits(keys: Keys, values: Floats, used: Ints) -> None:
+    """In a table without zeros, a visit's one row with neither species nor catch is often an empty trap."""
+    blank, catch = np.isnan(values[used]), keys.rows[str(keys.roles.value)]
+    if blank.sum() < FEWEST or (values[used] == 0).any():
+        return
+    alone = (np.bincount(keys.visit[used]) == 1)[keys.visit[used]]
+    if (alone & keys.rows[keys.roles.species[0]].test(is_missing)[used])[blank].all():
+        zeros = {"series.replace": dict.fromkeys(catch.counts(used[blank]), 0)}
+        raise Question(
+            f"{blank.sum():,} collections have neither a species nor a {catch.name!r}, and no row has a zero. "
+            f"The first is {keys.rows.place(used[blank][0])}.",
+            [Answer("those traps were empty", zeros), Answer("their catch is not known", {"series.sampled": {}})],
         )
 
 

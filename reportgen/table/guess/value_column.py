@@ -18,7 +18,15 @@ from reportgen.table.guess.derived_columns import (
     without_asides,
     without_copies,
 )
-from reportgen.table.guess.numberings import counts_rows, is_code, is_date, is_serial, keeps_time, numbers_records
+from reportgen.table.guess.numberings import (
+    counts_rows,
+    is_code,
+    is_date,
+    is_serial,
+    keeps_time,
+    numbers_records,
+    positions,
+)
 from reportgen.table.guess.shape import (
     Shape,
     depends,
@@ -63,6 +71,8 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
     ]
     people = people or (not shape.keyed and bool(set(serials) - set(taken)))
     free = [column for column in free if column.name not in serials and not is_date(column, date)]
+    mapped = {one.name for one in positions(free)} if repeats else ()
+    free = [column for column in free if column.name not in mapped]
     numeric = [column for column in free if is_numeric(column)]
     numeric = _without_labels(rows, [one for one in numeric if shape.keyed or not is_code(one)], shape, repeats)
     numeric = [one for one in numeric if shape.keyed or not numbers_records(one, date)] or numeric

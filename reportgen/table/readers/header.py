@@ -299,7 +299,7 @@ class _Head:
     def captions(self, rows: Iterable[int]) -> tuple[str, ...]:
         def line(at: int) -> str:
             mark = ", " if at in self.comments and _begins_prose(self.rows[at][0]) else ": "
-            return mark.join(" ".join(cell.split()).rstrip(":") for cell in self.rows[at] if cell)
+            return mark.join(" ".join(cell.split()).rstrip(":") for cell in dict.fromkeys(self.rows[at]) if cell)
 
         return tuple(
             text for text in map(line, rows) if re.search(r"[^\W_]", text) and not text.startswith("sep=")

@@ -1,0 +1,52 @@
+"""Numbers and blanks that stand for something else. All tables are simulated."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.series.helpers import answers, counts, crossed, days, notices, only, values
+
+MONTHS = days("2000-01-01", 120, "MS")
+WARMTH = (11 + 5 * np.sin(np.arange(120) * np.pi / 6) + np.random.default_rng(0).normal(size=120)).round(2)
+HOLES = np.isin(np.arange(120), [3, 4, 50, 119])
+
+
+@pytest.mark.parametrize("code", [99.9, 99.99, 999.99, 9999.999, -99.999, -9999.9, -9999999])
+def test_any_row_of_nines_that_recurs_far_from_the_rest_is_missing(code):
+    frame = pd.DataFrame({"date": MONTHS, "temperature": np.where(HOLES, code, WARMTH)})
+    assert values(only(frame))[:119] == np.where(HOLES, None, WARMTH).tolist()[:119]
+
+
+def test_a_price_that_ends_in_nines_is_a_price():
+    prices = np.where(HOLES, 99.99, np.random.default_rng(0).permutation(np.arange(120) % 32) + 0.99).round(2)
+    assert values(only(pd.DataFrame({"date": MONTHS, "price": prices}))) == prices.tolist()
+
+
+def test_zeros_in_an_index_that_glides_are_a_question():
+    index = (10 * np.exp(np.random.default_rng(0).normal(0.003, 0.02, 120).cumsum())).round(3)
+    frame = pd.DataFrame({"date": MONTHS, "All groups": np.where(np.isin(range(120), [1, 2, 3, 5]), 0, index)})
+    missing, real = (values(only(frame, **keys))[:5] for keys in answers(only, frame))
+    assert (missing, real) == ([index[0], None, None, None, index[4]], [index[0], 0, 0, 0, index[4]])
+
+
+def test_zeros_among_values_that_jump_about_are_zeros():
+    runoff = np.where(HOLES, 0, np.random.default_rng(0).lognormal(size=120).round(3))
+    assert values(only(pd.DataFrame({"date": MONTHS, "runoff": runoff}))) == runoff.tolist()
+
+
+def test_a_trap_row_with_no_species_and_no_catch_may_be_an_empty_trap():
+    frame = crossed(date=days("2022-05-03", 20, "7D"), trap=["Lawn", "Pond"], species=["Thorn", "Tiger"])
+    frame = frame.assign(caught=counts(80) + 1).astype(str)
+    frame.loc[[2, 10, 18], ["species", "caught"]] = "NA"
+    frame = frame.drop([3, 11, 19])
+    first = frame.caught[:2].astype(int).sum()
+    empty, unknown = (only(frame, **keys) for keys in answers(only, frame))
+    assert (values(empty)[0], values(unknown)[0]) == (first / 2, first)
+    assert ["no_zeros" in notices(one) for one in (empty, unknown)] == [False, True]
+
+
+def test_the_x_and_y_of_incidents_are_no_values():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"X": random.normal(-111.9, 0.02, 300), "Y": random.normal(33.4, 0.02, 300)})
+    frame["date"] = np.sort(random.choice(days("2022-01-03", 140), 300))
+    assert sum(values(only(frame))) == 300
