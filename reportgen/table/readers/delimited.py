@@ -139,7 +139,7 @@ class DelimitedFile:
                     skip_rows=self._skip_lines,
                     encoding=self.encoding,
                     use_threads=False,
-                    block_size=self._block,
+                    block_size=max(self._block, BLOCK if preview else 2 * BLOCK),
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.delimiter,
