@@ -11,7 +11,9 @@ from reportgen.errors import InputError, suggest
 from reportgen.questions import Answer, Question
 from reportgen.table.cells import fold, is_missing, is_words, name_key
 from reportgen.table.columns import Column, Rows
-from reportgen.table.guess.roles import Roles
+from reportgen.table.guess.roles import SCALE, Roles
+
+_POWERS = {"3": "thousand", "6": "million", "9": "billion", "12": "trillion"}
 
 
 def _comparable(text: str) -> str:
@@ -77,12 +79,13 @@ def describe(name: str, values: tuple[str, ...]) -> str:
 
 def one_unit(rows: Rows, roles: Roles, used: np.ndarray) -> str:
     """The unit that a column states for these rows. Different units are never added."""
-    stated = ""
+    stated = scale = ""
     for name in roles.units:
         counts = rows[name].folded.counts(used)
         rescaled = name_key(name) == "value_transform"
         units = {text: count for text, count in counts.items() if not is_missing(text)}
-        if not any(text[:1].isalpha() or text[:1] in "$€£%°" for text in units):
+        scales = name_key(name) in SCALE
+        if not any(scales or text[:1].isalpha() or text[:1] in "$€£%°" for text in units):
             continue
         kinds = {re.sub(r"s?\.?$", "", fold(text)) for text in units}
         if len(kinds) + (rescaled and len(units) < len(counts)) > 1:
@@ -93,5 +96,15 @@ def one_unit(rows: Rows, roles: Roles, used: np.ndarray) -> str:
                     for text, count in list(counts.items())[:10]
                 ],
             )
-        stated = stated if rescaled else stated or next(iter(units))
-    return stated
+        if scales:
+            scale = _scale_word(min(kinds))
+        elif not rescaled:
+            stated = stated or next(iter(units))
+    return stated if scale in stated.lower() else f"{scale} {stated}".strip()
+
+
+def _scale_word(scale: str) -> str:
+    """`6` and `millions` both give `million`."""
+    if scale in ("0", "unit"):
+        return ""
+    return _POWERS.get(scale, f"× 10^{scale}" if scale.lstrip("-").isdigit() else scale)

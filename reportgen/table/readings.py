@@ -142,7 +142,7 @@ def _read(source: Source, roles: Roles, settings: SeriesConfig, register: bool) 
     nature = find_nature(keys, numbers.values, np.flatnonzero(ledger.kept), settings, naming, trap)
     if settings.sampled is None and keys.roles.value and not roles.vecdyn and settings.aggregate != "count":
         plain_sum = settings.aggregate == "sum" and settings.per in (None, "none")
-        _refuse_placeholders(source, keys, numbers.values, np.flatnonzero(ledger.kept), nature, plain_sum)
+        _refuse_placeholders(source, keys, numbers.values, np.flatnonzero(ledger.kept), nature, plain_sum, trap)
     if nature.kind == "running_total" and ledger.kept.any():
         numbers, effort, since = _differenced(source, keys, settings, ledger, numbers, effort)
         ledger.drop("opening", (since == keys.times) & register)
@@ -216,16 +216,16 @@ def _may_repeat_figures(source: Source, dated: Dated, settings: SeriesConfig) ->
 
 
 def _refuse_placeholders(
-    source: Source, keys: Keys, values: Floats, used: Ints, nature: Nature, plain_sum: bool
+    source: Source, keys: Keys, values: Floats, used: Ints, nature: Nature, plain_sum: bool, trap: bool
 ) -> None:
     placeholders.refuse_zeros_of_a_status(keys, values, used, plain_sum)
     if not (keys.roles.effort or nature.kind == "running_total"):
         level = nature.kind in ("level", "share")
-        zero, times = values[used] == 0, keys.times[used]
-        padded = not nature.kind and zero.any() and not (times[~zero] >= times[zero].min()).any()
-        placeholders.refuse_zeros_without_effort(source.preview, keys.roles, values[used], level or padded)
+        placeholders.refuse_zeros_without_effort(source.preview, keys.roles, values[used], level)
         if level or not nature.kind:
             placeholders.refuse_holes(keys, values, used)
+        if not trap:
+            placeholders.refuse_padding(keys, values, used)
 
 
 def _numbers(source: Source, keys: Keys, name: str, settings: SeriesConfig, used: Bools) -> Numbers:

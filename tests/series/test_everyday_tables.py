@@ -163,7 +163,9 @@ def test_a_sites_usual_counts_its_weeks_without_a_case():
 def test_zeros_for_the_months_to_come_are_not_the_latest_values():
     months = days(pd.Timestamp.now() - pd.DateOffset(months=24), 30, "MS")
     frame = pd.DataFrame({"date": months, "sales": [*counts(23), *[0] * 7]})
-    assert "future" in refusal(build_frame, frame)
+    unmeasured, real = answers(build_frame, frame)
+    assert len(only(frame, **unmeasured)) == 23
+    assert "future" in refusal(build_frame, frame, **real)
     assert len(only(frame, end=months[22][:7])) == 23
 
 

@@ -3,6 +3,7 @@
 import json
 
 import pandas as pd
+import pytest
 
 from tests.series.helpers import counts, days, only, table, values
 
@@ -52,3 +53,12 @@ def test_a_flag_s_description_names_no_quantity():
 def test_an_address_names_no_quantity():
     frame = pd.DataFrame({"date": DAYS, "measure": "http://example.org/id/flow-86400", "value": counts(59)})
     assert "http" not in only(frame).about.title
+
+
+@pytest.mark.parametrize(
+    ("column", "scale", "unit"),
+    [("UNIT_MULT", 6, "million EUR"), ("UNIT_MULT", 0, "EUR"), ("SCALAR_FACTOR", "thousands", "thousand EUR")],
+)
+def test_a_column_may_give_the_power_of_ten_of_the_unit(column, scale, unit):
+    frame = pd.DataFrame({"date": DAYS, "UNIT_MEASURE": "EUR", column: scale, "OBS_VALUE": counts(59)})
+    assert only(frame).measure.unit == unit

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.series.helpers import answers, counts, crossed, days, notices, only, values
+from tests.series.helpers import answers, counts, crossed, days, latest, notices, only, values
 
 MONTHS = days("2000-01-01", 120, "MS")
 WARMTH = (11 + 5 * np.sin(np.arange(120) * np.pi / 6) + np.random.default_rng(0).normal(size=120)).round(2)
@@ -50,3 +50,17 @@ def test_the_x_and_y_of_incidents_are_no_values():
     frame = pd.DataFrame({"X": random.normal(-111.9, 0.02, 300), "Y": random.normal(33.4, 0.02, 300)})
     frame["date"] = np.sort(random.choice(days("2022-01-03", 140), 300))
     assert sum(values(only(frame))) == 300
+
+
+@pytest.mark.parametrize("some_zeros", [False, True])
+def test_zeros_that_suddenly_end_a_record_of_amounts_are_a_question(some_zeros):
+    frame = crossed(date=MONTHS, region=["North", "South"]).assign(sales=counts(240, 300))
+    frame.loc[[*range(224, 240), *[5] * some_zeros], "sales"] = 0
+    totals = frame.groupby("date").sales.sum().tolist()
+    missing, real = (only(frame, **keys) for keys in answers(only, frame))
+    assert (latest(missing), values(real)) == ((MONTHS[111], totals[111]), totals)
+
+
+def test_an_outbreak_may_taper_off_to_zeros():
+    cases = (200 * np.exp(-(((np.arange(40) - 12) / 6) ** 2))).round().tolist()
+    assert values(only(pd.DataFrame({"date": days("2020-01-06", 40, "7D"), "cases": cases}))) == cases

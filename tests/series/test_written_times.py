@@ -147,3 +147,8 @@ def test_whole_days_that_end_at_midnight_are_stamped_at_the_end_of_each_step(fir
     frame = pd.DataFrame({"time": pd.date_range(f"2024-09-01 {first}", periods=960, freq="15min")})
     series = only(frame.assign(kWh=counts(960)), every="day")
     assert (series.date(0), values(series)) == ("2024-09-01", counts(960).reshape(10, 96).sum(1).tolist())
+
+
+def test_twelve_numbered_rows_a_year_may_be_its_months():
+    frame = crossed(year=range(2000, 2010), kk=range(1, 13)).assign(price=counts(120) + 0.5)
+    assert values(only(frame, **answers(only, frame)[0])) == frame.price.tolist()

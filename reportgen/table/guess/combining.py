@@ -182,6 +182,8 @@ def _which_rows(crowding: Crowding, name: str, adds: bool) -> Question:
     combined[:1] = [replace(answer, whole=whole) for answer in combined[:1]]
     whole_first = whole and len(pooled) > 2
     answers = combined[:1] + answers + combined[1:] if whole_first else answers + combined
+    if readings.dates.grain == "year" and set(map(str, range(1, 13))) == {text.lstrip("0") for text in labels}:
+        answers.insert(0, Answer("they are the months", {"series.date": [*readings.roles.date, name]}))
     if len(labels) > MOST_CHOICES and not different and (coarser := _coarser(crowding, name)):
         answers += [_only(coarser, text) for text in _labels(crowding, coarser)]
     more = f" Any of its {len(labels):,} labels can be chosen." if len(labels) > MOST_CHOICES else ""

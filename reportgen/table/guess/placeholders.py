@@ -76,10 +76,7 @@ def _is_status(keys: Keys, column: Column, used: Ints, marked: Bools, zero: Bool
 
 
 def refuse_zeros_without_effort(preview: Rows, roles: Roles, values: Floats, level: bool) -> None:
-    """Stop if zeros stand far below every other value and either nothing was measured or a level cannot be nil.
-
-    Values of an unknown kind count as a `level` if their only zeros end the record.
-    """
+    """Stop if zeros stand far below every other value and either nothing was measured or a level cannot be nil."""
     name, others = str(roles.value), values[values > 0]
     if (values == 0).sum() < FEWEST or len(others) < 10 or (values < 0).any() or (others == 1).all():
         return
@@ -119,6 +116,30 @@ def refuse_holes(keys: Keys, values: Floats, used: Ints) -> None:
             f"{name!r} is 0 in {zero.sum():,} rows, but otherwise changes little from one date to the next. "
             f"The first is {keys.rows.place(used[zero][0])}.",
             [Answer("nothing was measured there", {f"series.exclude.{name}": texts}), TRUE_ZEROS],
+        )
+
+
+def refuse_padding(keys: Keys, values: Floats, used: Ints) -> None:
+    """Stop if a record that was never nil ends in zeros without tapering off, as a table laid out ahead does."""
+    if not keys.shape.keyed or (values[used] != 0).all():
+        return
+    times, date = np.unique(keys.times[used], return_inverse=True)
+    totals = np.bincount(date, abs(values[used]))
+    end = int(totals.argmin())
+    if totals[end:].any() or len(totals) - end < FEWEST or end < 10:
+        return
+    fractions = (values[used] % 1).any()
+    if totals[end - FEWEST : end].min() >= max(0.2 * np.median(totals[:end]), 0 if fractions else 10):
+        name, last = str(keys.roles.value), str(times[end - 1].astype("datetime64[D]"))
+        zeros = used[values[used] == 0]
+        # Unlike `end`, leaving out zeros does not hold back the figures that are still to come.
+        only_there = keys.times[zeros].min() == times[end]
+        without = (
+            {f"series.exclude.{name}": list(keys.rows[name].counts(zeros))} if only_there else {"series.end": last}
+        )
+        raise Question(
+            f"{name!r} is 0 on all {len(totals) - end:,} dates after {last}, and on none before.",
+            [Answer("nothing was measured there", without), TRUE_ZEROS],
         )
 
 

@@ -33,7 +33,9 @@ SITE = ("sample_location", "sample_location_info", "sample_lat_dd", "sample_long
 METHOD = ("sampling_method", "sampling_protocol", "trap_type")
 TAXON = ("species", "taxon", "genus", "family", "order", "class", "phylum", "kingdom")
 SEX_AND_STAGE = ("sample_sex", "sample_stage", "sex", "stage")
-UNIT = ("sample_unit", "value_transform", "unit", "units", "currency", "uom", "unit_measure")
+SCALE = ("unit_mult", "scalar_factor", "powercode")
+"""The power of ten in which the values are given, in SDMX, Statistics Canada's tables and the OECD's."""
+UNIT = ("sample_unit", "value_transform", "unit", "units", "currency", "uom", "unit_measure", *SCALE)
 DATASET = ("datasetid", "project_identifier", "title")
 PERSONAL = ("contact_name", "collection_author_name", "submittedby", "email", "contributoremail", "orcid")
 Conditions = dict[str, tuple[str, ...]]
