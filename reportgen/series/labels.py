@@ -6,7 +6,7 @@ from reportgen.arrays import Ints
 from reportgen.series.measure import Measure
 from reportgen.table.cells import is_words
 from reportgen.table.columns import Column
-from reportgen.table.guess.combining import Crowding
+from reportgen.table.crowding import Crowding
 from reportgen.table.guess.naming import make_title
 from reportgen.table.guess.parts import is_tabulated
 from reportgen.table.guess.vocabulary import (

@@ -13,8 +13,9 @@ from reportgen.questions import setting
 from reportgen.series.measure import Measure
 from reportgen.table import spacing, timeline
 from reportgen.table.choosing import retrieval_day
+from reportgen.table.crowding import Crowding
 from reportgen.table.guess.changes import lists_changes
-from reportgen.table.guess.combining import Crowding, denominator_kind, refuse_without_evidence
+from reportgen.table.guess.combining import denominator_kind, refuse_without_evidence
 from reportgen.table.guess.events import lists_ones, lists_payments
 from reportgen.table.guess.kind import is_share
 from reportgen.table.guess.parts import is_panel

@@ -7,6 +7,7 @@ import pytest
 import reportgen
 from tests.series.helpers import (
     WEEKS,
+    answers,
     build_file,
     build_frame,
     counts,

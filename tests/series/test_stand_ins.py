@@ -64,3 +64,19 @@ def test_zeros_that_suddenly_end_a_record_of_amounts_are_a_question(some_zeros):
 def test_an_outbreak_may_taper_off_to_zeros():
     cases = (200 * np.exp(-(((np.arange(40) - 12) / 6) ** 2))).round().tolist()
     assert values(only(pd.DataFrame({"date": days("2020-01-06", 40, "7D"), "cases": cases}))) == cases
+
+
+def test_a_date_s_second_price_that_lies_far_from_all_others_is_a_question():
+    prices = (4000 + np.random.default_rng(0).normal(0, 30, 400).cumsum()).round(2)
+    frame = pd.DataFrame({"date": days("2022-01-03", 400, "B"), "price": prices})
+    twice = pd.concat([frame, frame.iloc[[20, 90]], frame.iloc[[200]].assign(price=10676.42)])
+    assert list(filter(None, values(only(twice, **answers(only, twice)[0])))) == np.delete(prices, 200).tolist()
+
+
+@pytest.mark.parametrize("scale", [0.001, 1, 1000])
+def test_small_figures_are_not_each_other_s_running_totals(scale):
+    random = np.random.default_rng(0)
+    ph, other = 8.1 - random.uniform(0, 0.004, 120).cumsum(), random.uniform(0.012, 0.016, 120)
+    frame = pd.DataFrame({"date": MONTHS, "ph": ph * scale, "spread": other * scale})
+    assert answers(only, frame) == [{"value": "ph"}, {"value": "spread"}]
+    assert values(only(frame.rename(columns={"spread": "uncertainty"}))) == pytest.approx(frame.ph.tolist())

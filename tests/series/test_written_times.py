@@ -152,3 +152,15 @@ def test_whole_days_that_end_at_midnight_are_stamped_at_the_end_of_each_step(fir
 def test_twelve_numbered_rows_a_year_may_be_its_months():
     frame = crossed(year=range(2000, 2010), kk=range(1, 13)).assign(price=counts(120) + 0.5)
     assert values(only(frame, **answers(only, frame)[0])) == frame.price.tolist()
+
+
+def test_a_date_at_midnight_takes_the_time_beside_it():
+    times = pd.date_range("2023-11-24", periods=72, freq="h")
+    frame = pd.DataFrame({"date": times.strftime("%Y/%m/%d 00:00:00.000000000"), "hora": times.strftime("%H:%M")})
+    assert values(only(frame.assign(kWh=counts(72)))) == counts(72).tolist()
+
+
+def test_a_day_s_code_and_a_trap_s_number_are_no_values():
+    frame = crossed(date=pd.date_range("2021-01-01", periods=60), TRAPID=range(1, 4)).assign(adults=counts(180))
+    frame["stamp"] = frame.date.dt.strftime("%Y%m%d")
+    assert sum(values(only(frame, kind="amount"))) == frame.adults.sum()

@@ -153,6 +153,8 @@ def part_after_year(years: Column, column: Column) -> str:
 def bare_part(part: str | None, text: str) -> str:
     if part in ("week", "quarter"):
         text = re.sub(r"^[A-Za-z ]+(?=\d)|(?<=^\d)\W* [A-Za-z]+$", "", text)
+    if part == "date":
+        text = re.sub(r"[T ]00:00(:00(\.0+)?)?$", "", text)
     if part == "year":
         text = re.sub(r"^([12])[.,](\d{3})$", r"\1\2", text)
     if part == "clock" and _DOTTED_CLOCK.fullmatch(text):

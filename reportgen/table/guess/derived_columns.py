@@ -40,7 +40,7 @@ def one_unit(rows: Rows, shape: Shape) -> Ints:
 
 
 def without_asides(rows: Rows, numeric: list[Column], shape: Shape) -> list[Column]:
-    """Leave out another's running total, moving average or growth, a rate's population, and a steady code."""
+    """Leave out another's running total, moving mean or growth, an uncertainty, a population or a steady code."""
     if len(numeric) > FEW_COLUMNS:
         return numeric
     own = one_unit(rows, shape)[-400:]
@@ -51,6 +51,8 @@ def without_asides(rows: Rows, numeric: list[Column], shape: Shape) -> list[Colu
 
     def is_aside(column: Column) -> bool:
         if per_head and mentions(column.name, vocabulary.POPULATION) and "per" not in words(column.name):
+            return True
+        if mentions(column.name, vocabulary.UNCERTAINTY) and not is_whole(column):
             return True
         counts = {text: count for text, count in column.counts().items() if not is_missing(text)}
         usual = next(iter(counts))
@@ -73,7 +75,8 @@ def without_asides(rows: Rows, numeric: list[Column], shape: Shape) -> list[Colu
 def _is_derived(column: "pd.Series[float]", base: "pd.Series[float]") -> bool:
     if base.nunique() < 3 or column.nunique() < 5:
         return False
-    digit = 0.51 if not (column.dropna() % 1).any() else 0.051
+    # Rounding to a tenth excuses nothing where the figures themselves are no larger than that.
+    digit = 0.51 if not (column.dropna() % 1).any() else min(0.051, 0.15 * base.std())
     for order in (slice(None), slice(None, None, -1)):
         own, source = column[order], base[order]
         means = [(own, source.rolling(7, center=centred).mean()) for centred in (False, True)]

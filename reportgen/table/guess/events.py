@@ -2,7 +2,7 @@
 
 from reportgen.arrays import Ints, Times
 from reportgen.table import spacing
-from reportgen.table.guess.combining import Crowding
+from reportgen.table.crowding import Crowding
 from reportgen.table.guess.shape import is_free_text
 from reportgen.table.guess.vocabulary import CATCH, FALLEN, mentions
 from reportgen.table.readings import Readings

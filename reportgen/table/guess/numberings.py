@@ -44,7 +44,8 @@ def _begins_with_the_year(column: Column, date: Column) -> bool:
     own = np.array([int(column.at(row)[:4]) for row in rows])
     # Two-digit years may be a century out, and a winter's dates lie in two years.
     agrees = np.mean((own - years + 1) % 100 <= 2) >= 0.9
-    return bool(agrees and (len(set(own)) > 3 or all(len(one) == 6 and one[4:] <= "53" for one in texts)))
+    spelt = all(re.fullmatch(r"\d{4}([0-4]\d|5[0-3]|[01]\d[0-3]\d)", one) for one in texts)
+    return bool(agrees and (spelt or len(set(own)) > 3))
 
 
 def _numbers_the_days(column: Column, date: Column) -> bool:

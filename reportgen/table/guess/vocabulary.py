@@ -67,6 +67,7 @@ OUTCOME = _set("abundance cases count counts deaths value catch incidence")
 RUNNING = _set("cumulative cum cumul cumulated accumulated ytd running")
 SHARE = _set("% percent percentage pct share proportion fraction positivity prevalence")
 CHANGE = _set("change growth inflation return returns yoy mom interest yield difference")
+UNCERTAINTY = _set("uncertainty uncertainties stdev stddev stderr")
 STATISTIC = _set("mean avg average median max rate ratio index level")
 """Says how a figure was worked out, but not of what."""
 LEVEL = POPULATION | SHARE | TEMPERATURE | STATISTIC | _set(
@@ -170,6 +171,8 @@ def is_identifier(name: str) -> bool:
     said = words(name)
     rest = [word for word in said if word not in NUMBERING]
     if said[-1:] in (("id",), ("code",), ("flag",)) or said in (("#",), ("no",), ("nr",)):
+        return True
+    if len(said) == 1 and said[0].endswith("id") and said[0][:-2] in NUMBERED | PLACE:
         return True
     if not rest or is_quantity(name):
         return False
