@@ -64,12 +64,12 @@ def run_job(job: Job, options: Options, workers: Workers) -> Outcome:
                     return folder.outcome()
         make = _share_out(workers, config, options, supply.size)
         measures = build_all(config, supply, asking=options.asking)
-        made_from = meanwhile(fingerprint, job, supply, assets)
 
         from reportgen.store.draft import Draft
 
         with folder.open():
             draft = Draft(folder, supply, assets, measures)
+            made_from = meanwhile(fingerprint, job, supply, assets)
             if not force:
                 if folder.latest and folder.holds(made_from.result()):  # Another run has published meanwhile.
                     return folder.outcome()

@@ -52,7 +52,9 @@ class Column:
         """How many of these rows hold each text, commonest first."""
         if len(self.texts) == 1 and isinstance(rows, np.ndarray) and rows.dtype != bool:
             return {self.texts[0]: len(rows)} if len(rows) else {}
-        counts = np.bincount(self.codes[rows])
+        codes, size = self.codes[rows], len(self.texts)
+        # `bincount` is slow where one code follows itself.
+        counts = [np.count_nonzero(codes == code) for code in range(size)] if size <= 8 else np.bincount(codes)
         found = ((self.texts[code], int(counts[code])) for code in np.flatnonzero(counts))
         return dict(sorted(found, key=lambda pair: (-pair[1], pair[0])))
 

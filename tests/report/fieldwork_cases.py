@@ -40,6 +40,8 @@ SPECIES = {
     "three species": CAUGHT,
     "a tie": CAUGHT | {"species.1.share": 0.699, "species.2.new": True},
     "many, and new": CAUGHT | {"species": (*COMMON, *[replace(RARE, new=True, absent_before=False)] * 14)},
+    "many years": CAUGHT
+    | {"composition": tuple(Composition(year, True, 300, (0.9, 0.1), 0) for year in range(1996, 2008))},
     "not always recorded": CAUGHT | {"species.1.own.unrecorded": True, "composition.0.shares": (1, None)},
     "one peak, and several": CAUGHT
     | {"species.0.own.season.peak_span": (8, 8), "species.1.own.season.peak_span": None},

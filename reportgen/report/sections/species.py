@@ -21,6 +21,8 @@ OTHERS = "#ccd5dd"
 ON_PAPER, MOST_NAMED = 15, 8
 SHIFT, ENOUGH = 0.1, 100
 """A share that moved by so much between the first and the last whole year with so large a catch is told."""
+LAST_YEARS = slice(-10, None)
+"""Of the table of shares, on paper. The chart above it has every year."""
 
 
 def write(subject: Subject, say: Wording) -> Parts:
@@ -95,7 +97,9 @@ def _years_table(subject: Subject, main: Sequence[Species], say: Wording) -> Dat
         rows.append([Formatted(name, {"": season, "full": year.complete}), number(year.total), *shares])
         rows[-1] += [_percent(year.others)] * rest
     dashes = any(None in year.shares for year in years)
-    table = say.table("years", rows, say("years.dashes") if dashes else "")
+    table = (
+        say.table("years", rows, say("years.dashes")) if dashes else say.table("years", rows, on_paper=LAST_YEARS)
+    )
     return replace(table, header=[*table.header, *(one.name for one in main), *[say("years.others")] * rest])
 
 

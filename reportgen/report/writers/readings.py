@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
+from reportgen.calendars import Calendar
 from reportgen.report.charts import Axis, Chart, Mark, Panel, TimeAxis, legend_order, thin
 from reportgen.report.numbers import Quantity
 from reportgen.report.periods import Periods
@@ -124,7 +125,12 @@ def _formatter(units: Quantity, *, ranges: bool) -> Callable[..., str]:
     return lru_cache(2 * MOST_PLACES)(units.between if ranges else units.value)
 
 
+@lru_cache(4)
+def _namer(calendar: Calendar) -> Callable[[str], str]:
+    return lru_cache(2 * MOST_PLACES)(Periods(calendar).short)
+
+
 def _names(chart: Chart, places: Ints) -> Sequence[str]:
     if isinstance(axis := chart.x, TimeAxis):
-        return [*map(Periods(axis.calendar).short, axis.calendar.iso(axis.origin + places))]
+        return [*map(_namer(axis.calendar), axis.calendar.iso(axis.origin + places))]
     return [axis.names[at] if isinstance(axis, Axis) else f"{chart.x_title}: {at}" for at in places.tolist()]
