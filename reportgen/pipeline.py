@@ -63,6 +63,8 @@ def run_job(job: Job, options: Options, workers: Workers) -> Outcome:
                 if folder.holds(fingerprint(job, supply, assets)):
                     return folder.outcome()
         make = _share_out(workers, config, options, supply.size)
+        if options.cold and not options.batch and supply.size > LARGE_SOURCE:
+            _import_while_reading()
         measures = build_all(config, supply, asking=options.asking)
 
         from reportgen.store.draft import Draft
@@ -178,6 +180,12 @@ def _share_out(workers: Workers, config: Config, options: Options, size: int = 0
         if not whole:
             return partial(make_report, call=workers.call)
     return partial(workers.call, make_report)
+
+
+def _import_while_reading() -> None:
+    """pyarrow leaves Python free as it reads. Only a process with no other run in it may import in a thread."""
+    import_module("reportgen.series.interview")  # With pandas, which two threads must not both begin to import.
+    meanwhile(list, map(import_module, ["scipy.special", "reportgen.store.draft"]))
 
 
 def _warm_up(formats: Sequence[str], *, analysis: bool) -> None:
