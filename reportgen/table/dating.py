@@ -56,7 +56,7 @@ def date_rows(
     dates = timeline.settle_undated(rows, date, dates, roles.value, settings.undated)
     unreadable = timeline.drop_undated(rows, date, dates, roles.value, [*roles.labels, *roles.site], ledger)
     known = ledger.kept & ~unreadable
-    times, unfinished = one_step_earlier(dates.times) if register else (from_step_ends(dates.times), None)
+    times, unfinished = one_step_earlier(dates.times) if register else (from_step_ends(date, dates.times), None)
     trap = collections.is_trapping(roles, settings)
     spans, other_end = (None, None) if trap else find_spans(rows, dates, roles.other_dates, known)
     if spans and (spans.are_mixed(known) or (times == spans.end)[known].all()):

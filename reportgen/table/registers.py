@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.arrays import Bools, Times
 from reportgen.calendars import DAY
 from reportgen.table.columns import Column
-from reportgen.table.guess.vocabulary import words
+from reportgen.table.guess.vocabulary import STARTING, mentions, words
 from reportgen.table.spacing import distinct, own_calendar
 
 _METERED = re.compile(r"\b([kmg]?wh|m 3|m³|ccf|therms?)\b")
@@ -33,10 +33,10 @@ def is_read_at_its_stamp(date: Column, times: Times, names: str) -> bool:
     return metered or bool(late[-1])
 
 
-def from_step_ends(times: Times) -> Times:
+def from_step_ends(date: Column, times: Times) -> Times:
     """Whole days that run from one step past midnight to midnight are stamped at the end of each step."""
     first, last = (end.reduce(times).view(np.int64) for end in (np.fmin, np.fmax)) if len(times) else (0, 0)
-    if last % DAY or not 0 < first % DAY <= 3600 or last - first < DAY:
+    if last % DAY or not 0 < first % DAY <= 3600 or last - first < DAY or mentions(date.name, STARTING):
         return times
     own = own_calendar(distinct(times))
     return times - np.timedelta64(own.seconds, "s") if own and own.seconds == first % DAY else times

@@ -147,6 +147,7 @@ def test_whole_days_that_end_at_midnight_are_stamped_at_the_end_of_each_step(fir
     frame = pd.DataFrame({"time": pd.date_range(f"2024-09-01 {first}", periods=960, freq="15min")})
     series = only(frame.assign(kWh=counts(960)), every="day")
     assert (series.date(0), values(series)) == ("2024-09-01", counts(960).reshape(10, 96).sum(1).tolist())
+    assert only(frame.rename(columns={"time": "start"}).assign(kWh=counts(960))).date(0)[-5:] == first
 
 
 def test_twelve_numbered_rows_a_year_may_be_its_months():

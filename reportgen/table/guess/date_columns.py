@@ -31,12 +31,11 @@ from reportgen.table.guess.joined_dates import join_date
 from reportgen.table.guess.season_years import SEASON
 from reportgen.table.guess.shape import is_stamp
 from reportgen.table.guess.slots import slot_column
-from reportgen.table.guess.vocabulary import is_identifier, is_quantity, mentions, words
+from reportgen.table.guess.vocabulary import STARTING, is_identifier, is_quantity, mentions, words
 from reportgen.table.source import Source
 from reportgen.table.spacing import distinct, evenness
 from reportgen.table.spellings import SERIALS
 
-_START = frozenset({"start", "starting", "from", "begin", "beginning"})
 _END = frozenset({"end", "ending", "to"})
 _FINENESS = {"day": 3, "doy": 3, "week": 2}
 """Of a date in parts, on the scale of `Glance.fineness`. Months and quarters give 1."""
@@ -248,7 +247,7 @@ def _one_date(rows: Rows, names: list[str], parts: dict[str, str], title: str, k
     plain = [name for name in names if words(name) in (("date",), ("datetime",), ("timestamp",))]
     if not all(is_heaped(rows[name]) for name in names):
         plain = [name for name in plain if not is_heaped(rows[name])]
-    starts = [name for name in names if mentions(name, _START)]
+    starts = [name for name in names if mentions(name, STARTING)]
     ends = [name for name in names if mentions(name, _END)]
     # A week's first and last day pair off one to one, and date the same period.
     together = count_distinct((rows[name].codes for name in names), len(rows))
@@ -273,7 +272,7 @@ def _one_date(rows: Rows, names: list[str], parts: dict[str, str], title: str, k
 
 
 def _rest(name: str) -> set[str]:
-    return set(words(name)) - _START - _END
+    return set(words(name)) - STARTING - _END
 
 
 def _first_of_one_period(rows: Rows, names: list[str]) -> str | None:

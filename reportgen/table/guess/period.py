@@ -7,11 +7,10 @@ from reportgen.calendars import DAY, FIRST_MONDAY, FIRST_SUNDAY, Calendar
 from reportgen.errors import InputError
 from reportgen.questions import setting
 from reportgen.table import spacing
-from reportgen.table.guess.vocabulary import mentions
+from reportgen.table.guess.vocabulary import STARTING, mentions
 from reportgen.table.readings import Readings
 from reportgen.table.spans import GRAINS, ONE_DAY, Spans
 
-STARTING = frozenset({"start", "starting", "begin", "beginning", "commencing", "from"})
 ENDING = frozenset({"end", "ending", "ended"})
 TUESDAY, WEDNESDAY = 1, 2
 SETTLED = 6

@@ -22,6 +22,7 @@ DATE_PARTS = {
 }
 DATE = _set("date datetime time timestamp period ds dt datum fecha data season onset ym yearmonth yearweek")
 DATE |= frozenset().union(*DATE_PARTS.values())
+STARTING = _set("start starting begin beginning commencing from")
 CALENDAR_FILLER = _set("of the in no num number nr index calendar fiscal iso mmwr epi epidemiological name")
 IDENTIFIER = _set(
     "id ids uuid key code index idx zip zipcode postcode fips geoid phone lat latitude lon long lng longitude "
