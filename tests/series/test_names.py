@@ -62,3 +62,9 @@ def test_an_address_names_no_quantity():
 def test_a_column_may_give_the_power_of_ten_of_the_unit(column, scale, unit):
     frame = pd.DataFrame({"date": DAYS, "UNIT_MEASURE": "EUR", column: scale, "OBS_VALUE": counts(59)})
     assert only(frame).measure.unit == unit
+
+
+def test_json_rows_take_the_list_called_columns_before_another_of_its_length(series):
+    rows = list(zip(DAYS, counts(59).tolist(), strict=True))
+    read = series(json.dumps({"types": ["date", "integer"], "columns": ["day", "salmon"], "data": rows}))
+    assert (read.about.label, values(read)) == ("Salmon", counts(59).tolist())

@@ -89,3 +89,8 @@ def test_irregular_heights_about_a_datum_are_levels():
     frame = pd.DataFrame({"datum": dates, "stand": (60 * np.sin(np.arange(200) / 9)).round()})
     expected = frame.groupby(frame.datum.dt.to_period("M")).stand.mean().tolist()
     assert values(only(frame, every="month")) == pytest.approx(expected)
+
+
+def test_the_separator_is_found_below_a_thousand_comments(series):
+    comments = "".join(f"# Gauge {at}, checked, and found sound\n" for at in range(1200))
+    assert values(series(comments + table("date;flow", DAYS, FLOWS, separator=";"))) == FLOWS

@@ -108,7 +108,10 @@ def _heads(names: Any, rows: list[list[Any]]) -> bool:
 def _of_object(node: Any, text: Text) -> Opener | None:
     """Rows beside their names, a list for each column, or a record for each date."""
     file, values = text.content.file, list(node.values())
-    # Whatever their keys, the one list of names that is as long as every row heads the rows.
+    names = next((node[key] for key in ("columns", "fields", "column_names") if _is_column(node.get(key))), None)
+    if names and isinstance(node.get("data"), list) and all(map(_is_column, node["data"])):
+        return _of_list([names, *node["data"]], text)
+    # Under other keys, the one list of names that is as long as every row heads the rows.
     tables = [rows for rows in values if isinstance(rows, list) and rows and all(map(_is_column, rows))]
     headed = [[names, *rows] for rows in tables for names in values if _heads(names, rows)]
     if len(headed) == 1:

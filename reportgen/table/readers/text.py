@@ -6,7 +6,7 @@ import io
 import re
 from collections.abc import Callable
 from functools import partial
-from itertools import accumulate, islice, takewhile
+from itertools import accumulate, dropwhile, islice, takewhile
 
 import chardet
 
@@ -100,6 +100,7 @@ def _lines(start: str) -> list[str]:
 
 def _sample(lines: list[str]) -> list[str]:
     """The first whole lines of the table. Comments, notes and quoted sentences are prose, and separate nothing."""
+    lines = list(dropwhile(lambda line: COMMENT.match(line) or not line.strip(), lines)) or lines
     lines = _lines(_QUOTED.sub(_without_prose, "".join(lines[: 5 * HEAD_ROWS])))
     rows = [line for line in lines if not COMMENT.match(line)] or lines
     rows = [line.replace("\0", "") for line in rows[:HEAD_ROWS] if len(line) < 5 * _SAMPLE]
