@@ -42,8 +42,11 @@ class Grid:
 
 def gather(bins: Ints, values: Floats, size: int, aggregate: str) -> Floats:
     """One number for each bin; NaN for an empty one. The order of the values changes no digit."""
-    ends = run_ends([bins], len(bins))
-    if aggregate == "sum" and 0 < 4 * len(ends) < len(bins) and _adds_exactly(values):
+    if (
+        aggregate == "sum"
+        and 0 < 4 * len(ends := run_ends([bins], len(bins))) < len(bins)
+        and _adds_exactly(values)
+    ):
         # A sorted table's bins come in runs, which are several times quicker to add.
         return gather(bins[ends], np.add.reduceat(values, np.r_[0, ends[:-1] + 1], dtype=float), size, "sum")
     counts = np.bincount(bins, minlength=size)

@@ -173,11 +173,12 @@ def _indicator(roles: Roles, rows: Rows, used: Ints) -> str:
 
 def _title_row(source: Source) -> str:
     """A row called the title, or else a line of a short heading, best one that names a quantity."""
-    contents = [one for one in source.stated(INDICATOR | {"content"}) if one not in source.stated(UNIT_WORDS)]
+    units = source.stated(UNIT_WORDS)
+    contents = [one for one in source.stated(INDICATOR | {"content"}) if one not in units]
     if len(contents) == 1 and (says(contents[0]) or not source.has_header):
         return contents[0]
     lines = [line for line in source.captions if is_words(line) and not ABOUT_THE_FILE.search(line)]
-    lines = [line for line in lines if line.rpartition(": ")[2] not in source.stated(UNIT_WORDS)]
+    lines = [line for line in lines if line.rpartition(": ")[2] not in units]
     for line in lines:
         called = re.match(r"(?i)(?:series )?(?:title|titre|titel|título|libellé): (.+)", line)
         # A row with a title over each of several columns does not name the table.

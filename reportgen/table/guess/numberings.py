@@ -1,9 +1,11 @@
 """Columns of numbers that measure nothing: they name rows or places, or restate the date."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
+from reportgen.arrays import Times
 from reportgen.calendars import DAY
 from reportgen.table.columns import Column, count_distinct
 from reportgen.table.dates import glance
@@ -29,9 +31,13 @@ def is_date(column: Column, date: Column) -> bool:
     if not (texts and all(re.fullmatch(r"[12]\d{3}(\.\d+)?", text) for text in texts)):
         return False
     rows = range(len(date.codes))[:50]
-    years = np.datetime_as_string(glance([date.at(row) for row in rows]).times, "Y")
+    years = np.datetime_as_string(_times_at(date, rows), "Y")
     agrees = all(column.at(row)[:4] in f"{date.at(row)} {years[row]}" for row in rows)
     return agrees or ("year" in words(column.name) and not is_quantity(column.name))
+
+
+def _times_at(date: Column, rows: Iterable[int]) -> Times:
+    return glance([date.at(row) for row in rows]).times
 
 
 def _begins_with_the_year(column: Column, date: Column) -> bool:
@@ -40,7 +46,7 @@ def _begins_with_the_year(column: Column, date: Column) -> bool:
     if len(texts) < 8 or is_quantity(column.name) or not all(re.fullmatch(r"[12]\d{4,7}", one) for one in texts):
         return False
     rows = [row for row in spread_rows(np.arange(len(date.codes)), 40) if column.at(row).isdecimal()]
-    years = glance([date.at(row) for row in rows]).times.astype("datetime64[Y]").view(np.int64) + 1970
+    years = _times_at(date, rows).astype("datetime64[Y]").view(np.int64) + 1970
     own = np.array([int(column.at(row)[:4]) for row in rows])
     # Two-digit years may be a century out, and a winter's dates lie in two years.
     agrees = np.mean((own - years + 1) % 100 <= 2) >= 0.9
@@ -54,7 +60,7 @@ def _numbers_the_days(column: Column, date: Column) -> bool:
         return False
     rows = spread_rows(np.arange(len(date.codes)), 40)
     numbers = rough_numbers(column, rows)
-    times = glance([date.at(row) for row in rows]).times
+    times = _times_at(date, rows)
     days = (times - times.astype("datetime64[Y]")) / np.timedelta64(1, "D") + 1
     months = times.astype("datetime64[M]").view(np.int64) % 12 + 1
     near = any(np.mean(abs(numbers - own) <= 1.5) >= 0.95 for own in (days, days / 7))
@@ -122,7 +128,7 @@ def keeps_time(column: Column, date: Column) -> bool:
     if is_quantity(column.name) or len(column.texts) < 8 or not is_whole(column):
         return False
     rows = spread_rows(np.arange(len(date.codes)), 40)
-    seconds = np.diff(glance([date.at(row) for row in rows]).times) / np.timedelta64(1, "s")
+    seconds = np.diff(_times_at(date, rows)) / np.timedelta64(1, "s")
     steps = np.diff(rough_numbers(column, rows))
     return any(np.mean(abs(steps * length - seconds) < 0.01 * abs(seconds)) > 0.8 for length in (1, DAY))
 

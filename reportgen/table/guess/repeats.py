@@ -8,9 +8,7 @@ from reportgen.questions import Answer, Question
 from reportgen.table.crowding import STRAY, Crowding
 from reportgen.table.guess.date_choice import sounder_weeks
 from reportgen.table.guess.kind import ANSWERS
-from reportgen.table.guess.vocabulary import (
-    lists_sales,
-)
+from reportgen.table.guess.vocabulary import lists_sales
 
 MOST_DOUBLED, FEWEST_AGAIN = 6, 6
 PLAIN_MEAN = Answer("their plain mean", {"series.aggregate": "mean"})

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from reportgen.arrays import Ints
+from reportgen.arrays import Bools, Ints, Times
 from reportgen.calendars import DAY
 from reportgen.table.columns import Column, Rows, combine
 from reportgen.table.dates import glance
 from reportgen.table.guess.vocabulary import DATE, is_quantity, mentions
+from reportgen.table.spacing import SUNDAY, day_numbers, weekday
 
 SLOTS = (24, 48, 96, 144, 288)
 ABOUT_TIME = DATE | {"interval", "slot"}
@@ -35,20 +36,20 @@ def slots_a_day(day: Column, slot: Column) -> int | None:
     usual = int(np.bincount(lengths[lengths > 0], minlength=1).argmax())
     if usual not in SLOTS or lengths.max() not in (usual, usual + usual // 24):
         return None
-    if (lengths == usual).sum() < 2 or glance(day.texts).fineness < 3:
+    if (lengths == usual).sum() < 2 or (seen := glance(day.texts)).fineness < 3:
         return None
-    longer = (lengths > usual) & _may_change_clocks(day)
+    longer = (lengths > usual) & _may_change_clocks(seen.times)
     return usual if longer.any() or (usual > 24 and mentions(slot.name, ABOUT_TIME)) else None
 
 
 def with_times(name: str, day: Column, slot: Column, slots: int) -> Column:
     """Each slot's start on the clock. Offsets keep apart the two hours that share a time in autumn."""
-    numbers = _numbers(slot)
-    gained = _hours_gained(day, _lengths(day, numbers), slots)
+    numbers, times = _numbers(slot), glance(day.texts).times
+    gained = _hours_gained(times, _lengths(day, numbers), slots)
     codes, examples = combine([day.codes, slot.codes], len(numbers))
     days, elapsed = day.codes[examples], (numbers[examples] - 1) * (DAY // slots)
     change = gained[days] * (elapsed >= CHANGE_AT)
-    minutes, ahead = elapsed // 60 + 60 * change, _ahead_at_midnight(day, gained)[days] + change
+    minutes, ahead = elapsed // 60 + 60 * change, _ahead_at_midnight(times, gained)[days] + change
     texts = [
         f"{day.texts[at]} {minute // 60}:{minute % 60:02}{f'+{hours:02}' * bool(gained.any())}"
         if minute >= 0
@@ -70,21 +71,20 @@ def _lengths(day: Column, numbers: Ints) -> Ints:
     return lengths
 
 
-def _may_change_clocks(day: Column) -> np.ndarray:
-    days = glance(day.texts).times.astype("datetime64[D]")
-    months = days.astype("datetime64[M]").view(np.int64) % 12 + 1
-    return np.isin(months, CHANGE_MONTHS) & np.is_busday(days, weekmask="Sun")
+def _may_change_clocks(times: Times) -> Bools:
+    months = times.astype("datetime64[M]").view(np.int64) % 12 + 1
+    return np.isin(months, CHANGE_MONTHS) & (weekday(day_numbers(times)) == SUNDAY) & ~np.isnat(times)
 
 
-def _hours_gained(day: Column, lengths: Ints, slots: int) -> Ints:
+def _hours_gained(times: Times, lengths: Ints, slots: int) -> Ints:
     """For each day: 1 if the clocks went forward on it, and -1 if they went back."""
-    short = (lengths == slots - slots // 24) & _may_change_clocks(day)
+    short = (lengths == slots - slots // 24) & _may_change_clocks(times)
     return short.astype(np.int64) - (lengths > slots)
 
 
-def _ahead_at_midnight(day: Column, gained: Ints) -> Ints:
+def _ahead_at_midnight(times: Times, gained: Ints) -> Ints:
     """For each day: 1 if it began in summer time."""
-    times, changes = glance(day.texts).times, np.flatnonzero(gained)
+    changes = np.flatnonzero(gained)
     changes = changes[np.argsort(times[changes])]
     summer = np.r_[gained[changes[:1]].sum() < 0, gained[changes] > 0].astype(np.int64)
     return np.where(gained != 0, gained < 0, summer[np.searchsorted(times[changes], times)])

@@ -111,9 +111,10 @@ def guess_value(source: Source, taken: Collection[str], date: Column) -> str | N
 
 def _is_panel_with_remarks(source: Source, shape: Shape) -> bool:
     """Where each date has one row for each place, a sentence beside it is a remark, and names nobody."""
+    if not (shape.keyed and shape.dimensions) or vocabulary.lists_people(source.names):
+        return False
     unique = (spread_texts(column) for column in source.preview.columns.values() if _is_name(column))
-    remarks = all(np.median([len(text.split()) for text in texts]) > LONGEST_NAME for texts in unique)
-    return shape.keyed and bool(shape.dimensions) and remarks and not vocabulary.lists_people(source.names)
+    return all(np.median([len(text.split()) for text in texts]) > LONGEST_NAME for texts in unique)
 
 
 def _is_measured(rows: Rows, column: Column, shape: Shape) -> bool:
